@@ -1,0 +1,10 @@
+"""Finds credentials and personal details in text, so that they never leave the process.
+
+The guard runs on every query. So each pattern waits behind a cheap literal check, is compiled on first
+use, and takes linear time: it either looks a bounded distance ahead or consumes what it has looked at.
+"""
+
+from bhived.guard._credentials import add_pattern, find_credential, mask_credentials
+from bhived.guard._personal import replace_personal_details
+
+__all__ = ["add_pattern", "find_credential", "mask_credentials", "replace_personal_details"]

@@ -1,0 +1,87 @@
+"""Runs the credential detectors, and a user's own patterns, over a text."""
+
+import re
+
+from bhived.guard._assignments import find_assignments
+from bhived.guard._contexts import find_in_contexts
+from bhived.guard._formats import find_formats
+from bhived.guard._scan import Span, merge, regex, replace
+
+MASK = "<secret>"
+
+# Each stand-in is as long as what it replaces, so that positions hold in the original text.
+# A form feed is white space that does not end a quoted value.
+_ESCAPES = {"\\\\n": "\f\f\f", "\\\\r": "\f\f\f", "\\n": "\f\f", "\\r": "\f\f", "\\t": "\f\f"}
+_NON_ASCII = {
+    **dict(zip("：＝“”‘’\xa0İ", ":=\"\"'' I", strict=True)),
+    "密码": "pw",
+    "密碼": "pw",
+    "パスワード": "  pwd",
+    "비밀번호": " pwd",
+}
+
+_user_patterns: list[tuple[str, re.Pattern[str]]] = []
+
+
+def find_credential(text: str) -> str | None:
+    """The kind of the first credential in the text, such as "GitHub token". Never its value."""
+    spans = _find(text)
+    return spans[0][2] if spans else None
+
+
+def mask_credentials(text: str) -> str:
+    """The text with each credential replaced by `<secret>`."""
+    # A mask can bring a second credential within reach of the name or command that gives it away.
+    while spans := _find(text):
+        text = replace(text, spans, lambda _: MASK)
+    return text
+
+
+def add_pattern(kind: str, pattern: str | re.Pattern[str]) -> None:
+    """Treat every match of `pattern` as a credential called `kind`, in the whole process."""
+    if not isinstance(kind, str) or not kind.strip():
+        raise ValueError("A credential pattern needs a kind to show in messages, such as 'Acme token'.")
+    try:
+        compiled = re.compile(pattern)
+        matches_empty_text = compiled.search("")
+    except (re.error, TypeError, OverflowError) as error:
+        raise ValueError(f"The pattern for {kind!r} is not a regular expression for text: {error}") from None
+    if matches_empty_text:
+        raise ValueError(f"The pattern for {kind!r} matches empty text, so it would match everywhere.")
+    if (kind, compiled) not in _user_patterns:
+        _user_patterns.append((kind, compiled))
+
+
+def _find(text: str) -> list[Span]:
+    plain = _simplify(text)
+    lowered = plain.lower()
+    return merge(
+        _find_user_patterns(text)
+        + find_formats(plain)
+        + find_in_contexts(plain, lowered)
+        + find_assignments(plain, lowered)
+    )
+
+
+def _find_user_patterns(text: str) -> list[Span]:
+    if not _user_patterns:
+        return []
+    # Search only between masks, or a broad pattern would find its own mask for ever.
+    spans, offset = [], 0
+    for piece in text.split(MASK):
+        for kind, pattern in _user_patterns:
+            spans += [(offset + m.start(), offset + m.end(), kind) for m in pattern.finditer(piece) if m[0]]
+        offset += len(piece) + len(MASK)
+    return spans
+
+
+def _simplify(text: str) -> str:
+    """The text with escaped line breaks, and scripts that are written without spaces, as white space."""
+    if "\\" in text:
+        for escape, stand_in in _ESCAPES.items():
+            text = text.replace(escape, stand_in)
+    if not text.isascii():
+        for original, stand_in in _NON_ASCII.items():
+            text = text.replace(original, stand_in)
+        text = regex("[^\0-\u052f]+").sub(lambda run: "\f" * len(run[0]), text)
+    return text
