@@ -1,0 +1,1 @@
+"""The hive: a bhived server for tests, for one process, or for a team."""

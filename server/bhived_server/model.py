@@ -1,0 +1,46 @@
+"""The embedding model, loaded at most once, and the vectors that it leaves in the database."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import select
+
+from bhived_server.database import Database
+from bhived_server.search import Embedder, load_embedder
+from bhived_server.tables import lessons
+
+
+class Model:
+    def __init__(self, *, enabled: bool) -> None:
+        self.embedder: Embedder | None = None
+        self._must_load = enabled
+        self._loading = threading.Lock()
+
+    def load(self) -> Embedder | None:
+        """Waits for the model. None means search by keyword."""
+        with self._loading:
+            if self._must_load:
+                self.embedder = load_embedder()
+                self._must_load = False
+        return self.embedder
+
+    def vector_columns(self, title: str, text: str) -> dict[str, Any]:
+        """Empty while there is no model. Whoever has one fills the vector in later."""
+        if self.embedder is None:
+            return {"vector": None, "vector_model": None}
+        return {"vector": self.embedder.embed_lessons([(title, text)])[0], "vector_model": self.embedder.name}
+
+    def store_vectors(self, database: Database, numbers: Sequence[int]) -> None:
+        """Embed those of these lessons that still need it. Only storing them takes the write lock."""
+        assert self.embedder
+        stale = lessons.c.number.in_(numbers) & lessons.c.vector_model.is_distinct_from(self.embedder.name)
+        with database.read() as connection:
+            rows = connection.execute(select(lessons).where(stale)).all()
+        if not rows:
+            return
+        columns = [self.vector_columns(row.title, row.text) for row in rows]
+        with database.write() as transaction:
+            for row, values in zip(rows, columns, strict=True):
+                unedited = lessons.update().filter_by(number=row.number, version_count=row.version_count)
+                transaction.connection.execute(unedited, {**values, "change": transaction.change})

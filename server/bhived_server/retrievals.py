@@ -1,0 +1,40 @@
+"""How often each lesson was found. Counted in memory and saved now and then, so a search writes nothing."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterable
+
+from sqlalchemy import bindparam
+
+from bhived_server.database import Database
+from bhived_server.store import Lesson
+from bhived_server.tables import lessons
+
+_ADD = (
+    lessons.update()
+    .where(lessons.c.number == bindparam("lesson"))
+    .values(times_retrieved=lessons.c.times_retrieved + bindparam("times"))
+)
+
+
+class Retrievals:
+    def __init__(self) -> None:
+        self._unsaved: Counter[int] = Counter()
+        self._lock = threading.Lock()
+
+    def count(self, numbers: Iterable[int]) -> None:
+        with self._lock:
+            self._unsaved.update(numbers)
+
+    def total(self, lesson: Lesson) -> int:
+        return int(lesson.times_retrieved + self._unsaved[lesson.number])
+
+    def save(self, database: Database) -> None:
+        if not self._unsaved:
+            return
+        with database.write() as transaction:
+            with self._lock:
+                counts, self._unsaved = self._unsaved, Counter()
+            transaction.connection.execute(
+                _ADD, [{"lesson": n, "times": times} for n, times in counts.items()]
+            )
