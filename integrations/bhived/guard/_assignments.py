@@ -1,72 +1,32 @@
-"""Secret-looking values given to secret-looking names, in any syntax: shell, JSON, YAML, XML, code, prose."""
+"""Secret-looking values given to secret-looking names, in shell, JSON, YAML, XML, code or prose."""
 
 import re
-from collections.abc import Callable
 
-from bhived.guard._scan import ALPHANUMERIC, Span, before, regex, run_start
-from bhived.guard._values import is_code, is_password, is_random, is_strong_password, is_token
+from bhived.guard._names import STEMS, meaning_of
+from bhived.guard._scan import ALPHANUMERIC, Span, before, regex, word_start
+from bhived.guard._values import is_code, is_random, is_stock, is_strong_password
 
-_STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sess", "sid", "cookie", "_pat", "salt")
+_QUOTE = r"""(?:\\{0,7}+["'`]|&quot;)"""
 
-# What a name, written as lower-case words joined by "_", says about its value. The first match wins.
-_VARIANT = (
-    r"(?:_(?:\d+|prod|production|staging|dev|test|live|old|new|value|base|b|plain|confirm|confirmation))*$"
-)
-_NAMES: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
-    (
-        "",
-        r"(?:public|pub|publishable|site|primary|foreign|sort|partition|cache|idempotency|object|row|host|gpg"
-        r"|routing|dedup|lookup|s_3|kms|socket|page|next|continuation|sync|cancellation|by|com|sur)_?(?:key|token|pass)$"
-        r"|^(?:old_?)?pwd$(?#shell)(?!)|(?:first|second|multi|render|single|one|two|high|low|band|tests?)_pass$",
-        lambda _: False,
-    ),
-    (
-        "password",
-        rf"(?:pass_?(?:word|wd|phrase|code)|pwd|(?:^|_|require|ssh|store|key|db)pass|(?:^|_|root|bind)pw){_VARIANT}",
-        is_password,
-    ),
-    (
-        "secret",
-        rf"secret(?:_?(?:access_)?key)?{_VARIANT}",
-        lambda value: (
-            len(value) >= 8
-            and is_password(value)
-            and not regex(r"[a-z]+(?:-[a-z]+)?").fullmatch(value)
-            or is_token(value)
-        ),
-    ),
-    (
-        "API key",
-        rf"(?:api|access|private|auth|app|account|master|admin|signing|encryption|license|subscription)_?key{_VARIANT}",
-        is_token,
-    ),
-    ("token", rf"(?:token|_pat|credentials?|(?:^|_)auth|authorization){_VARIANT}", is_token),
-    ("session cookie", r"(?:session|sess_?id|session_?id|(?:^|_)sid|cookie)$", is_random),
-    ("key", rf"(?:_key|_salt|key_data){_VARIANT}|^key$", is_random),
-    (
-        "secret",
-        r"(?:^|_)(?:password|secret|token|api_key)s?_(?!.*(?:id|ids|name|hash|digest|arn|url|uri|path|file|ref|version|address|sha_\d+)$)",
-        is_random,
-    ),
-)
-
-_QUOTE = r"""\\{0,4}+["'`]"""
-_AFTER_STEM = (
-    r"[\w.-]{0,40}+(?P<name_end>)(?:"
+# The rest of a name, and what links it to its value.
+_LINK = (
+    r"(?P<name>[\w-]{0,40}+)(?:"
     # <add key="Password" value="..."/>, and the name and value pairs of Kubernetes and ECS
-    rf"(?P<pair>(?:{_QUOTE})?,?\s{{1,40}}(?:{_QUOTE})?value(?:{_QUOTE})? ?[:=])"
-    # name = value, with or without quotes, brackets and a type
-    rf"|(?:{_QUOTE}\]?|\]|\*\*)?[ \t]{{0,40}}(?P<sign>(?:: ?[\w\[\]|&. ]{{1,30}} )?=>?(?!=)|:=|:(?!:))(?:\*\* )?"
+    rf"{_QUOTE}?,?\s{{0,40}}+{_QUOTE}?(?<![\w-])value{_QUOTE}? ?[:=]"
+    # name = value and name: value, with or without quotes, brackets, bold type or an annotation
+    rf"|{_QUOTE}?(?:\]|\*\*)?(?:: ?[\w\[\]|&. ]{{1,30}} (?==)|[ \t]{{1,40}}+(?!:\w))?"
+    r"(?:=>|:=|\?=|=(?!=)|:(?!:))(?:\*\* | [|>][+-]?\r?\n|\$\{\w{1,60}:-?|-(?=[^\s}]{1,60}\}))?"
     r"|(?P<tag>>)(?:<!\[cdata\[)?"
     # getenv("PASSWORD", "..."), setPassword("...") and SQL's PASSWORD '...'
-    rf"|(?P<argument>(?:{_QUOTE}, ?|\(| )(?={_QUOTE}))"
-    r"|(?P<prose> (?:is|was|to):? |[ \t\f])"
+    rf"|(?P<argument>{_QUOTE}, ?|\(| )(?=\\*+[\"'])"
+    r"|(?P<space> (?:is|was|to):? |[ \t\f])"
     r")[ \t]{0,40}+"
 )
-# An unquoted value ends where the next field of a query string or a connection string starts.
+# An unquoted value ends at white space, a closing quote or tag, or the next field of a query string.
 _VALUE = (
-    r"""(?:[bru]|\w{1,12}\()?(?P<quote>\\*+["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\r]))*+)"""
-    r"""|(?P<bare>(?:(?![&;,](?:amp;)?[A-Za-z_][\w -]{0,30}=[^=\s]|</|\]\]>|\\+["'u]|["'`](?!\w))\S)++)"""
+    r"""(?:[bru]|(?:Secret\w{0,6}|Some)\()?(?P<quote>\\*+["'`]|&quot;)"""
+    r"""(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\r]))*+)"""
+    r"""|(?:(?![&;,](?:amp;)?[A-Za-z_][\w -]{0,30}=|</|\]\]>|\\["'u]|["'`](?!\w))\S)++"""
 )
 # Enough of a value to judge it. Reading all of every rejected value would take quadratic time.
 _SAMPLE_LENGTH = 128
@@ -74,11 +34,11 @@ _SAMPLE_LENGTH = 128
 
 def find_assignments(text: str, lowered: str) -> list[Span]:
     spans = []
-    for stem in _STEMS:
+    for stem in STEMS:
         position = lowered.find(stem)
         while position >= 0:
             resume = position + len(stem)
-            link = regex(_AFTER_STEM).match(lowered, resume)
+            link = regex(_LINK).match(lowered, resume)
             if link and (span := _secret_after(text, link)):
                 spans.append(span)
                 resume = span[1]
@@ -87,34 +47,25 @@ def find_assignments(text: str, lowered: str) -> list[Span]:
 
 
 def _secret_after(text: str, link: re.Match[str]) -> Span | None:
-    sample = regex(_VALUE).match(text, link.end(), link.end() + _SAMPLE_LENGTH)
-    if not sample:
+    name_start = word_start(text, link.end("name"), ALPHANUMERIC + "_-.")
+    name = text[name_start : link.end("name")]
+    meaning = meaning_of(name)
+    sample = meaning and regex(_VALUE).match(text, link.end(), link.end() + _SAMPLE_LENGTH)
+    if not meaning or not sample:
         return None
+    kind, is_secret = meaning
     start, end = _value_span(sample)
-    value = text[start:end]
-    name_end = link.start("name_end")
-    name_start = run_start(text, name_end, ALPHANUMERIC + "_-.")
-    name = text[name_start:name_end]
-    is_bare = sample["bare"] is not None
-    if link["prose"] and not name.startswith("-") and not is_strong_password(value):
-        return None
-    words = "_".join(regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(name)).lower()
-    for kind, pattern, is_secret in _NAMES:
-        if regex(pattern).search(words):
-            break
+    value, preceding, following = text[start:end], before(text, name_start, 40), text[end : end + 40]
+
+    if link["tag"]:
+        is_given = following.startswith(("</", "]]>")) or len(sample[0]) == _SAMPLE_LENGTH
+    elif link["argument"]:
+        is_given = _is_argument(name, value, preceding)
+    elif link["space"] and not name.startswith("--"):
+        is_given = _is_told(name, value, kind, link["space"])
     else:
-        return None
-    if not is_secret(value.strip()):
-        return None
-    if link["argument"] and not (is_strong_password(value) or name == "PASSWORD"):
-        return None
-    if link["tag"] and not text.startswith(("</", "]]>"), end) and sample.end() < sample.endpos:
-        return None
-    if (
-        is_bare
-        and not link["tag"]
-        and not _is_literal(value, name, link[0], before(text, name_start), text[end : end + 3])
-    ):
+        is_given = bool(sample["quote"]) or _is_literal(name, value, link[0], preceding, following)
+    if not (is_given and is_secret(value.strip())):
         return None
     return *_value_span(regex(_VALUE).match(text, link.end()) or sample), kind
 
@@ -122,24 +73,53 @@ def _secret_after(text: str, link: re.Match[str]) -> Span | None:
 def _value_span(value: re.Match[str]) -> tuple[int, int]:
     if value["quote"]:
         return value.span("quoted")
-    return value.start(), value.start() + len(value[0].rstrip(".,;:)]}\\"))
+    # Punctuation at the end belongs to the text around, unless it closes a bracket within the value.
+    punctuation = ".,;:\\" if regex(r"[(\[{]").search(value[0]) else ".,;:\\)]}"
+    return value.start(), value.start() + len(value[0].rstrip(punctuation))
 
 
-def _is_literal(value: str, name: str, link: str, preceding: str, following: str) -> bool:
-    """Whether an unquoted value is the secret itself, and not a variable, a type or the start of a sentence."""
-    if is_code(value) or value.startswith("-"):
-        return False
-    if not regex(r"[A-Za-z_-]+").fullmatch(value) or is_random(value):
+def _is_argument(name: str, value: str, preceding: str) -> bool:
+    """Whether a string that follows the name is its value, and not the next item of a list."""
+    if is_strong_password(value):
         return True
-    if following.startswith((",", ")")) or "_" in value:
+    takes_a_value = name.isupper() or regex(r"^--|(?:^|\.)(?:set|with)").search(name)
+    is_sql = preceding.endswith(("with ", "encrypted ", "login "))
+    return bool(takes_a_value or is_sql) and not value.isupper() and not value.startswith("-")
+
+
+def _is_told(name: str, value: str, kind: str, link: str) -> bool:
+    """Whether the word after the name is its value, as in "the password is ..." or a config file."""
+    if name.lower() in ("pass", "key", "session") and "is" not in link:
         return False
-    if name.startswith("--") or (
-        link.endswith("=") and (name.isupper() or preceding.endswith((";", "&", "?")))
+    looks_secret = is_strong_password if kind == "password" else is_random
+    return looks_secret(value) and not is_code(value) and "](" not in value
+
+
+def _is_literal(name: str, value: str, link: str, preceding: str, following: str) -> bool:
+    """Whether an unquoted value is the secret itself, not a variable, a type or the start of a sentence."""
+    is_in_call = following.startswith((",", ")"))
+    if name.startswith("--"):
+        return not value.startswith("-") and not preceding.endswith("the ")
+    if link.endswith(":") and preceding.endswith((":", "/")):  # part of a URL or an ARN
+        return False
+    if name.isupper() and link.endswith(("=", ":-")) and not is_in_call:  # an environment variable
+        return not (is_code(value) and regex(r"[(\[]|^[a-z]+\.[A-Za-z_.]+$").search(value))
+    if is_code(value) or name == "PASS":  # PASS: is what test runners print
+        return False
+    if is_random(value) or not regex(r"[A-Za-z_][\w-]*").fullmatch(value):
+        return True
+    if regex(r"\d").search(value):
+        is_variable = is_stock(value.rstrip("0123456789")) or len(regex("[A-Z][a-z]{2}").findall(value)) > 2
+        return not (is_variable and (is_in_call or " =" in link))
+    return not is_in_call and _is_plain_word_a_setting(name, value, link, preceding, following)
+
+
+def _is_plain_word_a_setting(name: str, value: str, link: str, preceding: str, following: str) -> bool:
+    if link.endswith("=") and (
+        preceding.endswith((";", "&", "?")) or regex(r"[;&]\w| \w+=").match(following)
     ):
-        return True
-    return (
-        " =" not in link
-        and not following.strip("\f\r\n")[:1]
-        or following.startswith(("\n", "\r", "\f"))
-        and " =" not in link
-    )
+        return True  # a field of a connection string or a query string
+    if regex(r"_|[a-z][A-Z]").search(value) or not regex(r"[ \t]*(?:$|[\r\n\f#])").match(following):
+        return False
+    # What is left ends its line, in a config file or in code. Code is indented or sets an attribute.
+    return " =" not in link or not (preceding.endswith((" ", "\t")) or name.startswith(("self.", "this.")))

@@ -1,146 +1,125 @@
-"""Credentials that their surroundings give away: URLs, headers, key files and commands."""
+"""Credentials that their surroundings give away: key files, URLs, headers and commands."""
+
+import binascii
+from collections.abc import Callable
 
 from bhived.guard._scan import Span, regex
-from bhived.guard._values import is_password, is_random, is_sample_token, is_strong_password, is_token
+from bhived.guard._values import is_password, is_random, is_sample_token, is_token
 
 
 def _is_real(value: str) -> bool:
     return not is_sample_token(value)
 
 
-def _is_key_body(body: str) -> bool:
-    return any(map(is_random, regex(r"[A-Za-z0-9+]{16,}").findall(body, 0, 400))) or (
-        bool(regex(r"[A-Za-z0-9+/]{40}").search(body)) and not regex("(?i)x{10}").search(body)
-    )
+def _holds_random_text(value: str) -> bool:
+    return any(map(is_random, regex(r"[\w+/%-]{16,64}").findall(value)))
 
 
-_QUOTE = r"""\\*+["']"""
-# A shell argument. As everywhere in this table, the last group that matched is the secret.
-_ARGUMENT = rf"""(?:{_QUOTE}([^"'\n]{{1,200}}?){_QUOTE}|((?!-)[^\s"'`\\]+))"""
-_SAME_COMMAND = r"\b(?:[^\n|;]|(?<=\\)\n|(?<=\\\r)\n){0,300}?\s"
-_USER_AND_PASSWORD = (
-    rf"""(?:{_QUOTE}[^\s:"']{{0,100}}:([^"'\n]{{1,200}}?){_QUOTE}|[^\s:"']{{0,100}}:([^\s"'`\\]+))"""
-)
+def _is_basic_login(value: str) -> bool:
+    try:
+        user, _, password = binascii.a2b_base64(value + "==").decode().strip().partition(":")
+    except ValueError:
+        return is_token(value)
+    return is_password(password) or is_token(user)
+
+
+_QUOTE = r"""\\{0,7}+["']"""
 _STRING = rf"""{_QUOTE}([^"'\n]{{1,200}}?){_QUOTE}"""
+_WORD = r"""([^\s"'`\\]+)"""
+_ARGUMENT = rf"(?:{_STRING}|(?!-){_WORD})"
+_LOGIN = rf"""(?:{_QUOTE}[^\s:"']{{0,99}}+:([^"'\n]{{1,200}}?){_QUOTE}|[^\s:"']{{0,99}}+:{_WORD})"""
+_LATER_IN_COMMAND = r"\b(?:[^\n|;]|(?<=\\)\n|(?<=\\\r)\n){0,400}?\s"
+_TAKES_DASH_P = r"sshpass(?= -p)|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)?|twine"
 
-# Lines of a key may be indented, quoted, escaped or joined with spaces. A short line counts only before
-# the END line or the end of the text, so that the prose after a cut-off key stays.
-_KEY_GAP = r"""(?:[\s"'\\,>#]|\+\s){0,80}+"""
-_KEY_BODY = (
-    rf"(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\f]{{0,64}}{_KEY_GAP}){{0,4}}"
-    rf"(?:[A-Za-z0-9+/=]{{16,}}+|{_KEY_GAP}[A-Za-z0-9+/=]{{16,}}+|\\/[A-Za-z0-9+/=]*+"
-    rf"""|{_KEY_GAP}[A-Za-z0-9+/=]++(?=\\/|(?:\s*=\w{{4}})?{_KEY_GAP}-----?\ ?END|["']|\.\.\.|\s{{0,9}}$))++"""
+_AUTHORIZATION = r"""(?i)authorization[\\"'\]]{0,5}\s{0,9}[:=, ]>?[\s\\"'\[]{0,9}(?:b['"])?"""
+_SCHEME = "bearer|token|bot|api-?key|key|ssws|oauth|negotiate|ntlm|splunk"
+_COOKIES = r"""(?:[\w.-]{1,60}+=[^\s;"']{0,400}+; ?){0,30}"""
+_LONG_COOKIE = r"[\w.%+/:|~-]{20,}+=*"
+# People leave @, / and # unescaped in a password, so only a port number rules one out.
+_URL_PASSWORD = r"""(?!(?:\d{1,5}|port)[/?,])((?:[^\s"`@:]|:(?!//))++(?:@[^\s"'`@/,]{0,99}+(?=@))*)"""
+
+# The lines of a key may be indented, quoted, escaped or joined with spaces. A short run counts only where
+# a line ends, so that the prose after a cut-off key stays.
+_BASE64 = "[A-Za-z0-9+/=]"
+_GAP = r"""(?:[\s"'\\,>#]|\+\s){0,80}+"""
+_KEY_HEADER = rf"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\f]{{0,64}}{_GAP}"
+_KEY_LINE = (
+    rf"{_GAP}(?:{_BASE64}{{16,}}+(?![:_(])|(?<=\\)/{_BASE64}*+"
+    rf"""|{_BASE64}++(?=$|[\r\n\f\\"']|\.\.\.|(?: =\w{{4}})? ?-----? ?END))"""
 )
+_KEY_BODY = rf"((?:{_KEY_HEADER}){{0,4}}(?:{_KEY_LINE})++)"
+_KEY_TAIL = rf"(?<![\w+/=])({_BASE64}{{16,80}}+(?:{_GAP}{_BASE64}{{1,80}}+){{1,99}}+){_GAP}"
 
-# The kind, lower-case literals of which one must be in the text, a pattern, and a check of the secret.
-CONTEXTS = (
+# Lower-case text that must be present, the kind, a check of the secret, and a pattern whose last matching
+# group is the secret.
+CONTEXTS: tuple[tuple[str, str, Callable[[str], bool], str], ...] = (
+    ("private key", "private key", _holds_random_text, rf"PRIVATE KEY(?: BLOCK)? ?-----?{_GAP}{_KEY_BODY}"),
+    ("private key-", "private key", _holds_random_text, _KEY_TAIL + "-----END [A-Z ]{0,20}PRIVATE KEY"),
+    ("private-lines", "private key", _holds_random_text, rf"Private-Lines: \d+\s+{_KEY_BODY}"),
+    # BEGIN ... PRIVATE in base64, at each of its three alignments.
+    ("ls0tls1c", "private key", _is_real, rf"LS0tLS1C\w{{5,20}}?(?:UFJJVkFU|BSSVZBVE|QUklWQVRF){_BASE64}+"),
+    ("@", "password in a URL", is_password, rf"""://[^\s:/"'<>]{{0,99}}+:{_URL_PASSWORD}@"""),
+    ("@", "token in a URL", is_random, r"://([\w.~%-]{20,}+)(?::(?:x-oauth-basic)?)?@"),
+    ("@tcp(", "password in a connection string", is_password, r":([^\s:]{1,99})@tcp\("),
+    ("jdbc:oracle", "password in a connection string", is_password, r"oracle:\w{1,9}:\w{1,60}/(\S{1,99})@"),
+    ("sig=", "signed URL", is_token, r"(?:[?&;]|\\u0026)sig=([\w%+/=~-]{16,})"),
+    ("signature=", "signed URL", is_token, r"[Ss]ignature=\"?([\w%+/=~-]{16,})"),
+    ("hooks.slack", "webhook URL", _is_real, r"hooks\.slack\.com/[a-z]{1,20}/([\w/-]{12,})"),
+    ("hooks.zapier", "webhook URL", _is_real, r"hooks\.zapier\.com/hooks/catch/([\w/-]{12,})"),
     (
-        "private key",
-        ("private key",),
-        rf"PRIVATE KEY(?: BLOCK)? ?-----?{_KEY_GAP}({_KEY_BODY})",
-        _is_key_body,
-    ),
-    (
-        "private key",
-        ("private key",),
-        rf"(?<![\w+/=])((?:[A-Za-z0-9+/=]{{40,80}}+{_KEY_GAP})++(?:[A-Za-z0-9+/=]{{1,40}}+{_KEY_GAP})?)"
-        r"(?:(?=-----END [A-Z ]{0,20}PRIVATE KEY)|())",
-        _is_key_body,
-    ),
-    ("private key", ("private-lines",), rf"Private-Lines: \d+\s+({_KEY_BODY})", _is_key_body),
-    (
-        "private key",
-        ("ls0tls1crudjti",),
-        r"(LS0tLS1CRUdJTi(?:B[A-Za-z0-9]{0,16}?(?:UFJJVkFURS|BSSVZBVEU|QUklWQVRF))[\w+/=]{30,})",
-        _is_real,
-    ),
-    (
-        "password in a URL",
-        ("@",),
-        r"""://[^\s:/"'<>]{0,100}+:(?!\d{1,5}[/?#,])((?:[^\s"'`@:]|:(?!//)){1,2000}+(?:@[^\s"'`@/,]{0,100}+(?=@))*)@""",
-        is_password,
-    ),
-    ("token in a URL", ("@",), r"://([\w.~%-]{20,}+)(?::(?:x-oauth-basic)?)?@", is_random),
-    ("password in a connection string", ("@tcp(",), r":([^\s:]{1,100})@tcp\(", is_password),
-    (
-        "password in a connection string",
-        ("jdbc:oracle", "sqlplus"),
-        r"(?:jdbc:oracle:\w{1,9}:|sqlplus )\w{1,60}/([^\s@]{1,100})@",
-        is_password,
-    ),
-    (
-        "signed URL",
-        ("sig=", "signature="),
-        r"(?i)(?:[?&;]|\\u0026)(?:x-amz-|x-goog-|oauth_)?sig(?:nature)?=([\w%+/=~-]{16,})",
-        is_token,
-    ),
-    (
+        "/webhook",
         "webhook URL",
-        ("hooks.", "webhook"),
-        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks"
-        r"|\.office\.com/webhook(?:b2)?|hooks\.zapier\.com/hooks/catch)/([\w@/-]{12,})",
         _is_real,
+        r"(?:discord(?:app)?\.com/api|office\.com)/webhook\w*/([\w@/-]{30,})",
+    ),
+    ("authorization", "authorization header", _is_basic_login, _AUTHORIZATION + r"basic +([\w+/]{8,}=*)"),
+    ("authorization", "authorization header", is_token, rf"{_AUTHORIZATION}(?:{_SCHEME}) +([\w.~+/:|-]+=*)"),
+    ("bearer", "bearer token", is_random, r"(?i)bearer(?: +|%20)([\w.~+/|-]{16,}=*)"),
+    (
+        "cookie",
+        "session cookie",
+        _holds_random_text,
+        rf"""(?i)cookie[\\"']{{0,4}}[:= ][ \\"']{{0,5}}{_COOKIES}?[\w.-]{{1,60}}="""
+        rf"({_LONG_COOKIE}(?:; ?{_COOKIES}[\w.-]{{1,60}}={_LONG_COOKIE})?)",
     ),
     (
-        "authorization header",
-        ("authorization",),
-        r"""(?i)authorization[\\"'\]]{0,5}\s{0,9}[:=, ]>?[\s\\"'\[]{0,9}(?:b['"])?"""
-        r"(?:(?:bearer|basic|token|bot|api-?key|key|ssws|oauth|negotiate|ntlm|splunk) +)([\w.~+/:|-]+=*)",
-        lambda value: is_token(value) or (len(value) >= 8 and value.endswith("=")),
-    ),
-    ("bearer token", ("bearer",), r"(?i)bearer(?: +|%20)([\w.~+/|-]{16,}=*)", is_random),
-    (
+        "curl",
         "password in a command",
-        ("curl",),
-        rf"curl{_SAME_COMMAND}(?:-[a-zA-Z]{{0,4}}[uU] ?|--(?:proxy-)?user[ =]){_USER_AND_PASSWORD}",
         is_password,
+        rf"curl{_LATER_IN_COMMAND}(?:-[a-zA-Z]{{0,4}}[uU] ?|--(?:proxy-)?user[ =]){_LOGIN}",
     ),
+    ("curl", "token in a command", is_random, rf"""curl{_LATER_IN_COMMAND}-u ?["']?([\w-]{{20,}}+):"""),
+    ("mysql", "password in a command", is_password, rf"mysql\w{{0,6}}{_LATER_IN_COMMAND}-p{_ARGUMENT}"),
+    ("mariadb", "password in a command", is_password, rf"mariadb{_LATER_IN_COMMAND}-p{_ARGUMENT}"),
+    (" -p", "password in a command", is_password, rf"(?:{_TAKES_DASH_P}){_LATER_IN_COMMAND}-p ?{_ARGUMENT}"),
+    ("redis-cli", "password in a command", is_password, rf"redis-cli{_LATER_IN_COMMAND}-a {_ARGUMENT}"),
+    ("sqlcmd", "password in a command", is_password, rf"sqlcmd{_LATER_IN_COMMAND}-P ?{_ARGUMENT}"),
+    (" pass:", "password in a command", is_password, rf"-pass\w{{0,4}} pass:{_ARGUMENT}"),
+    ("-asplaintext", "password in a command", is_password, rf"SecureString (?:-String )?{_STRING}"),
+    ("identified ", "password in SQL", is_password, rf"(?i)identified (?:with \w{{1,40}} )?by {_STRING}"),
     (
-        "token in a command",
-        ("curl",),
-        rf"""curl{_SAME_COMMAND}(?:-u ?|--user[ =])["']?([\w-]{{20,}}+):""",
-        is_random,
-    ),
-    (
-        "password in a command",
-        ("mysql", "mariadb"),
-        rf"(?:mysql|mariadb)\w{{0,6}}{_SAME_COMMAND}-p{_ARGUMENT}",
-        is_password,
-    ),
-    (
-        "password in a command",
-        (" -p",),
-        rf"(?:sshpass(?= -p)|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)|twine upload){_SAME_COMMAND}-p ?{_ARGUMENT}",
-        is_password,
-    ),
-    ("password in a command", ("redis-cli",), rf"redis-cli{_SAME_COMMAND}-a {_ARGUMENT}", is_password),
-    ("password in a command", ("sqlcmd",), rf"sqlcmd{_SAME_COMMAND}-P ?{_ARGUMENT}", is_password),
-    ("password in a command", ("openssl",), rf" pass:{_ARGUMENT}", is_password),
-    ("password in SQL", ("identified ",), rf"(?i)identified (?:with \w{{1,40}} )?by {_STRING}", is_password),
-    (
+        "machine ",
         "password in a .netrc file",
-        ("machine ",),
-        r"\blogin\s{1,20}\S{1,100}\s{1,20}password\s{1,20}(\S+)",
         is_password,
+        r"machine \S{1,99}\s+login \S{1,99}\s+password (\S+)",
     ),
+    (":5432:", "password in a .pgpass file", is_password, r":5432:[A-Za-z_*][\w-]{0,62}:[\w*-]{1,63}:(\S+)"),
     (
+        "auth",
         "password",
-        ("auth", "login(", "credential"),
-        rf"""(?:[Aa]uth(?:["']?[:=] ?| = )?|login|Credentials?)\([^\n,()]{{1,100}}, ?{_STRING}\)""",
         is_password,
+        rf"""(?:auth["']? ?[:=] ?|(?:Basic|Digest)Auth)\([^\n,()]{{1,99}}, ?{_STRING}\)""",
     ),
-    ("password in a .pgpass file", (":5432:",), r":5432:[\w*-]{1,63}:[\w*-]{1,63}:(\S+)", is_strong_password),
+    ("login(", "password", is_password, rf"login\([^\n,()]{{1,99}}, ?{_STRING}\)"),
 )
 
 
 def find_in_contexts(text: str, lowered: str) -> list[Span]:
     spans = []
-    for kind, hints, pattern, is_secret in CONTEXTS:
-        for hint in hints:
-            if hint in lowered:
-                for match in regex(pattern).finditer(text):
-                    secret = match.lastindex or 0
-                    if is_secret(match[secret][:400]):
-                        spans.append((*match.span(secret), kind))
-                break
+    for hint, kind, is_secret, pattern in CONTEXTS:
+        if hint in lowered:
+            for match in regex(pattern).finditer(text):
+                secret = match.lastindex or 0
+                if is_secret(match[secret][:400]):
+                    spans.append((*match.span(secret), kind))
     return spans

@@ -7,11 +7,11 @@ from bhived.guard._contexts import find_in_contexts
 from bhived.guard._formats import find_formats
 from bhived.guard._scan import Span, merge, regex, replace
 
-MASK = "<secret>"
+MASK = "<redacted>"
 
 # Each stand-in is as long as what it replaces, so that positions hold in the original text.
 # A form feed is white space that does not end a quoted value.
-_ESCAPES = {"\\\\n": "\f\f\f", "\\\\r": "\f\f\f", "\\n": "\f\f", "\\r": "\f\f", "\\t": "\f\f"}
+_ESCAPES = {r"\\n": "\f\f\f", r"\\r": "\f\f\f", r"\n": "\f\f", r"\r": "\f\f", r"\t": "\f\f"}
 _NON_ASCII = {
     **dict(zip("：＝“”‘’\xa0İ", ":=\"\"'' I", strict=True)),
     "密码": "pw",
@@ -30,7 +30,7 @@ def find_credential(text: str) -> str | None:
 
 
 def mask_credentials(text: str) -> str:
-    """The text with each credential replaced by `<secret>`."""
+    """The text with each credential replaced by `<redacted>`."""
     # A mask can bring a second credential within reach of the name or command that gives it away.
     while spans := _find(text):
         text = replace(text, spans, lambda _: MASK)

@@ -9,7 +9,7 @@ from bhived_spec import HIVE_KEY_PREFIX
 _ALNUM = "[A-Za-z0-9]"
 _HEX = "[0-9a-f]"
 _URLSAFE = r"[\w-]"
-_DOTTED = r"[\w-]{20,}(?:\.[\w-]{6,})*"
+_DOTTED = r"[\w-]{20,}(?:\.[\w-]{2,})*"
 _BASE64 = r"[\w+/-]{30,}=*"
 
 # The kind, its literal prefixes, and a pattern for what follows the prefix. Where rows overlap, the first

@@ -19,10 +19,17 @@ def before(text: str, position: int, length: int = 60) -> str:
     return text[max(0, position - length) : position]
 
 
-def run_start(text: str, end: int, characters: str) -> int:
-    """Where the run of these characters that stops at `end` begins, at most 128 back."""
+def word_start(text: str, end: int, characters: str) -> int:
+    """Where the run of these characters that stops at `end` begins, not counting the letter of an escape."""
     window = before(text, end, 128)
-    return end - len(window) + len(window.rstrip(characters))
+    start = end - len(window) + len(window.rstrip(characters))
+    escape = regex(r"(?<=\\)(?:[nrt]|u[0-9a-f]{4})").match(text, start, end)
+    return escape.end() if escape else start
+
+
+def pieces(word: str) -> list[str]:
+    """The word cut wherever letter case, digits or punctuation cut it: dbURL2 gives db, URL and 2."""
+    return regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(word)
 
 
 def merge(spans: Iterable[Span]) -> list[Span]:
@@ -37,8 +44,9 @@ def merge(spans: Iterable[Span]) -> list[Span]:
 
 
 def replace(text: str, spans: Iterable[Span], placeholder: Callable[[str], str]) -> str:
-    pieces, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end, kind in spans:
-        pieces += text[position:start], placeholder(kind)
+        parts += text[position:start], placeholder(kind)
         position = end
-    return "".join(pieces) + text[position:]
+    return "".join(parts) + text[position:]

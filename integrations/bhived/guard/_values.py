@@ -1,43 +1,55 @@
 """Tells a value that could be a real secret from a placeholder, a reference or a piece of code."""
 
-from bhived.guard._scan import regex
+from bhived.guard._scan import pieces, regex
 
 # A value made of these words alone describes a secret, or is a default that every manual prints.
 _STOCK_WORDS = (
     "a|an|the|my|our|some|any|new|old|current|other|no|not|real|actual|valid|invalid|wrong|correct|bad|good"
-    "|strong|secure|long|random|very|top|plain|raw|text|hashed|hash|encrypted|encoded|same|goes|here|me|this|it"
+    "|strong|secure|long|random|very|top|plain|raw|text|hashed|hash|encrypted|encoded|same|goes|here|me|this"
     "|password|passwd|passphrase|pass|pwd|pw|secret|token|key|api|access|auth|bearer|basic|digest|oauth|jwt"
     "|credentials?|client|user|name|login|db|database|app|value|id|private|refresh|session|proxy|env|file"
-    "|test|testing|dev|development|local|demo|sample|fake|mock|default|foo|bar|baz|abc|xyz|todo|tbd|change"
-    "|postgres|postgresql|mysql|redis|mongo|root|admin|guest|minio|tiger|ollama|anonymous|empty|blank"
-    "|none|null|nil|undefined|true|false|yes|on|off|set|unset|required|optional|missing|hidden|masked|filtered"
-    "|removed|omitted|omit|include|origin|enabled|disabled|expired|incorrect|unknown|prompt|stdin|ask|auto"
+    "|test|testing|dev|local|demo|sample|fake|dummy|mock|temp|default|foo|bar|baz|abc|xyz|todo|tbd|change"
+    "|postgres|postgresql|mysql|redis|mongo|root|admin|guest|minio|tiger|anonymous|empty|blank|email|confirm"
+    "|none|null|nil|undefined|true|false|yes|on|off|set|unset|required|optional|missing|hidden|masked"
+    "|filtered|removed|omitted|enabled|disabled|expired|incorrect|unknown|prompt|stdin|ask|auto|reset|error"
     "|str|string|bytes|int|integer|number|bool|boolean|object|varchar|char|field|input|sensitive|from|in"
+    "|option|flag|argument|parameter|instead|with|when|will|needed|provided|supplied|given"
 )
-_STOCK_VALUE = rf"(?i)(?:(?:{_STOCK_WORDS})[ _.:/-]?){{1,5}}[.!?]?"
+_STOCK_VALUE = rf"(?:(?:{_STOCK_WORDS})[ _.:/-]?){{1,5}}"
+
 _SAMPLE_MARK = (
     r"EXAMPLE|[Ee]xample|x{5}|X{5}|(?<![A-Za-z0-9])(?:your|YOUR|Your)"
     r"|(?i:placeholder|redacted|change[_-]?(?:me|it|this)|replace[_-]?(?:me|with|this)|dummy[_-]|insert[_-])"
 )
 _REFERENCE = (
-    r"^\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d|env:\w+)(?:$|[./:\[-])|\$[{(]|\{\{|#\{|<%|%\(\w+\)s"
-    r"|\{[\w.\[\]'\"()]*\}|^%\w*%$|^%[sdrv]$|^[<\[].*[>\]]$|^<[A-Za-z_-]+$|<secret>|^__\w+__$|^@\w+@$"
-    r"|^:[a-z_]+$|^(?:env|file|vault|op|arn|secretsmanager|ssm):|^ENC[(\[]|^![A-Za-z]+$"
+    r"^\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[./:\[-])"  # $NAME
+    r"|\$\{\w+(?:$|[}:.\[])|\$\([\w<]+(?:$|[ )])|^\$?\{\{|^\$[{(]|#\{\w|<%=|%\(\w+\)s|^%\w*%$"  # templates
+    r"|^\{[\w.\[\]'\"()]*\}|\{[a-z_.]{4,}\}|^[<\[].*[>\]]$|^<[A-Za-z_-]+$|^__\w+__$|^:[a-z_]+$"  # blanks
+    r"|^(?:env|file|vault|arn|secretsmanager|ssm):|^ENC[(\[]|^![A-Za-z]+$"  # secret stores
 )
-_BLANKED = r"\*{3}|\.{3}|^[xX*#._?0\s-]*$|(?<![A-Za-z0-9])(?:xxx|XXX)"
-_LOCATION = (
-    r"^(?:[a-z+]+://|~/|\.\.?/|[A-Za-z]:\\|/[a-z._-]+(?:/|$))|\.(?:pem|key|json|txt|ya?ml|p12|env|crt)$"
-)
-_VARIABLE_NAME = r"^(?:[A-Z][A-Z0-9]*_)+[A-Z]+$|(?i:^[a-z_.-]*[_.-](?:password|pass|pwd|secret|token|key)$)"
-_NOT_A_SECRET = f"{_SAMPLE_MARK}|{_REFERENCE}|{_BLANKED}|{_LOCATION}|{_VARIABLE_NAME}"
+_STRUCK_OUT = r"\*{3}|\.{3}|^[xX*#._?0\s-]*$|^(?:xxx|XXX)|[_-]xxx+$"
+_LOCATION = r"^(?:[a-z+]+://|~/|\.\.?/|[A-Z]:\\|/[a-z._-]{3,}(?:/|$))|\.(?:pem|key|json|txt|ya?ml|p12|env)$"
+_VARIABLE = r"^(?:[A-Z][A-Z0-9]*_)+[A-Z]+$|(?i:^[a-z_.-]*[_.-](?:password|pass|pwd|secret|token|key)$)"
+_NOT_A_SECRET = "|".join((_SAMPLE_MARK, _REFERENCE, _STRUCK_OUT, _LOCATION, _VARIABLE))
 
-_PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _WORD = r"(?:[a-z]{1,15}|[A-Z]{1,15}|(?:[A-Z][a-z]{2,15}){1,5})\d{0,3}|v?\d{1,4}[a-z]?"
-_SENTENCE_WORD = r"(?i)\b(?:an?|the|is|are|was|be|to|of|for|or|and|in|not|must|enter|password|passphrase|secret|required)\b"
+_SENTENCE = r"(?i)\b(?:an?|the|is|are|was|be|to|of|for|or|and|in|not|must|password|secret)\b|[.:]$|^\W"
+_TECHNICAL_TERM = r"(?i)(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|scram|pkcs|rfc|v)[a-z_-]{0,5}\d"
+
+_ATTRIBUTE = r"[$@&*]?[A-Za-z_$][\w$]*+(?:(?:[?!]?\.|::|->)[A-Za-z_]{2}\w*+)++!?$"
+_CALL = (
+    r"[$@&*]?(?:[A-Za-z_$][\w$]*+(?:\??\.|::|->))*+"
+    r"(?:_*+(?:[a-z]++|[A-Z][a-z]++|[A-Z]{2,}(?![a-z]))\d*+)++!?[(\[<]"
+)
+_EXPRESSION = rf"(?!.+[@#%^&~;])(?:{_ATTRIBUTE}|{_CALL}|[(\[{{<=>|])|[*&:@][a-z_-]+$"
+
+
+def is_stock(value: str) -> bool:
+    return bool(regex(_STOCK_VALUE).fullmatch(value.lower()))
 
 
 def is_placeholder(value: str) -> bool:
-    return bool(regex(_STOCK_VALUE).fullmatch(value) or regex(_NOT_A_SECRET).search(value))
+    return is_stock(value) or bool(regex(_NOT_A_SECRET).search(value))
 
 
 def is_sample_token(body: str) -> bool:
@@ -47,60 +59,64 @@ def is_sample_token(body: str) -> bool:
 
 def is_password(value: str) -> bool:
     """Whether a person might have chosen the value as a password."""
-    if len(value) < 4 or is_placeholder(value):
+    if len(value) < 4 or not any(map(str.isalnum, value)) or is_placeholder(value):
         return False
     if " " in value:
-        return value.count(" ") >= 2 and not regex(_SENTENCE_WORD).search(value)
-    return bool(regex(r"\w").search(value))
+        is_phrase = value.count(" ") >= 2 or _mixes_characters(value)
+        return is_phrase and not regex(_SENTENCE).search(value)
+    return True
 
 
 def is_strong_password(value: str) -> bool:
     """Whether the value is a password that cannot be mistaken for the next word of a sentence."""
-    is_term = regex(r"(?i)(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|scram|pkcs|rfc|v)[a-z_-]{0,5}\d").match
     return (
         len(value) >= 6
-        and bool(regex(r"[A-Za-z][-_.]?\d|\d[A-Za-z]{3}|[A-Za-z][@$!#%^&*]+\w").search(value))
-        and not is_term(value)
+        and _mixes_characters(value)
+        and not regex(_TECHNICAL_TERM).match(value)
         and is_password(value)
     )
 
 
+def is_signing_secret(value: str) -> bool:
+    """Like a password, but `secret: app-tls` names a secret that is kept elsewhere."""
+    is_resource_name = regex(r"[a-z]+(?:[-_/][a-z0-9]{1,12}){1,2}").fullmatch(value)
+    return len(value) >= 8 and is_password(value) and (not is_resource_name or is_random(value))
+
+
 def is_token(value: str) -> bool:
     """Whether a service might have issued the value."""
-    return len(value) >= 8 and " " not in value and (is_random(value) or _has_long_mix(value))
+    return is_random(value) or (
+        len(value) >= 8
+        and _has_token_characters(value)
+        and is_strong_password(value)
+        and not _is_made_of_words(value)
+        and not is_stock(value.rstrip("0123456789"))
+    )
 
 
 def is_random(value: str) -> bool:
-    """Whether the value is long, and switches between capitals, small letters and digits as no name does."""
-    if len(value) < 16 or not regex(r"[^\s\\]+").fullmatch(value) or is_placeholder(value):
+    """Whether the value is long, and mixes capitals, small letters and digits as no name does."""
+    if len(value) < 16 or not _has_token_characters(value) or _is_made_of_words(value):
         return False
-    pieces = regex(_PIECE).findall(value)
-    if not pieces or _is_made_of_words(value):
-        return False
-    letters_and_digits = sum(map(len, pieces))
-    return letters_and_digits >= 12 and (
-        letters_and_digits < 3.5 * len(pieces) or len(max(pieces, key=len)) > 15
-    )
+    parts = pieces(value)
+    size = sum(map(len, parts))
+    is_choppy = size < 3.5 * len(parts) or sum(map(str.isdigit, parts)) >= 3
+    return size >= 12 and (is_choppy or max(map(len, parts)) > 15) and not is_placeholder(value)
 
 
 def is_code(value: str) -> bool:
     """Whether an unquoted value reads as an attribute, a call, a subscript or a type."""
-    name = r"[A-Za-z_]{2,}+(?:\d{1,3}[A-Za-z_]*+)?"
-    attribute = rf"[$@&*]?[A-Za-z_$][\w$]*+(?:(?:[?!]?\.|::|->){name})+!?$"
-    call = r"[$@&*]?(?:[A-Za-z_$][\w$]*+(?:\??\.|::|->))*+(?:[A-Za-z_][a-z_]++\w*+|[A-Z_]{3,}+|[a-z]\d*[a-z]*)!?[(\[<]"
-    return bool(regex(rf"{attribute}|{call}|[(\[{{<=>|]|[*&:@][a-z_-]+$").match(value)) and not (
-        is_random(value) and not regex(r"[A-Za-z_][a-z_]{3}").match(value)
-    )
+    return bool(regex(_EXPRESSION).match(value)) and not any(map(is_random, regex(r"\w+").findall(value)))
 
 
-def _has_long_mix(value: str) -> bool:
-    return is_strong_password(value) and not _is_made_of_words(value)
+def _mixes_characters(value: str) -> bool:
+    return bool(regex(r"[A-Za-z][-_.]?\d|\d[A-Za-z]{3}|[A-Za-z][@$!#%^&*]+\w").search(value))
+
+
+def _has_token_characters(value: str) -> bool:
+    return bool(regex(r"[\w.~+/=:|%$!@#*^&-]+").fullmatch(value))
 
 
 def _is_made_of_words(value: str) -> bool:
     words = regex(r"[-_./:]+").split(value)
-    return (
-        len(words) > 1
-        and not value.replace("-", "").isdigit()
-        and all(regex(_WORD).fullmatch(word) for word in words if word)
-    )
+    return len(words) > 1 and all(regex(_WORD).fullmatch(word) for word in words if word)

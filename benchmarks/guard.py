@@ -1,0 +1,94 @@
+"""How often the guard troubles honest text, and how its time grows: python -m benchmarks.guard."""
+
+import argparse
+import json
+import statistics
+import timeit
+from pathlib import Path
+
+from bhived.guard import mask_credentials, replace_personal_details
+from bhived.guard._contexts import CONTEXTS
+from bhived.guard._formats import FORMATS
+from bhived.guard._names import STEMS
+
+# Repeated, each of these makes some pattern start again and again, or start and never finish.
+AWKWARD_UNITS = (
+    *"a1A .-_/\\:@=\"'\n密",
+    *(prefixes.split()[0] + tail for _, prefixes, _ in FORMATS for tail in ("", "-")),
+    *(hint + tail for hint, *_ in CONTEXTS for tail in ("", " ")),
+    *(stem + tail for stem in STEMS for tail in ("", "=", " ", '="', ">")),
+    *(
+        "://a:",
+        "://a:b@",
+        "a@b.",
+        "a@b.io ",
+        "10.1.",
+        "10.1.1.1 ",
+        "fd00::",
+        "a.local ",
+        "/home/",
+        "cookie: a=b; ",
+    ),
+)
+
+
+def read_lines(path: Path) -> list[dict[str, str]]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+
+
+def guard(text: str) -> str:
+    return replace_personal_details(mask_credentials(text))[0]
+
+
+def microseconds(text: str) -> float:
+    return min(timeit.repeat(lambda: guard(text), number=1, repeat=3)) * 1e6
+
+
+def print_precision(lessons: list[str]) -> None:
+    refused = sum(mask_credentials(lesson) != lesson for lesson in lessons)
+    altered = sum(bool(replace_personal_details(lesson)[1]) for lesson in lessons)
+    print(
+        f"| Guard on {len(lessons):,} honest lessons | Lessons | Share | Target |\n| --- | --- | --- | --- |"
+    )
+    print(f"| Refused | {refused} | {refused / len(lessons):.2%} | at most 0.3% |")
+    print(f"| Altered | {altered} | {altered / len(lessons):.2%} | at most 2% |")
+
+
+def print_growth(label: str, texts: list[str]) -> None:
+    """Times the texts one by one, then joined in tens, so that both sizes see the same content."""
+    tens = [texts[start : start + 10] for start in range(0, len(texts) - 9, 10)]
+    usual = statistics.mean(microseconds(text) for ten in tens for text in ten)
+    tenfold = statistics.mean(microseconds("\n".join(ten)) for ten in tens)
+    print_times(f"{label}, mean of {statistics.mean(map(len, texts)):,.0f} characters", usual, tenfold)
+
+
+def print_worst_case(size: int) -> None:
+    def repeated(unit: str, length: int) -> str:
+        return unit * (length // len(unit))
+
+    worst = max(AWKWARD_UNITS, key=lambda unit: microseconds(repeated(unit, size)))
+    label = f"Slowest of {len(AWKWARD_UNITS)} repeated prefixes (`{worst!r}`), {size:,} characters"
+    print_times(label, microseconds(repeated(worst, size)), microseconds(repeated(worst, 10 * size)))
+
+
+def print_times(label: str, usual: float, tenfold: float) -> None:
+    print(f"| {label} | {usual:,.0f} µs | {tenfold:,.0f} µs | {tenfold / usual:.1f}x |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--retrieval", type=Path, required=True, help="folder of lessons.jsonl and queries.jsonl"
+    )
+    folder = parser.parse_args().retrieval
+    lessons = [f"{lesson['title']}\n{lesson['text']}" for lesson in read_lines(folder / "lessons.jsonl")]
+
+    print_precision(lessons)
+    print("\n| Guard time | Usual size | Ten times the size | Ratio |\n| --- | --- | --- | --- |")
+    print_growth("Queries", [query["query"] for query in read_lines(folder / "queries.jsonl")])
+    print_growth("Lessons", lessons)
+    print_worst_case(10_000)
+
+
+if __name__ == "__main__":
+    main()
