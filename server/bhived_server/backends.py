@@ -15,6 +15,7 @@ LOCK_WAIT_SECONDS = 60
 
 
 class SQLite:
+    is_shared = False
     begin_snapshot = "BEGIN"
     begin_write = "BEGIN IMMEDIATE"
     lock_schema = "SELECT 1"  # BEGIN IMMEDIATE has locked the whole file.
@@ -65,6 +66,7 @@ class SQLite:
 
 
 class PostgreSQL:
+    is_shared = True  # Its databases often hold the tables of several programs.
     begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ"
     begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED"
     lock_schema = "SELECT pg_advisory_xact_lock(hashtext('hive_state'))"

@@ -119,7 +119,10 @@ class Database:
     def _create(self, connection: Connection) -> None:
         connection.exec_driver_sql(self._backend.begin_write)
         connection.exec_driver_sql(self._backend.lock_schema).close()
-        if not inspect(connection).has_table(state.name):  # Another process may have been first.
+        existing = inspect(connection).get_table_names()
+        if state.name not in existing:  # Another process may have been first.
+            if existing and not self._backend.is_shared:
+                raise HiveError(f"{self.name} is another program's database; choose a new file for the hive")
             tables.metadata.create_all(connection, checkfirst=False)
             self._backend.after_creation(connection)
             first = {"format_version": FORMAT_VERSION, "last_change": 0, "secret": secrets.token_bytes(32)}

@@ -3,6 +3,7 @@
 import httpx
 
 from bhived_server import api
+from bhived_server.exiting import finished_before_exit
 from bhived_server.hive import Hive
 from bhived_server.keys import LOCAL
 from bhived_server.messages import Request
@@ -20,7 +21,8 @@ class EmbeddedTransport(httpx.BaseTransport):
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         path, _, query = request.url.raw_path.decode("ascii").partition("?")
         message = Request(request.method, path, query, dict(request.headers), request.read())
-        response = api.handle(self._hive, message, LOCAL)
+        with finished_before_exit():
+            response = api.handle(self._hive, message, LOCAL)
         return httpx.Response(
             response.status, headers=response.headers, stream=httpx.ByteStream(response.body)
         )

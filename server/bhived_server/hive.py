@@ -4,8 +4,8 @@ import atexit
 import logging
 import os
 import threading
-import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 from sqlalchemy import select
@@ -13,6 +13,7 @@ from sqlalchemy import select
 from bhived_server import query_ids, writing
 from bhived_server.database import Database
 from bhived_server.errors import StorageError, coded
+from bhived_server.exiting import GRACE_SECONDS, finished_before_exit
 from bhived_server.keys import Caller
 from bhived_server.model import Model
 from bhived_server.retrievals import Retrievals
@@ -24,8 +25,7 @@ from bhived_server.team_index import TeamIndex
 log = logging.getLogger(__name__)
 
 UPKEEP_SECONDS = 5.0
-_VECTORS_PER_WRITE = 8
-_CLOSING_SECONDS = 1.0
+_VECTORS_PER_WRITE = 4
 
 
 class Hive:
@@ -55,11 +55,11 @@ class Hive:
             return  # A copy that came through fork. Its threads and counts are the parent's.
         self._closing.set()
         if self._upkeep:
-            self._upkeep.join(_CLOSING_SECONDS)
+            self._upkeep.join(GRACE_SECONDS)
         self.database.close()
 
     def warm_up(self) -> None:
-        """Load the model and build the indexes in the background. With a model, searches get 503 meanwhile."""
+        """Load the model and build the indexes in the background. Searches get 503 until a model is ready."""
         self._warming = not self._keywords_only
         self._start_upkeep(warm_up=True)
 
@@ -110,15 +110,17 @@ class Hive:
 
     def _keep_up(self, warm_up: bool) -> None:
         if warm_up:
-            self._build_indexes()
-        closing = False
-        while not closing:
-            closing = self._closing.wait(UPKEEP_SECONDS)
-            try:
+            with finished_before_exit(), _logging_failure("build the search indexes"):
+                self._build_indexes()
+        while True:
+            is_last_round = self._closing.is_set()
+            with _logging_failure("save how often lessons were found"):
                 self.retrievals.save(self.database)
+            if is_last_round:
+                return
+            with _logging_failure("store vectors"):
                 self._fill_in_vectors()
-            except StorageError as error:
-                log.warning("Could not save search counts or vectors: %s", error)
+            self._closing.wait(UPKEEP_SECONDS)
 
     def _build_indexes(self) -> None:
         try:
@@ -127,16 +129,19 @@ class Hive:
                 teams = connection.scalars(select(lessons.c.team).distinct()).all()
             for team in teams:
                 self._index(team).catch_up()
-        except StorageError as error:
-            log.warning("Could not build the search indexes yet: %s", error)
         finally:
             self._warming = False
 
     def _fill_in_vectors(self) -> None:
-        """For a while at most, and one batch only when closing."""
-        deadline = time.monotonic() + 10 * UPKEEP_SECONDS
         for index in list(self._indexes.values()):
-            while numbers := index.take_unembedded(_VECTORS_PER_WRITE):
-                self.model.store_vectors(self.database, numbers)
-                if self._closing.is_set() or time.monotonic() > deadline:
-                    return
+            while not self._closing.is_set() and (numbers := index.take_unembedded(_VECTORS_PER_WRITE)):
+                with finished_before_exit():
+                    self.model.store_vectors(self.database, numbers)
+
+
+@contextmanager
+def _logging_failure(task: str) -> Iterator[None]:
+    try:
+        yield
+    except StorageError as error:
+        log.warning("Could not %s: %s", task, error)

@@ -34,7 +34,7 @@ _BY_DIGEST = select(keys.c.id, keys.c.team).where(
 
 
 def checked_team(team: str) -> str:
-    if team != PUBLIC and not re.fullmatch(r"\w([\w .-]{0,62}\w)?", team):
+    if not re.fullmatch(r"\w([\w .-]{0,62}\w)?", team):
         raise HiveError("a team's name has 1 to 64 letters and digits, with spaces, '.', '-' or '_' inside")
     return team
 
@@ -46,7 +46,7 @@ def digest(key: str) -> str:
 
 def create_key(database: Database, team: str, *, name: str = "", prefix: str = HIVE_KEY_PREFIX) -> str:
     key = prefix + secrets.token_hex(24)
-    row = {"id": secrets.token_hex(6), "digest": digest(key), "team": checked_team(team), "name": name}
+    row = {"id": secrets.token_hex(6), "digest": digest(key), "team": team, "name": name}
     with database.write() as transaction:
         transaction.connection.execute(keys.insert().values(**row, created_at=now()))
     return key

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from bhived_server.database import Database
 from bhived_server.search import Embedder, load_embedder
@@ -31,12 +31,18 @@ class Model:
             return {"vector": None, "vector_model": None}
         return {"vector": self.embedder.embed_lessons([(title, text)])[0], "vector_model": self.embedder.name}
 
+    @property
+    def lacks_vector(self) -> ColumnElement[bool]:
+        """Holds for the lessons that this model has not embedded."""
+        assert self.embedder
+        return lessons.c.vector_model.is_distinct_from(self.embedder.name)
+
     def store_vectors(self, database: Database, numbers: Sequence[int]) -> None:
         """Embed those of these lessons that still need it. Only storing them takes the write lock."""
-        assert self.embedder
-        stale = lessons.c.number.in_(numbers) & lessons.c.vector_model.is_distinct_from(self.embedder.name)
         with database.read() as connection:
-            rows = connection.execute(select(lessons).where(stale)).all()
+            rows = connection.execute(
+                select(lessons).where(lessons.c.number.in_(numbers), self.lacks_vector)
+            ).all()
         if not rows:
             return
         columns = [self.vector_columns(row.title, row.text) for row in rows]

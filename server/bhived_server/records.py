@@ -84,6 +84,10 @@ def stable_id(*parts: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, "\0".join(parts)))
 
 
+def note_id(source: str, part: int) -> str:
+    return stable_id(source, str(part))
+
+
 def read_records(path: Path) -> list[Record]:
     if path.is_dir():
         files = [file for file in sorted(path.rglob("*")) if _is_note(file, path)]
@@ -146,7 +150,7 @@ def _read_note(file: Path, folder: Path) -> Iterable[Record]:
         room = _WRITE["title"]["maxLength"] - len(suffix)
         short_title = title if len(title) <= room else f"{title[: room - 1]}…"
         note = {
-            "id": stable_id(source, str(number)),
+            "id": note_id(source, number),
             "type": kind,
             "title": short_title + suffix,
             "text": part,

@@ -20,14 +20,17 @@ _ADD = (
 class Retrievals:
     def __init__(self) -> None:
         self._unsaved: Counter[int] = Counter()
+        self._known: dict[int, int] = {}  # So that a total does not dip while it is being saved.
         self._lock = threading.Lock()
 
-    def count(self, numbers: Iterable[int]) -> None:
+    def count(self, found: Iterable[Lesson]) -> None:
         with self._lock:
-            self._unsaved.update(numbers)
+            for lesson in found:
+                self._unsaved[lesson.number] += 1
+                self._known[lesson.number] = self.total(lesson) + 1
 
     def total(self, lesson: Lesson) -> int:
-        return int(lesson.times_retrieved + self._unsaved[lesson.number])
+        return max(int(lesson.times_retrieved), self._known.get(lesson.number, 0))
 
     def save(self, database: Database) -> None:
         if not self._unsaved:

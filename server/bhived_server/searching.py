@@ -34,7 +34,7 @@ def tier_lists(
     """The tier's lists, by the end of their names. Counts the lessons in them as retrieved."""
     advice = [(lesson, match.score) for lesson, match in found if not match.is_mistake]
     mistakes = [(lesson, m.score) for lesson, m in found if m.is_mistake and request["include_warnings"]]
-    retrievals.count(lesson.number for lesson, _ in advice + mistakes)
+    retrievals.count(lesson for lesson, _ in advice + mistakes)
 
     pairs: list[dict[str, Any]] = []
     if contested := [lesson.number for lesson, _ in advice + mistakes if lesson.contradiction_count]:

@@ -1,6 +1,7 @@
 """The hive on a socket: an ASGI application over the core, run by uvicorn."""
 
 import asyncio
+import signal
 import socket
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -106,6 +107,8 @@ def serve(
     application = Application(hive)
     config = configure(application, cert, key)
     with listen(host, port) as listener:
+        # uvicorn raises the signal again once it has stopped, and SIGTERM would then skip closing the hive.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         hive.warm_up()
         address = f"[{host}]" if ":" in host else host
         announce(f"{'https' if cert else 'http'}://{address}:{listener.getsockname()[1]}")

@@ -11,7 +11,7 @@ from bhived_server.search import Embedder, Entry, Match, Query, SearchIndex
 from bhived_server.store import Lesson
 from bhived_server.tables import SEARCHABLE, lessons
 
-_PAGE = 5000
+PAGE = 5000
 _FEW = 32
 """So many missing vectors are worked out on the spot. More than that are left to the background."""
 
@@ -20,7 +20,7 @@ _CHANGES = (
     .where(lessons.c.team == bindparam("team"))
     .where(tuple_(lessons.c.change, lessons.c.number) > tuple_(bindparam("change"), bindparam("number")))
     .order_by(lessons.c.change, lessons.c.number)
-    .limit(_PAGE)
+    .limit(bindparam("page"))
 )
 _SHOWN = (
     "id",
@@ -65,11 +65,13 @@ class TeamIndex:
         with self._lock:
             while True:
                 with self._database.read() as connection:
-                    changed = connection.execute(_CHANGES, {"team": self._team, **self._position}).all()
+                    changed = connection.execute(
+                        _CHANGES, {"team": self._team, "page": PAGE, **self._position}
+                    ).all()
                 if changed:
                     self._apply(changed)
                     self._position = {"change": changed[-1].change, "number": changed[-1].number}
-                if len(changed) < _PAGE:
+                if len(changed) < PAGE:
                     return
 
     def take_unembedded(self, count: int) -> list[int]:

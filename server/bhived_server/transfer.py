@@ -10,11 +10,11 @@ from sqlalchemy import Connection, select
 from bhived_server.database import Database
 from bhived_server.errors import HiveError
 from bhived_server.hive import Hive
-from bhived_server.keys import LOCAL, checked_team
+from bhived_server.keys import LOCAL
 from bhived_server.reading import version_history
-from bhived_server.records import FIELDS, Record, record, stable_id
+from bhived_server.records import FIELDS, Record, note_id, record, stable_id
 from bhived_server.store import Lesson, Store, blank_lesson
-from bhived_server.tables import disputes, lessons, versions
+from bhived_server.tables import disputes, lessons, now, versions
 from bhived_server.wording import Wording
 
 T = TypeVar("T")
@@ -34,18 +34,21 @@ def import_records(
     hive: Hive, records: Sequence[Record], team: str, progress: Progress = lambda items, _: items
 ) -> Counter[str]:
     """All or nothing. Counts the lessons as `added`, `updated` or `unchanged`."""
-    checked_team(team)
     by_id = _by_id(records)
+    if hive.model.load():
+        _embed_stored_lessons(hive, team, progress)
     # The slow work comes first, so that the write lock is held for the inserts alone.
     with hive.database.read() as connection:
         new, changed = _sort_out(connection, team, by_id)
+        moved = _moved_notes(connection, team, by_id)
+    new = [key for key in new if key not in moved]
     prepared = {}
-    if new or changed:
-        hive.model.load()
-        for lesson_id in progress([*new, *changed], "Indexing"):
-            title, text = by_id[lesson_id].fields["title"], by_id[lesson_id].fields["text"]
-            prints = array("q", Wording.of(text).fingerprints(team))
-            prepared[lesson_id] = hive.model.vector_columns(title, text), prints
+    for key in progress([*new, *changed], "Indexing"):
+        title, text = by_id[key].fields["title"], by_id[key].fields["text"]
+        prepared[key] = (
+            hive.model.vector_columns(title, text),
+            array("q", Wording.of(text).fingerprints(team)),
+        )
 
     with hive.database.write() as transaction:
         store = Store(transaction, team)
@@ -59,6 +62,7 @@ def import_records(
             fields = by_id[key].fields
             store.edit(lesson, fields["title"], fields["text"], **prepared[key][0])
             store.update(lesson.number, type=fields["type"])
+        _archive_leftover_parts(store, records)
     return Counter(added=len(new), updated=len(changed), unchanged=len(records) - len(new) - len(changed))
 
 
@@ -78,6 +82,15 @@ def export_lessons(database: Database, team: str = LOCAL.team) -> Iterator[dict[
                 fields["disputed_by"] = disputed_by.get(lesson.number)
                 fields["version_history"] = version_history(connection, lesson)
                 yield {name: value for name, value in fields.items() if value not in (None, [], 0)}
+
+
+def _embed_stored_lessons(hive: Hive, team: str, progress: Progress) -> None:
+    """Lessons from a keywords-only import get their vectors with the next ordinary one."""
+    unembedded = select(lessons.c.number).where(lessons.c.team == team, hive.model.lacks_vector)
+    with hive.database.read() as connection:
+        numbers = connection.scalars(unembedded).all()
+    for batch in progress(_batches(numbers), "Indexing earlier lessons"):
+        hive.model.store_vectors(hive.database, batch)
 
 
 def _content(fields: Mapping[Any, Any]) -> tuple[str, str, str]:
@@ -115,6 +128,25 @@ def _sort_out(
                     f"{incoming.place}: the hive already has a different lesson with the id {key!r}"
                 )
     return new, changed
+
+
+def _moved_notes(connection: Connection, team: str, by_id: dict[str, Record]) -> set[str]:
+    """The notes whose content the hive already has, perhaps from another path."""
+    notes = {_content(each.fields): key for key, each in by_id.items() if each.is_note}
+    if not notes:
+        return set()
+    stored = select(lessons.c.type, lessons.c.title, lessons.c.text).where(lessons.c.team == team)
+    return {
+        notes[content] for row in connection.execute(stored) if (content := _content(row._mapping)) in notes
+    }
+
+
+def _archive_leftover_parts(store: Store, records: Sequence[Record]) -> None:
+    """A note that has become shorter leaves its last parts behind."""
+    for source, count in Counter(each.fields["source"] for each in records if each.is_note).items():
+        while leftover := store.find(note_id(source, count := count + 1)):
+            store.update(leftover.number, archived_at=leftover.archived_at or now())
+            store.settle(leftover.number)
 
 
 def _was_once(connection: Connection, lesson: Lesson, incoming: Record) -> bool:

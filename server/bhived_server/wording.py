@@ -20,19 +20,27 @@ RELATED = 0.75
 _BANDS, _ROWS = 10, 3
 _HASHES = struct.Struct(f"<{_BANDS * _ROWS}I")
 
-_FILLER = frozenset(
-    "a also an are be been did do does has have is it its just please really simply so that the "  # noqa: SIM905
-    "these this those very was were will you your".split()
+
+def _word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_FILLER = _word_set(
+    "a also an are be been did do does has have is it its just please really simply so that the these this "
+    "those very was were will you your"
 )
-_NEGATIONS = frozenset(
-    "avoid cannot cant didnt doesnt dont except isnt neither never no nobody non none nor not nothing "  # noqa: SIM905
-    "unless without wont wrong incorrect false fails failed "
-    "nicht kein keine nie niemals ohne pas jamais sans nunca sin não mai senza niet geen не нет "
-    "不 没 沒 别 勿 未 無 无".split()
+_NEGATIONS = _word_set(
+    "avoid cannot cant couldnt didnt doesnt dont isnt neither never no non none nor not shouldnt without "
+    "wont nicht kein keine nie niemals ohne pas jamais sans nunca sin não mai senza niet geen "
+    "не нет 不 没 沒 别 勿"
 )
-_NUMBERS = frozenset(
-    "zero one two three four five six seven eight nine ten hundred thousand million once twice half".split()  # noqa: SIM905
+_RESERVATIONS = _NEGATIONS | _word_set(
+    "although bad barely breaks broken but dangerous deprecated disable except fail failed failing fails "
+    "false hardly however if impossible incorrect instead mistake nobody nothing obsolete only outdated "
+    "rarely seldom skip stop stopped though unable unless unnecessary unsafe until useless wrong"
 )
+_NUMBERS = _word_set("zero one two three four five six seven eight nine ten hundred thousand once twice half")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _CODE_OR_WORD = re.compile(rf"`+([^`]+)`+|([{_UNSPACED}]|[^\s`{_UNSPACED}]+)")
 _PLAIN = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
@@ -44,18 +52,21 @@ class Wording:
     """In order. Plain words are in lower case; numbers, identifiers and code are as written."""
     exact: tuple[str, ...]
     """The numbers, identifiers and code among them."""
+    names: frozenset[str]
+    """The plain words that have a capital in mid-sentence."""
 
     @classmethod
     def of(cls, text: str) -> "Wording":
         words: list[str] = []
         exact: list[str] = []
-        for code, chunk in _CODE_OR_WORD.findall(unicodedata.normalize("NFC", text).replace("’", "'")):
+        text = unicodedata.normalize("NFC", text.lower() if text.isupper() else text).replace("’", "'")
+        for code, chunk in _CODE_OR_WORD.findall(text):
             word, is_plain = _read_word(chunk)
             found = code.split() or word.split()
             words += found
             if not is_plain:
                 exact += found
-        return cls(tuple(words), tuple(exact))
+        return cls(tuple(words), tuple(exact), frozenset(name.lower() for name in _NAME.findall(text)))
 
     @property
     def meaningful(self) -> list[str]:
@@ -76,8 +87,9 @@ class Wording:
         if self.exact != other.exact or self.similarity(other) < SAME:
             return False
         added = _added_words(*sorted((self.meaningful, other.meaningful), key=len))
+        weighty = _RESERVATIONS | self.names | other.names
         # Outside ASCII we cannot tell a harmless word from a negation.
-        return added is not None and all(word.isascii() and word not in _NEGATIONS for word in added)
+        return added is not None and all(word.isascii() and word not in weighty for word in added)
 
     def denies(self, other: "Wording") -> bool:
         """The same statement, with a negation more or less."""
@@ -100,11 +112,11 @@ def _read_word(chunk: str) -> tuple[str, bool]:
     if not word:
         return chunk, False  # Punctuation on its own is an argument, as in `cd ..`.
     lower = word.lower()
-    is_camel_case = not (word[1:] == lower[1:] or word.isupper())
-    if not _PLAIN.fullmatch(lower) or is_camel_case:
-        return word, False
     if lower.endswith("n't"):
         return "not", True
+    has_inner_capitals = word[1:] != lower[1:] and lower not in _RESERVATIONS and lower not in _FILLER
+    if has_inner_capitals or not _PLAIN.fullmatch(lower):
+        return word, False
     return lower, lower not in _NUMBERS
 
 
