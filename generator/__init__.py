@@ -1,0 +1,1 @@
+"""The program behind `make generate`: load the spec files, check them, render the templates."""

@@ -1,0 +1,159 @@
+"""Tools and targets with everything worked out, so that templates only have to print them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .api import Api, Schema
+from .tools_file import ArgumentEntry, Limits, TargetEntry, ToolEntry, ToolsFile
+
+_PYTHON_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
+# Longer limits only cost tokens: no model comes near them, and the tool runner still enforces them.
+_LONGEST_ADVERTISED = 100
+
+PLAIN = TargetEntry(title="plain function calling", distribution="bhived")
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    field: str
+    label: str
+    description: str
+    required: bool
+    is_setting: bool
+    choices: dict[str, str]
+    schema: Schema
+
+    @property
+    def default(self) -> Any:
+        return self.schema.get("default")
+
+    @property
+    def annotation(self) -> str:
+        base = f"Literal{list(self.choices)}" if self.choices else _PYTHON_TYPES[self.schema["type"]]
+        return base if self.required or self.default is not None else f"{base} | None"
+
+    @property
+    def declaration(self) -> str:
+        return f"{self.name}: {self.annotation}" + ("" if self.required else f" = {self.default!r}")
+
+    @property
+    def values_in_words(self) -> str:
+        if self.choices:
+            return ", ".join(f"`{choice}`" for choice in self.choices)
+        if "minimum" in self.schema and "maximum" in self.schema:
+            return f"{self.schema['minimum']} to {self.schema['maximum']}"
+        return str(self.schema["type"])
+
+    @property
+    def default_in_words(self) -> str:
+        return "required" if self.required else "" if self.default is None else f"`{self.default}`"
+
+
+@dataclass(frozen=True)
+class Tool:
+    key: str
+    name: str
+    entry: ToolEntry
+    arguments: list[Argument]
+    refuses_unknown_arguments: bool
+
+    @property
+    def constant(self) -> str:
+        return self.key.upper()
+
+    @property
+    def class_name(self) -> str:
+        return "Bhived" + self.key.title().replace("_", "")
+
+    @property
+    def description(self) -> str:
+        return "\n\n".join(filter(None, [self.entry.description, self.entry.closing]))
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        """The keyword arguments of this tool's `bhived.tools.ToolDefinition`."""
+        schema: Schema = {
+            "type": "object",
+            "properties": {argument.name: argument.schema for argument in self.arguments},
+            "required": [argument.name for argument in self.arguments if argument.required],
+        }
+        if self.refuses_unknown_arguments:
+            schema["additionalProperties"] = False
+        keywords = {
+            "name": self.name,
+            "description": self.description,
+            "schema": schema,
+            "operation": self.entry.operation,
+            "fixed": self.entry.fixed,
+            "field_names": {each.name: each.field for each in self.arguments if each.field != each.name},
+        }
+        return {keyword: value for keyword, value in keywords.items() if value}
+
+
+@dataclass(frozen=True)
+class Target:
+    key: str
+    title: str
+    distribution: str
+    package: str
+    wheel: bool
+    python: str
+    requires: list[str]
+    exports: dict[str, list[str]]
+    user_agent: str
+    tools: list[Tool]
+
+
+def build_target(key: str, file: ToolsFile, api: Api, version: str) -> Target:
+    entry = file.targets[key]
+    return Target(
+        key=key,
+        title=entry.title,
+        distribution=entry.distribution,
+        package=entry.distribution.replace("-", "_"),
+        wheel=entry.wheel,
+        python=entry.python,
+        requires=entry.requires,
+        exports=entry.exports,
+        user_agent=entry.user_agent or f"{entry.distribution}/{version}",
+        tools=build_tools(file, api, entry),
+    )
+
+
+def build_tools(file: ToolsFile, api: Api, target: TargetEntry = PLAIN) -> list[Tool]:
+    tools = []
+    for key, entry in (file.tools | target.extra_tools).items():
+        arguments = [
+            _argument(name, argument, api.inputs[entry.operation], target)
+            for name, argument in (entry.arguments | target.extra_arguments.get(key, {})).items()
+            if name not in target.hide
+        ]
+        arguments.sort(key=lambda argument: not argument.required)
+        tools.append(Tool(key, target.tool_prefix + key, entry, arguments, target.refuse_unknown_arguments))
+    return tools
+
+
+def _argument(name: str, entry: ArgumentEntry, inputs: Schema, target: TargetEntry) -> Argument:
+    field = entry.field or name
+    schema = inputs["properties"][field] | limits_of(entry) | limits_of(target.limits.get(name, Limits()))
+    if schema.get("maxLength", 0) > _LONGEST_ADVERTISED:
+        del schema["maxLength"]
+    return Argument(
+        name=name,
+        field=field,
+        label=entry.label or _label(name),
+        description=entry.description,
+        required=field in inputs["required"],
+        is_setting=name in target.settings,
+        choices={value: entry.choice_labels.get(value, _label(value)) for value in schema.get("enum", [])},
+        schema=schema | {"description": entry.description},
+    )
+
+
+def limits_of(entry: Limits) -> Schema:
+    return entry.model_dump(include=set(Limits.model_fields), exclude_none=True)
+
+
+def _label(name: str) -> str:
+    return name.replace("_", " ").capitalize()
