@@ -95,7 +95,7 @@ def run_client(server: Server, workload: Workload, deadline: float, seed: int) -
             if dice.random() < WRITE_SHARE:
                 lesson = dice.choice(workload.lessons)
                 text = f"{lesson['text']} Seen in build {uuid.uuid4().int}."
-                body = {"type": "instruction", "title": lesson["title"], "text": text}
+                body = {"type": "instruction", "title": lesson["title"] or "Untitled", "text": text}
                 path, times = "/v1/memories", calls.writes
             else:
                 path, times, body = "/v2/query", calls.searches, {"query": dice.choice(workload.queries)}
@@ -149,13 +149,13 @@ def serving(db_url: str, workload: Workload) -> Iterator[Server]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--data", type=Path, help="folder with lessons.jsonl and queries.jsonl (default: invented)"
+        "--retrieval", type=Path, help="folder with lessons.jsonl and queries.jsonl (default: invented)"
     )
     parser.add_argument("--db", metavar="URL", help="an empty database (default: a temporary SQLite file)")
     parser.add_argument("--clients", type=int, default=64)
     parser.add_argument("--seconds", type=float, default=60)
     args = parser.parse_args()
-    workload = Workload.read(args.data) if args.data else Workload.invent()
+    workload = Workload.read(args.retrieval) if args.retrieval else Workload.invent()
 
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -166,7 +166,7 @@ def main() -> None:
 
     print(f"Served hive, {len(workload.lessons):,} lessons at the start, one call in ten a write\n")
     print(
-        "| Clients | Calls/s | To one client | Search p50 / p99, ms | Write p50 / p99, ms | Errors | MB by quarter |"
+        "| Clients | Calls/s | Ratio | Search p50 / p99, ms | Write p50 / p99, ms | Errors | MB by quarter |"
     )
     print("| --- " * 7 + "|")
     for clients, rate, cells in rows:

@@ -29,7 +29,7 @@ def _list_of(**properties: object) -> dict[str, Any]:
 FIELDS = {
     "id": _ID,
     "type": _MEMORY["type"],
-    "title": _WRITE["title"],
+    "title": _STRING | {"maxLength": _WRITE["title"]["maxLength"]},  # Collections have untitled lessons.
     "text": _WRITE["text"],
     "status": _MEMORY["status"],
     **dict.fromkeys(("source", "model", "author", "created_at", "updated_at", "archived_at"), _STRING),

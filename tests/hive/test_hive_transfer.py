@@ -54,7 +54,7 @@ def test_export_then_import_loses_nothing(db_url, ana, ben, export, file, tmp_pa
 
 
 def test_an_import_is_exact_and_can_be_repeated(db_url, ana, export, file, capsys):
-    path = file(LESSON, LESSON | {"id": "kept", "source": "wiki"}, LESSON | {"title": "Enums again"}, LESSON)
+    path = file(LESSON, LESSON | {"id": "kept", "source": "wiki"}, LESSON | {"title": ""}, LESSON)
     for added in (3, 0):
         assert bhived("import", path, "--db", db_url, "--json") == 0
         assert json.loads(capsys.readouterr().out) == {"added": added, "updated": 0, "unchanged": 4 - added}
