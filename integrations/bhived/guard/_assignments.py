@@ -6,7 +6,7 @@ from bhived.guard._names import STEMS, meaning_of
 from bhived.guard._scan import ALPHANUMERIC, Span, before, regex, word_start
 from bhived.guard._values import is_code, is_random, is_stock, is_strong_password
 
-_QUOTE = r"""(?:\\{0,7}+["'`]|&quot;)"""
+_QUOTE = r"""(?:\\{0,7}+["'`]|&quot;|\\u0022)"""
 
 # The rest of a name, and what links it to its value.
 _LINK = (
@@ -15,8 +15,8 @@ _LINK = (
     rf"{_QUOTE}?,?\s{{0,40}}+{_QUOTE}?(?<![\w-])value{_QUOTE}? ?[:=]"
     # name = value and name: value, with or without quotes, brackets, bold type or an annotation
     rf"|{_QUOTE}?(?:\]|\*\*)?(?:: ?[\w\[\]|&. ]{{1,30}} (?==)|[ \t]{{1,40}}+(?!:\w))?"
-    r"(?:=>|:=|\?=|=(?!=)|:(?!:))(?:\*\* | [|>][+-]?\r?\n|\$\{\w{1,60}:-?|-(?=[^\s}]{1,60}\}))?"
-    r"|(?P<tag>>)(?:<!\[cdata\[)?"
+    r"(?:=>|:=|\?=|%3d|=(?!=)|:(?!:))(?:\*\* | [|>][+-]?\r?\n|\$\{\w{1,60}:-?|-(?=[^\s}]{1,60}\}))?"
+    r"|(?P<tag>\"?>)(?:<!\[cdata\[)?"
     # getenv("PASSWORD", "..."), setPassword("...") and SQL's PASSWORD '...'
     rf"|(?P<argument>{_QUOTE}, ?|\(| )(?=\\*+[\"'])"
     r"|(?P<space> (?:is|was|to):? |[ \t\f])"
@@ -24,9 +24,10 @@ _LINK = (
 )
 # An unquoted value ends at white space, a closing quote or tag, or the next field of a query string.
 _VALUE = (
-    r"""(?:[bru]|(?:Secret\w{0,6}|Some)\()?(?P<quote>\\*+["'`]|&quot;)"""
-    r"""(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\r]))*+)"""
-    r"""|(?:(?![&;,](?:amp;)?[A-Za-z_][\w -]{0,30}=|</|\]\]>|\\["'u]|["'`](?!\w))\S)++"""
+    r"""(?:[bru]|(?:Secret\w{0,6}|Some)\()?(?P<quote>\\*+["'`]|&quot;|\\u0022)"""
+    r"""(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\r]))*)"""
+    r"|(?:[a-z]{4} ){3}[a-z]{4}(?![^\r\n\f])"  # an app password, as Google shows it
+    r"""|(?:(?!%26\w{1,30}%3D|[&;,](?:amp;)?[A-Za-z_][\w -]{0,30}=|</|\]\]>|\\["'u]|["'`](?!\w))\S)+"""
 )
 # Enough of a value to judge it. Reading all of every rejected value would take quadratic time.
 _SAMPLE_LENGTH = 128
@@ -57,10 +58,15 @@ def _secret_after(text: str, link: re.Match[str]) -> Span | None:
     start, end = _value_span(sample)
     value, preceding, following = text[start:end], before(text, name_start, 40), text[end : end + 40]
 
+    if sample["quote"] and _closes_a_string(sample["quote"], value, preceding + link[0]):
+        return None
     if link["tag"]:
-        is_given = following.startswith(("</", "]]>")) or len(sample[0]) == _SAMPLE_LENGTH
+        is_closed = following.startswith(("</", "]]>")) or len(sample[0]) == _SAMPLE_LENGTH
+        is_given = is_closed and (link["tag"] == ">" or preceding.endswith(('name="', 'key="')))
     elif link["argument"]:
         is_given = _is_argument(name, value, preceding)
+    elif link["space"] == " is " and sample["quote"] and kind == "password":
+        is_given = True
     elif link["space"] and not name.startswith("--"):
         is_given = _is_told(name, value, kind, link["space"])
     else:
@@ -76,6 +82,12 @@ def _value_span(value: re.Match[str]) -> tuple[int, int]:
     # Punctuation at the end belongs to the text around, unless it closes a bracket within the value.
     punctuation = ".,;:\\" if regex(r"[(\[{]").search(value[0]) else ".,;:\\)]}"
     return value.start(), value.start() + len(value[0].rstrip(punctuation))
+
+
+def _closes_a_string(quote: str, value: str, preceding: str) -> bool:
+    """Whether the quote ends a string that holds the name, as in input("Password: ").strip()."""
+    is_open = preceding.rpartition("\n")[2].count(quote) % 2 == 1
+    return is_open and value.startswith(tuple(" )],;+.%"))
 
 
 def _is_argument(name: str, value: str, preceding: str) -> bool:
@@ -99,27 +111,29 @@ def _is_literal(name: str, value: str, link: str, preceding: str, following: str
     """Whether an unquoted value is the secret itself, not a variable, a type or the start of a sentence."""
     is_in_call = following.startswith((",", ")"))
     if name.startswith("--"):
-        return not value.startswith("-") and not preceding.endswith("the ")
+        is_prose = preceding.endswith("the ") or regex(r"(?:[a-z]+ ){3}").match(value + following)
+        return link.endswith("=") or not (value.startswith("-") or is_prose)
     if link.endswith(":") and preceding.endswith((":", "/")):  # part of a URL or an ARN
         return False
     if name.isupper() and link.endswith(("=", ":-")) and not is_in_call:  # an environment variable
         return not (is_code(value) and regex(r"[(\[]|^[a-z]+\.[A-Za-z_.]+$").search(value))
-    if is_code(value) or name == "PASS":  # PASS: is what test runners print
+    # Test runners and compilers print "pass:" too.
+    if is_code(value) or name == "PASS" or (name.lower() == "pass" and not is_strong_password(value)):
         return False
     if is_random(value) or not regex(r"[A-Za-z_][\w-]*").fullmatch(value):
         return True
     if regex(r"\d").search(value):
         is_variable = is_stock(value.rstrip("0123456789")) or len(regex("[A-Z][a-z]{2}").findall(value)) > 2
         return not (is_variable and (is_in_call or " =" in link))
-    return not is_in_call and _is_plain_word_a_setting(name, value, link, preceding, following)
+    return _is_plain_word_a_setting(name, value, link, preceding, following)
 
 
 def _is_plain_word_a_setting(name: str, value: str, link: str, preceding: str, following: str) -> bool:
-    if link.endswith("=") and (
-        preceding.endswith((";", "&", "?")) or regex(r"[;&]\w| \w+=").match(following)
-    ):
-        return True  # a field of a connection string or a query string
-    if regex(r"_|[a-z][A-Z]").search(value) or not regex(r"[ \t]*(?:$|[\r\n\f#])").match(following):
+    is_among_fields = preceding.endswith((";", "&", "?")) or regex(r"[;&]\w| \w+=").match(following)
+    if link.endswith("=") and is_among_fields:  # of a connection string or a query string
+        return True
+    stands_alone = regex(r"[ \t]*(?:$|[\r\n\f#})]|, ?\w+[:=])").match(following)
+    if not stands_alone or regex(r"_|[a-z][A-Z]").search(value):
         return False
-    # What is left ends its line, in a config file or in code. Code is indented or sets an attribute.
+    # An INI file and code both write `name = word`, but code is indented or sets an attribute.
     return " =" not in link or not (preceding.endswith((" ", "\t")) or name.startswith(("self.", "this.")))

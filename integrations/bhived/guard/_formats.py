@@ -1,6 +1,7 @@
 """Credentials that their own shape gives away. To teach the guard a new one, add a row to FORMATS."""
 
 import re
+from functools import cache
 
 from bhived.guard._scan import ALPHANUMERIC, Span, regex
 from bhived.guard._values import is_sample_token
@@ -74,6 +75,7 @@ FORMATS = (
     # Chat and mail
     ("Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxe- xoxe.xoxp- xapp-", _URLSAFE + "{16}"),
     ("Slack cookie", "xoxd-", r"[\w%+/=-]{30,}"),
+    ("Discord bot token", "MT Mj Mz ND NT Nj Nz OD OT", r"[\w-]{22,26}\.[\w-]{6}\.[\w-]{27}"),
     ("Meta access token", "EAA", _ALNUM + "{80}"),
     ("Twilio key", "SK", _HEX + r"{32}\b"),
     ("SendGrid key", "SG.", r"[\w-]{16,32}\.[\w-]{16}"),
@@ -114,7 +116,7 @@ FORMATS = (
     ("Apify token", "apify_api_", _ALNUM + "{30}"),
     ("secret key", "sk_", _ALNUM + "{32}"),
     # The header stops at a repeat of the prefix, which keeps the search linear.
-    ("JSON Web Token", "eyJ", r"(?:(?![_-]eyJ)[\w-]){10,}+\.[\w-]*(?:\.+[\w-]{8,})+"),
+    ("JSON Web Token", "eyJ", r"(?:(?![_-]eyJ)[\w-]){10,}\.[\w-]*(?:\.+[\w-]{8,})+"),
 )
 
 # Formats with no fixed start: the kind, a literal found in every token, and a pattern for the whole token.
@@ -123,7 +125,6 @@ UNPREFIXED_FORMATS = (
     ("Azure key", "JQQJ99", _ALNUM + r"{52}JQQJ99\w{18}"),
     ("Terraform Cloud token", ".atlasv1.", _ALNUM + r"{14}\.atlasv1\.[\w=-]{50,}"),
     ("Telegram bot token", ":AA", r"(?:bot)?\d{6,12}:AA[\w-]{30}"),
-    ("Discord bot token", ".", r"[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27}"),
     ("Mailchimp key", "-us", _HEX + r"{32}-us\d\d?\b"),
 )
 
@@ -132,20 +133,38 @@ _TOKEN_START = r"(?:(?<![A-Za-z0-9+])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-f]{4})|(?<=
 _SHORTEST_TOKEN = 20
 _TOKEN_BYTES = (ALPHANUMERIC + "_-.:/+~$%").encode()
 _OTHER_BYTES_TO_SPACES = bytes(byte if byte in _TOKEN_BYTES else 32 for byte in range(256))
+_NAME_BYTES = b"abcdefghijklmnopqrstuvwxyz_-./~:"
 
 _ROWS = [(kind, prefix, prefix, body) for kind, prefixes, body in FORMATS for prefix in prefixes.split()]
 _ROWS += [(kind, hint, "", body) for kind, hint, body in UNPREFIXED_FORMATS]
 
 
 def find_formats(text: str) -> list[Span]:
-    words = text.encode("ascii", "replace").translate(_OTHER_BYTES_TO_SPACES).split()
-    candidates = b" ".join([word for word in words if len(word) >= _SHORTEST_TOKEN]).decode()
+    candidates = _candidates(text)
     if not candidates:
         return []
     return [
         (*match.span(), kind)
         for kind, hint, prefix, body in _ROWS
         if hint in candidates
-        for match in regex(rf"{_TOKEN_START}{re.escape(prefix)}({body}[\w-]*)").finditer(text)
+        for match in _pattern(prefix, body).finditer(text)
         if not is_sample_token(match[1])
     ]
+
+
+def _candidates(text: str) -> str:
+    """The long words of the text, without the names and paths that fill a traceback."""
+    words = text.encode("ascii", "replace").translate(_OTHER_BYTES_TO_SPACES).split()
+    return b" ".join([word for word in words if len(word) >= _SHORTEST_TOKEN and not _is_name(word)]).decode()
+
+
+def _is_name(word: bytes) -> bool:
+    capitals_and_digits = len(word.translate(None, _NAME_BYTES))
+    return capitals_and_digits < (6 if b"/" in word else 3) and not word[-20:].isalnum()
+
+
+@cache
+def _pattern(prefix: str, body: str) -> re.Pattern[str]:
+    # The prefix comes before the look back, because `re` skips ahead quickly to a literal start.
+    literal = re.escape(prefix)
+    return regex(rf"{literal}(?<={_TOKEN_START}{literal})({body}[\w-]*)")

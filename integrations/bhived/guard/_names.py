@@ -4,18 +4,25 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from bhived.guard._scan import pieces, regex
-from bhived.guard._values import is_password, is_random, is_signing_secret, is_strong_password, is_token
+from bhived.guard._values import (
+    is_password,
+    is_random,
+    is_random_but_no_uuid,
+    is_signing_secret,
+    is_strong_password,
+    is_token,
+)
 
 # The kind of credential, and the check that its value must pass.
 Meaning = tuple[str, Callable[[str], bool]]
 
 # Every secret-looking name holds one of these.
-STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sess", ".sid", "_pat", "salt")
+STEMS = ("pass", "pw", "psk", "secret", "token", "key", "auth", "cred", "sess", ".sid", "_pat", "salt")
 
 # The patterns below see a name as lower-case words, each after an underscore: dbPassword is _db_password.
 _HARMLESS = (
     r"_(?:public|pub|publishable|site|primary|foreign|sort|partition|cache|idempotency|object|row|host|gpg"
-    r"|routing|dedup|lookup|s_3|kms|socket|page|next|continuation|sync|cancellation)_?(?:key|token)$"
+    r"|recv|routing|dedup|lookup|s_3|kms|socket|page|next|continuation|sync|cancellation)_?(?:key|token)$"
     r"|_(?:first|second|multi|render|single|one|two|high|low|band|tests?)_pass$"
     r"|_(?:no|ask|use|has|is|show|hide|forgot|reset|change|existing)_(?:password|secret)$"
     r"|(?<!_sess)(?<!_session)_ids?$"
@@ -28,13 +35,14 @@ _KEY_PURPOSE = "api|access|private|auth|app|account|master|admin|signing|encrypt
 # The first match wins. The vaguer the name, the more the value has to look like a secret.
 _NAMES: tuple[tuple[str, Meaning], ...] = (
     (
-        rf"(?:pass_?(?:word|wd|phrase|code)|pwd|(?:_|require|ssh|store|key|db)pass|(?:_|root)pw){_VARIANT}",
+        rf"(?:pass_?(?:wor[dt]|wd|phrase|code)|pwd|_psk|(?:_|require|ssh|store|key|db)pass|(?:_|root|bind)pw){_VARIANT}",
         ("password", is_password),
     ),
     (rf"secret(?:_?(?:access_)?key)?{_VARIANT}", ("secret", is_signing_secret)),
     (rf"(?:{_KEY_PURPOSE})_?keys?{_VARIANT}", ("API key", is_token)),
     (rf"(?:(?<!tik)token|_pat|credentials?|_creds|_auth|authorization){_VARIANT}", ("token", is_token)),
-    (r"(?:session|sess_?id|session_?id|_connect_sid)$", ("session cookie", is_random)),
+    (r"(?:session|sess_?id|session_?id|_connect_sid)$", ("session cookie", is_random_but_no_uuid)),
+    (r"^_key$", ("key", is_random_but_no_uuid)),
     (rf"_(?:key|salt|key_data){_VARIANT}", ("key", is_random)),
     (r"_password_", ("password", is_strong_password)),
     (r"_(?:secret|token|api_key)_", ("secret", is_random)),

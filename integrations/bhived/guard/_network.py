@@ -28,8 +28,8 @@ _WELL_KNOWN_HOST = (
     r"|^(?:svc\.)?cluster\.local$|^(?:ec2|compute)\.internal$"
 )
 _CODE_NAME = (
-    r"^(?:com|org|net|io|jdk|java|sun|android|kotlin)\.|(?:^|[.-])(?:self|this|cls|env|settings|configs?"
-    r"|conf|compose|options|opts|args|props|threading|\w*rc|utils?|os|path)\.\w+$"
+    r"^(?:com|org|net|io|jdk|java|sun|android|kotlinx?|django|torch|pip)\.|(?:^|[.-])(?:self|this|cls|env|settings|configs?"
+    r"|conf|compose|options|opts|args|props|threading|\w*rc|utils?|os|path|req|state|module|ini|core|contrib)\.\w+$"
 )
 _BEFORE_A_HOST = (
     r"(?i)(?://|[\w>]@|\\\\|(?:host|hostname|host name|server|domain|addr|address|endpoint|proxy)\W{1,5}"
@@ -37,8 +37,8 @@ _BEFORE_A_HOST = (
 )
 _BEFORE_CODE = r"(?:[./]|\b(?:import|package|not|if|return) )$"
 _MACHINE_NAME = (
-    r"\d|-|\..*\.|^(?:db|nas|api|git|gitlab|jenkins|printer|raspberrypi|macbook|mail|vault|redis|postgres"
-    r"|registry|wiki|jira|grafana|prod|staging|corp)\."
+    r"\d|-|\..*\.|server|printer|raspberry|macbook|laptop|^(?:db|nas|api|git|gitlab|jenkins|mail|vault|redis"
+    r"|postgres|registry|wiki|jira|grafana|prod|staging|corp)\."
 )
 
 _IPV4_HINTS = ("10.", "192.168.", "172.", "169.254.", "100.")
@@ -50,10 +50,11 @@ _PRIVATE_IPV4 = (
 _WELL_KNOWN_IPV4 = ("169.254.169.254", "169.254.170.2", "169.254.170.23", "10.0.2.2")
 _GLUED_TO_A_WORD = r"(?:[A-Za-z0-9]|\d\.)(?<!\\[nrt])(?<!%[0-9A-F]{2})(?<! -[a-zA-Z])(?<!\dm)$"
 _BEFORE_A_VERSION = (
-    r"(?i)(?:(?:version|\bver|\bv|release|build|driver|firmware|oracle|sdk|cu\d\d|section)[_\W]{0,5}"
-    r"|(?:upgraded?|updated?|bumped) (?:to|from) |\w[=<>~!]=|[a-z]\d{0,2}-|\^)$"
+    r"(?i)(?:(?:version|\bver|\bv|release|build|driver|firmware|oracle|macos|sdk|cu\d\d|section)[_\W]{0,5}"
+    r"|(?:upgraded?|updated?|bumped) (?:to|from) |(?<!host)(?<!ip)[=<>~!]=|\^"
+    r"|[a-z]\d{0,2}(?<!node)(?<!host)(?<!server)(?<!worker)-|(?-i:\b[A-Z][a-z]+/))$"
 )
-_PRIVATE_IPV6 = r"[fF](?:[cdCD][0-9a-fA-F]{2}|[eE]80)(?:::?[0-9a-fA-F]{1,4}){1,7}\b"
+_PRIVATE_IPV6 = r"[fF](?:[cdCD][0-9a-fA-F]{2}|[eE]80)(?:::?[0-9a-fA-F]{1,4}){1,7}\b(?:::(?!\w))?"
 
 
 def find_hosts(text: str) -> Iterator[tuple[int, int]]:
@@ -83,7 +84,7 @@ def _is_private_host(text: str, start: int, suffix: re.Match[str]) -> bool:
         return False
     if host.endswith(".local"):
         return bool(regex(_MACHINE_NAME).search(host))
-    return not host.endswith((".private", ".home", ".svc")) or "-" in host
+    return not host.endswith((".private", ".home", ".svc")) or bool(regex(r"-|\..*\.svc$").search(host))
 
 
 def find_ipv4(text: str) -> Iterator[tuple[int, int]]:

@@ -9,29 +9,33 @@ _MAIL_DOMAIN = r"(?:@|%40)((?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+)(?![\w(
 _NOT_A_MAIL_DOMAIN = (
     # Documentation, and the names of SSH ciphers
     r"(?:^|\.)(?:example(?:\.\w+){0,2}|test|invalid|localhost|(?:openssh|libssh)\.(?:com|org))$"
-    r"|^(?:(?:your|my)-?(?:domain|company|email|host|server)|domain|host|server)\.\w+$"
+    r"|^(?:(?:your|my)-?(?:domain|company|email|host|server)|domain|host|server|test|foo|bar)\.\w+$"
     # Matrix products, versions, file names and systemd units
-    r"|^(?:self|np|torch|v?\d+x?)\.(?!com$|net$|cn$)"
+    r"|^(?:self|np|torch|latest|main|master|v?\d+x?)\.(?!com$|net$|cn$)"
     r"|\.(?:png|jpe?g|gif|svg|webp|[cm]?[jt]sx?|json|css|html|py|rb|md|txt|ya?ml|toml|gz|tgz|zip|patch|git"
-    r"|service|socket|timer|target|conf|log|lock|weight|shape|data)$"
+    r"|service|socket|timer|target|conf|log|lock|weight|shape|data|dot)$"
 )
 _SHARED_MAILBOX = r"git|hg|no-?reply|you|your[._-]?(?:e?mail|name)"
 _URL_LOGIN = r"://[^\s/?\"',]*$"
 
+_HOME_HINTS = ("/home", "\\home", "Users", "\\users", ":/users", "USERS", "and Settings")
 _NAME = r"""[^\s\\/:*?"'`<>|{}()\[\],;=&$%~.][^\s\\/:*?"'`<>|{}()\[\],;=&]{0,63}+"""
 _SLASH = r"(?:\\{0,8}/|\\{1,8})"
 _HOME = (
-    rf"(?:[/\\](?:home|Users)|:{_SLASH}(?i:users|documents and settings)){_SLASH}"
+    rf"(?:/(?:home|Users)|\\(?:home|Users)|:{_SLASH}(?i:users|documents and settings)){_SLASH}"
     # A name has spaces in it only where the path plainly goes on after them.
     rf"({_NAME}(?:(?: {_NAME}){{1,2}}(?=\\[^nrt\"]|\\[a-z]{{2}})|(?: [A-Z][a-z]+){{1,2}}(?=/))?)"
 )
 # /home/ and /Users/ also occur inside URLs and source trees, where they are no home folder.
 _INSIDE_A_PATH = r"[\w.~}\])>]\\*$"
-_PARENT_OF_HOMES = r"(?:\\[nrt]|\[[\d;]+m|(?:^|\W)-?[A-Za-z]|/(?:var|usr|export|mnt|nfs|[Dd]ata|host|host_mnt)|wsl[$.].*)\\*$"
+_PARENT_OF_HOMES = (
+    r"(?:\\[nrt]|\[[\d;]+m|(?:^|\W)-?[A-Za-z]"  # an escape, a colour code, a drive or a compiler flag
+    r"|/(?:var|usr|export|mnt|nfs|gpfs|scratch|[Dd]ata|host|host_mnt)|wsl[$.].*)\\*$"
+)
 _SHARED_ACCOUNT = (
     r"(?i)(?:my|your|some)?[_-]?(?:user|name|user[_-]?name)|you|me|foo|example|x+|shared|public|default"
     r"|all users|admin|administrator|runner|runneradmin|ubuntu|ec2-user|node|app|appuser|vscode|linuxbrew"
-    r"|jovyan|vagrant|circleci|travis|jenkins|git|pi|postgres|airflow|site|.*\.(?:html|php|[jt]sx?|py|vue)"
+    r"|jovyan|vagrant|circleci|travis|jenkins|git|pi|postgres|airflow|site|\d+|.*\.(?:html|php|[jt]sx?|py|vue)"
 )
 
 
@@ -49,7 +53,7 @@ def find_emails(text: str) -> Iterator[tuple[int, int]]:
 
 
 def find_user_names(text: str) -> Iterator[tuple[int, int]]:
-    if not ("home" in text or "sers" in text or "USERS" in text or "and Settings" in text):
+    if not any(map(text.__contains__, _HOME_HINTS)):
         return
     for home in regex(_HOME).finditer(text):
         name, preceding = home[1].rstrip(".!"), before(text, home.start(), 30)

@@ -13,7 +13,8 @@ _STOCK_WORDS = (
     "|none|null|nil|undefined|true|false|yes|on|off|set|unset|required|optional|missing|hidden|masked"
     "|filtered|removed|omitted|enabled|disabled|expired|incorrect|unknown|prompt|stdin|ask|auto|reset|error"
     "|str|string|bytes|int|integer|number|bool|boolean|object|varchar|char|field|input|sensitive|from|in"
-    "|option|flag|argument|parameter|instead|with|when|will|needed|provided|supplied|given"
+    "|option|flag|argument|parameter|instead|with|when|will|needed|provided|supplied|given|entered"
+    "|bcrypt|scrypt|argon2|argon2id|pbkdf2|sha256|sha512|rsa|ed25519"
 )
 _STOCK_VALUE = rf"(?:(?:{_STOCK_WORDS})[ _.:/-]?){{1,5}}"
 
@@ -25,21 +26,27 @@ _REFERENCE = (
     r"^\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[./:\[-])"  # $NAME
     r"|\$\{\w+(?:$|[}:.\[])|\$\([\w<]+(?:$|[ )])|^\$?\{\{|^\$[{(]|#\{\w|<%=|%\(\w+\)s|^%\w*%$"  # templates
     r"|^\{[\w.\[\]'\"()]*\}|\{[a-z_.]{4,}\}|^[<\[].*[>\]]$|^<[A-Za-z_-]+$|^__\w+__$|^:[a-z_]+$"  # blanks
-    r"|^(?:env|file|vault|arn|secretsmanager|ssm):|^ENC[(\[]|^![A-Za-z]+$"  # secret stores
+    r"|^(?:env|file|vault|arn|secretsmanager|ssm):|^ENC[(\[]|^![A-Za-z]+$|^id="  # secret stores
 )
 _STRUCK_OUT = r"\*{3}|\.{3}|^[xX*#._?0\s-]*$|^(?:xxx|XXX)|[_-]xxx+$"
-_LOCATION = r"^(?:[a-z+]+://|~/|\.\.?/|[A-Z]:\\|/[a-z._-]{3,}(?:/|$))|\.(?:pem|key|json|txt|ya?ml|p12|env)$"
+_LOCATION = (
+    r"^(?:[a-z+]+://|~/|\.\.?/|[A-Z]:\\|/[a-z._-]{3,}(?:/|$))|\.(?:pem|key|json|txt|ya?ml|p12|env|png|csv)$"
+)
 _VARIABLE = r"^(?:[A-Z][A-Z0-9]*_)+[A-Z]+$|(?i:^[a-z_.-]*[_.-](?:password|pass|pwd|secret|token|key)$)"
-_NOT_A_SECRET = "|".join((_SAMPLE_MARK, _REFERENCE, _STRUCK_OUT, _LOCATION, _VARIABLE))
+_RULE_OR_DATE = r"^(?:required|nullable|sometimes)\||^\d\d?-\d{1,3}$|^\d{4}-\d\d-\d\dT"
+_NOT_A_SECRET = "|".join((_SAMPLE_MARK, _REFERENCE, _STRUCK_OUT, _LOCATION, _VARIABLE, _RULE_OR_DATE))
 
 _WORD = r"(?:[a-z]{1,15}|[A-Z]{1,15}|(?:[A-Z][a-z]{2,15}){1,5})\d{0,3}|v?\d{1,4}[a-z]?"
-_SENTENCE = r"(?i)\b(?:an?|the|is|are|was|be|to|of|for|or|and|in|not|must|password|secret)\b|[.:]$|^\W"
+_SENTENCE = (
+    r"(?i)\b(?:an?|the|is|are|was|be|to|of|for|or|and|in|not|must|passwords?|secret|char(?:acter)?s)\b"
+    r"|[.:]$|^\W"
+)
 _TECHNICAL_TERM = r"(?i)(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|scram|pkcs|rfc|v)[a-z_-]{0,5}\d"
 
-_ATTRIBUTE = r"[$@&*]?[A-Za-z_$][\w$]*+(?:(?:[?!]?\.|::|->)[A-Za-z_]{2}\w*+)++!?$"
+_ATTRIBUTE = r"[$@&*]?[A-Za-z_$][\w$]*+(?:(?:[?!]?\.|::|->)[A-Za-z_](?!\d)\w*+)+!?$"
 _CALL = (
-    r"[$@&*]?(?:[A-Za-z_$][\w$]*+(?:\??\.|::|->))*+"
-    r"(?:_*+(?:[a-z]++|[A-Z][a-z]++|[A-Z]{2,}(?![a-z]))\d*+)++!?[(\[<]"
+    r"[$@&*]?(?:[A-Za-z_$][\w$]*+(?:\??\.|::|->))*"
+    r"(?:_*+(?:[a-z]++|[A-Z][a-z]{2,}+|[A-Z]{2,}+)\d*+)+!?[(\[<]"
 )
 _EXPRESSION = rf"(?!.+[@#%^&~;])(?:{_ATTRIBUTE}|{_CALL}|[(\[{{<=>|])|[*&:@][a-z_-]+$"
 
@@ -102,6 +109,11 @@ def is_random(value: str) -> bool:
     size = sum(map(len, parts))
     is_choppy = size < 3.5 * len(parts) or sum(map(str.isdigit, parts)) >= 3
     return size >= 12 and (is_choppy or max(map(len, parts)) > 15) and not is_placeholder(value)
+
+
+def is_random_but_no_uuid(value: str) -> bool:
+    """For names that are given an identifier as often as a secret."""
+    return is_random(value) and not regex(r"\w{8}(?:-\w{4}){3}-\w{12}").fullmatch(value)
 
 
 def is_code(value: str) -> bool:
