@@ -200,6 +200,7 @@ PASSWORD_SETTINGS = [
     "'password' => '§',",
     'password := "§"',
     "requests.get(url, auth=('alice', '§'))",
+    "HTTPBasicAuth('alice', '§')",
     "smtp.login('alice', '§')",
     "Server=db;User Id=sa;Password=§;Encrypt=true",
     "Driver={ODBC};UID=sa;PWD=§;",
@@ -420,6 +421,11 @@ def test_the_first_credential_is_named_and_all_are_masked():
     text = draw("redis://:{a12}@cache then hf_{a34}")
     assert find_credential(text) == "password in a URL"
     assert mask_credentials(text) == "redis://:<redacted>@cache then <redacted>"
+
+
+def test_text_that_keeps_uncovering_credentials_is_dropped_whole():
+    cookies = "; ".join(draw("c={a24}", seed) for seed in range(400))
+    assert mask_credentials(f"Cookie: {cookies}") == "<redacted>"
 
 
 class TestUserPatterns:

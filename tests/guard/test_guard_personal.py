@@ -11,6 +11,7 @@ DETAILS = {
         "to:\\njane@acme.io": "to:\\n<email>",
         "https://acme.io/?to=jane%40acme.io&a=1": "https://acme.io/?to=<email>&a=1",
         "https://acme.io/users/jane@acme.io": "https://acme.io/users/<email>",
+        "https://acme.io\njane@acme.io": "https://acme.io\n<email>",
         "mailto:jane@acme.engineering": "mailto:<email>",
     },
     "private host": {
@@ -34,6 +35,7 @@ DETAILS = {
         "inet 100.101.7.8/32": "inet <ip>/32",
         "10.0.0.5-10.0.0.9": "<ip>-<ip>",
         "worker-10.1.1.7 in fd12:3456:789a:1::/64": "worker-<ip> in <ip>/64",
+        "hosts\n10.1.1.7\n10.1.1.8": "hosts\n<ip>\n<ip>",
         "hosts:\\n10.1.1.7": "hosts:\\n<ip>",
         "server_url=http://10.1.1.7/v1": "server_url=http://<ip>/v1",
         "http://[fd12:3456:789a::1]:80": "http://[<ip>]:80",
@@ -41,6 +43,7 @@ DETAILS = {
     },
     "user name": {
         'File "/home/jane/app/main.py"': 'File "/home/<user>/app/main.py"',
+        "$ pwd\n/home/jane": "$ pwd\n/home/<user>",
         "cd /Users/jane.doe.": "cd /Users/<user>.",
         "PATH=/bin:/home/jane/bin": "PATH=/bin:/home/<user>/bin",
         "file:///Users/jane/a": "file:///Users/<user>/a",

@@ -33,6 +33,7 @@ _STRING = rf"""{_QUOTE}([^"'\n]{{1,200}}?){_QUOTE}"""
 _WORD = r"""([^\s"'`\\]+)"""
 _ARGUMENT = rf"(?:{_STRING}|(?!-){_WORD})"
 _LOGIN = rf"""(?:{_QUOTE}[^\s:"']{{0,99}}+:([^"'\n]{{1,200}}?){_QUOTE}|[^\s:"']{{0,99}}+:{_WORD})"""
+_USER_AND_PASSWORD = rf"\([^\n,()]{{1,99}}, ?{_STRING}\)"
 _TAKES_DASH_P = (
     "sshpass(?= -p)|docker login|podman login|az login|oc login|registry login|mongo[a-z]{0,7}|twine"
 )
@@ -118,13 +119,9 @@ CONTEXTS: tuple[tuple[str, str, Callable[[str], bool], str], ...] = (
         _NETRC,
     ),
     (":5432:", "password in a .pgpass file", is_password, r":5432:[A-Za-z_*][\w-]{0,62}:[\w*-]{1,63}:(\S+)"),
-    (
-        "auth",
-        "password",
-        is_password,
-        rf"""(?:auth["']? ?[:=] ?|(?:Basic|Digest)Auth)\([^\n,()]{{1,99}}, ?{_STRING}\)""",
-    ),
-    ("login(", "password", is_password, rf"login\([^\n,()]{{1,99}}, ?{_STRING}\)"),
+    ("auth", "password", is_password, rf"""auth["']? ?[:=] ?{_USER_AND_PASSWORD}"""),
+    ("auth(", "password", is_password, rf"(?:Basic|Digest)Auth{_USER_AND_PASSWORD}"),
+    ("login(", "password", is_password, rf"login{_USER_AND_PASSWORD}"),
 )
 
 

@@ -5,20 +5,23 @@ import re
 from bhived.guard._assignments import find_assignments
 from bhived.guard._contexts import find_in_contexts
 from bhived.guard._formats import find_formats
-from bhived.guard._scan import Span, merge, regex, replace
+from bhived.guard._scan import Span, merge, regex, replace_all
 
 MASK = "<redacted>"
 
 # Each stand-in is as long as what it replaces, so that positions hold in the original text.
 # A form feed is white space that does not end a quoted value.
 _ESCAPES = {r"\\n": "\f\f\f", r"\\r": "\f\f\f", r"\n": "\f\f", r"\r": "\f\f", r"\t": "\f\f"}
-_NON_ASCII = {
-    **dict(zip("：＝“”‘’\xa0İ", ":=\"\"'' I", strict=True)),
+_TRANSLATIONS = {
+    **dict(zip("：＝“”‘’", ":=\"\"''", strict=True)),
+    "\xa0": " ",
+    "İ": "I",  # the one letter that gets longer in lower case
     "密码": "pw",
     "密碼": "pw",
     "パスワード": "  pwd",
     "비밀번호": " pwd",
 }
+_PAST_CYRILLIC = "[^\0-\u052f][^\0-\u052f]*"  # faster than the same with +
 
 _user_patterns: list[tuple[str, re.Pattern[str]]] = []
 
@@ -31,10 +34,7 @@ def find_credential(text: str) -> str | None:
 
 def mask_credentials(text: str) -> str:
     """The text with each credential replaced by `<redacted>`."""
-    # A mask can bring a second credential within reach of the name or command that gives it away.
-    while spans := _find(text):
-        text = replace(text, spans, lambda _: MASK)
-    return text
+    return replace_all(text, _find, lambda _: MASK)[0]
 
 
 def add_pattern(kind: str, pattern: str | re.Pattern[str]) -> None:
@@ -81,7 +81,7 @@ def _simplify(text: str) -> str:
         for escape, stand_in in _ESCAPES.items():
             text = text.replace(escape, stand_in)
     if not text.isascii():
-        for original, stand_in in _NON_ASCII.items():
+        for original, stand_in in _TRANSLATIONS.items():
             text = text.replace(original, stand_in)
-        text = regex("[^\0-\u052f]+").sub(lambda run: "\f" * len(run[0]), text)
+        text = regex(_PAST_CYRILLIC).sub(lambda run: "\f" * len(run[0]), text)
     return text

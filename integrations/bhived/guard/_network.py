@@ -21,7 +21,7 @@ _HOST_HINTS = (
 _PRIVATE_SUFFIX = (
     r"\.(?i:(?:internal|corp|intranet|intra|lan)(?:\.[a-z0-9-]{1,63}){0,3}\.(?:com|net|org|io|dev|ai|de|uk)"
     r"|(?:rds|cache|redshift)\.amazonaws\.com|ts\.net|home\.arpa"
-    r"|(?P<word>internal|local|localdomain|lan|corp|intranet|intra|private|home|svc|consul))(?![\w(-]|\.\w)"
+    r"|(?P<word>internal|local|localdomain|lan|corp|intranet|intra|private|home|svc|consul))(?![\w(-]|\.\w|<host>)"
 )
 _WELL_KNOWN_HOST = (
     r"(?:^|\.)(?:example|docker|containers|minikube|localhost|google|kubernetes\.default|my-namespace)\."
@@ -32,10 +32,10 @@ _CODE_NAME = (
     r"|conf|compose|options|opts|args|props|threading|\w*rc|utils?|os|path|req|state|module|ini|core|contrib)\.\w+$"
 )
 _BEFORE_A_HOST = (
-    r"(?i)(?://|[\w>]@|\\\\|(?:host|hostname|host name|server|domain|addr|address|endpoint|proxy)\W{1,5}"
-    r"|\b(?:ssh|ping|curl|dig|nslookup|telnet|resolve|reach|connect\w* to|lookup|enotfound|-h)\W{1,3})$"
+    r"(?i)(?://|[\w>]@|\\\\|(?:(?<!<)host|host ?name|server|domain|addr|address|endpoint|proxy)\W{1,5}"
+    r"|\b(?:ssh|ping|curl|dig|nslookup|telnet|resolve|reach|connect\w* to|lookup|enotfound|-h)\W{1,3})\Z"
 )
-_BEFORE_CODE = r"(?:[./]|\b(?:import|package|not|if|return) )$"
+_BEFORE_CODE = r"(?:[./]|\b(?:import|package|not|if|return) )\Z"
 _MACHINE_NAME = (
     r"\d|-|\..*\.|server|printer|raspberry|macbook|laptop|^(?:db|nas|api|git|gitlab|jenkins|mail|vault|redis"
     r"|postgres|registry|wiki|jira|grafana|prod|staging|corp)\."
@@ -48,13 +48,14 @@ _PRIVATE_IPV4 = (
 )
 # The same on every machine: cloud metadata services, and the host as the Android emulator sees it.
 _WELL_KNOWN_IPV4 = ("169.254.169.254", "169.254.170.2", "169.254.170.23", "10.0.2.2")
-_GLUED_TO_A_WORD = r"(?:[A-Za-z0-9]|\d\.)(?<!\\[nrt])(?<!%[0-9A-F]{2})(?<! -[a-zA-Z])(?<!\dm)$"
+_GLUED_TO_A_WORD = r"(?:[A-Za-z0-9]|\d\.)(?<!\\[nrt])(?<!%[0-9A-F]{2})(?<! -[a-zA-Z])(?<!\dm)\Z"
 _BEFORE_A_VERSION = (
     r"(?i)(?:(?:version|\bver|\bv|release|build|driver|firmware|oracle|macos|sdk|cu\d\d|section)[_\W]{0,5}"
     r"|(?:upgraded?|updated?|bumped) (?:to|from) |(?<!host)(?<!ip)[=<>~!]=|\^"
-    r"|[a-z]\d{0,2}(?<!node)(?<!host)(?<!server)(?<!worker)-|(?-i:\b[A-Z][a-z]+/))$"
+    r"|[a-z]\d{0,2}(?<!node)(?<!host)(?<!server)(?<!worker)-|(?-i:\b[A-Z][a-z]+/))\Z"
 )
-_PRIVATE_IPV6 = r"[fF](?:[cdCD][0-9a-fA-F]{2}|[eE]80)(?:::?[0-9a-fA-F]{1,4}){1,7}\b(?:::(?!\w))?"
+# Starts at the colon after the first group, because `re` skips ahead quickly to a literal start.
+_PRIVATE_IPV6 = r":(?i:(?<=f[cd]\w\w:|fe80:):?[0-9a-f]{1,4}(?:::?[0-9a-f]{1,4}){0,6})\b(?:::(?!\w))?"
 
 
 def find_hosts(text: str) -> Iterator[tuple[int, int]]:
@@ -102,11 +103,12 @@ def find_ipv4(text: str) -> Iterator[tuple[int, int]]:
 
 
 def find_ipv6(text: str) -> Iterator[tuple[int, int]]:
-    if "::" not in text and text.count(":") < 7:
+    if ":" not in text:
         return
     for match in regex(_PRIVATE_IPV6).finditer(text):
-        if _is_address(match[0]) and not regex(_GLUED_TO_A_WORD).search(before(text, match.start(), 3)):
-            yield match.span()
+        start, end = match.start() - len("fe80"), match.end()
+        if _is_address(text[start:end]) and not regex(_GLUED_TO_A_WORD).search(before(text, start, 3)):
+            yield start, end
 
 
 def _is_address(text: str) -> bool:

@@ -16,7 +16,7 @@ _NOT_A_MAIL_DOMAIN = (
     r"|service|socket|timer|target|conf|log|lock|weight|shape|data|dot)$"
 )
 _SHARED_MAILBOX = r"git|hg|no-?reply|you|your[._-]?(?:e?mail|name)"
-_URL_LOGIN = r"://[^\s/?\"',]*$"
+_URL_LOGIN = r"://[^\s/?\"',]*\Z"
 
 _HOME_HINTS = ("/home", "\\home", "Users", "\\users", ":/users", "USERS", "and Settings")
 _NAME = r"""[^\s\\/:*?"'`<>|{}()\[\],;=&$%~.][^\s\\/:*?"'`<>|{}()\[\],;=&]{0,63}+"""
@@ -27,10 +27,10 @@ _HOME = (
     rf"({_NAME}(?:(?: {_NAME}){{1,2}}(?=\\[^nrt\"]|\\[a-z]{{2}})|(?: [A-Z][a-z]+){{1,2}}(?=/))?)"
 )
 # /home/ and /Users/ also occur inside URLs and source trees, where they are no home folder.
-_INSIDE_A_PATH = r"[\w.~}\])>]\\*$"
+_INSIDE_A_PATH = r"[\w.~}\])>]\\*\Z"
 _PARENT_OF_HOMES = (
     r"(?:\\[nrt]|\[[\d;]+m|(?:^|\W)-?[A-Za-z]"  # an escape, a colour code, a drive or a compiler flag
-    r"|/(?:var|usr|export|mnt|nfs|gpfs|scratch|[Dd]ata|host|host_mnt)|wsl[$.].*)\\*$"
+    r"|/(?:var|usr|export|mnt|nfs|gpfs|scratch|[Dd]ata|host|host_mnt)|wsl[$.].*)\\*\Z"
 )
 _SHARED_ACCOUNT = (
     r"(?i)(?:my|your|some)?[_-]?(?:user|name|user[_-]?name)|you|me|foo|example|x+|shared|public|default"

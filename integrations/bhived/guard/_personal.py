@@ -2,7 +2,7 @@
 
 from bhived.guard._network import find_hosts, find_ipv4, find_ipv6
 from bhived.guard._people import find_emails, find_user_names
-from bhived.guard._scan import merge, replace
+from bhived.guard._scan import Span, merge, replace_all
 
 _DETECTORS = (
     ("e-mail address", find_emails),
@@ -21,9 +21,9 @@ _PLACEHOLDERS = {
 
 def replace_personal_details(text: str) -> tuple[str, tuple[str, ...]]:
     """The text with placeholders for personal details, and the kinds that were replaced."""
-    kinds: list[str] = []
-    # A placeholder can uncover a detail that was glued to the one it replaced.
-    while spans := merge([(*span, kind) for kind, find in _DETECTORS for span in find(text)]):
-        kinds += [kind for _, _, kind in spans]
-        text = replace(text, spans, _PLACEHOLDERS.__getitem__)
+    text, kinds = replace_all(text, _find, _PLACEHOLDERS.__getitem__)
     return text, tuple(dict.fromkeys(kinds))
+
+
+def _find(text: str) -> list[Span]:
+    return merge([(*span, kind) for kind, find in _DETECTORS for span in find(text)])

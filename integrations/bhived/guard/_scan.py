@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+_MOST_ROUNDS = 8
 
 # Start, end, and the kind of thing between them.
 Span = tuple[int, int, str]
@@ -43,10 +44,22 @@ def merge(spans: Iterable[Span]) -> list[Span]:
     return merged
 
 
-def replace(text: str, spans: Iterable[Span], placeholder: Callable[[str], str]) -> str:
-    parts: list[str] = []
-    position = 0
-    for start, end, kind in spans:
-        parts += text[position:start], placeholder(kind)
-        position = end
-    return "".join(parts) + text[position:]
+def replace_all(
+    text: str, find: Callable[[str], list[Span]], placeholder: Callable[[str], str]
+) -> tuple[str, list[str]]:
+    """The text with a placeholder for everything that `find` sees in it, and the kinds of those things."""
+    kinds: list[str] = []
+    # A placeholder can uncover a neighbour, so search again until nothing is left.
+    for _ in range(_MOST_ROUNDS):
+        spans = find(text)
+        if not spans:
+            return text, kinds
+        parts: list[str] = []
+        position = 0
+        for start, end, kind in spans:
+            parts += text[position:start], placeholder(kind)
+            kinds.append(kind)
+            position = end
+        text = "".join(parts) + text[position:]
+    # Only contrived text gets here. Dropping all of it keeps the time linear and leaks nothing.
+    return placeholder(kinds[-1]), kinds
