@@ -1,0 +1,79 @@
+"""Turns text into vectors with all-MiniLM-L6-v2, quantised to int8, on ONNX Runtime."""
+
+import os
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from bhived_server.search.model_files import REPOSITORY, TOKENIZER, WEIGHTS
+from bhived_server.search.vectors import Vector, pack
+
+MOST_TOKENS = 254  # With its two markers, the 256 that the model is meant for.
+CONTEXT_TOKENS = 62
+CONTEXT_WEIGHT = 0.25
+
+# The model knows English. To it, any two texts in another script look alike, so it is not shown those.
+_UNREADABLE = re.compile("[^\t\n -\u024f\u2010-\u2027]+")
+
+
+class MiniLM:
+    name = f"{REPOSITORY}:1"
+
+    def __init__(self, folder: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # On by default, and read at import.
+        import onnxruntime  # type: ignore[import-untyped]
+
+        options = onnxruntime.SessionOptions()
+        # Parallel work comes from the callers' threads. A pool of its own would not survive a fork.
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            folder / WEIGHTS, options, providers=["CPUExecutionProvider"]
+        )
+        self._tokenizer = Tokenizer.from_file(folder / TOKENIZER).compile()
+        self._start, self._end = self._tokenizer.encode("", padding=None).ids
+
+    def embed_lessons(self, lessons: Sequence[tuple[str, str]]) -> list[bytes]:
+        # One at a time: quantisation is per batch, so a batch would make a vector depend on its neighbours.
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(self._embed_lesson, lessons))
+
+    def embed_query(self, text: str, context: str) -> Vector | None:
+        if len(_UNREADABLE.sub("", text)) < len(text) / 2 or not (tokens := self._tokens(text)):
+            return None
+        vector = _direction(self._read(_both_ends(tokens, MOST_TOKENS)))
+        if background := self._tokens(context)[:CONTEXT_TOKENS]:
+            vector += CONTEXT_WEIGHT * _direction(self._read(background))
+        return _unit(vector)
+
+    def _embed_lesson(self, lesson: tuple[str, str]) -> bytes:
+        title, text = map(self._tokens, lesson)
+        states = self._read((title + text)[:MOST_TOKENS])
+        # The title says what a lesson is about, so it counts as much as the whole.
+        return pack(_unit(_direction(states[: len(title) + 2]) + _direction(states)))
+
+    def _tokens(self, text: str) -> list[int]:
+        readable = _UNREADABLE.sub(" ", text)
+        return self._tokenizer.encode(readable, add_special_tokens=False, padding=None, truncation=None).ids
+
+    def _read(self, tokens: list[int]) -> Vector:
+        """The model's state at each token."""
+        ids = np.array([[self._start, *tokens, self._end]], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states: Vector = self._session.run(None, inputs)[0][0]
+        return states
+
+
+def _both_ends(tokens: list[int], limit: int) -> list[int]:
+    return tokens if len(tokens) <= limit else tokens[: limit // 2] + tokens[-limit // 2 :]
+
+
+def _direction(states: Vector) -> Vector:
+    return _unit(states.mean(axis=0))
+
+
+def _unit(vector: Vector) -> Vector:
+    return vector / np.linalg.norm(vector)
