@@ -19,7 +19,7 @@ class Embedder(Protocol):
     """Changes whenever stored vectors have to be made again."""
 
     def embed_lessons(self, lessons: Sequence[tuple[str, str]]) -> list[bytes]:
-        """For each title and text, a vector to store."""
+        """For each title and text, a vector to store. Threads that call this run in parallel."""
 
     def embed_query(self, text: str, context: str) -> Vector | None:
         """None when the model cannot read the text."""

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +37,7 @@ class MiniLM:
 
     def embed_lessons(self, lessons: Sequence[tuple[str, str]]) -> list[bytes]:
         # One at a time: quantisation is per batch, so a batch would make a vector depend on its neighbours.
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return list(pool.map(self._embed_lesson, lessons))
+        return [self._embed_lesson(lesson) for lesson in lessons]
 
     def embed_query(self, text: str, context: str) -> Vector | None:
         if len(_UNREADABLE.sub("", text)) < len(text) / 2 or not (tokens := self._tokens(text)):
