@@ -19,7 +19,12 @@ class SQLite:
     begin_snapshot = "BEGIN"
     begin_write = "BEGIN IMMEDIATE"
     lock_schema = "SELECT 1"  # BEGIN IMMEDIATE has locked the whole file.
-    session_settings = ("PRAGMA synchronous = FULL", "PRAGMA foreign_keys = ON", "PRAGMA secure_delete = ON")
+    session_settings = (
+        "PRAGMA synchronous = FULL",
+        "PRAGMA foreign_keys = ON",
+        "PRAGMA secure_delete = ON",
+        "PRAGMA journal_size_limit = 8000000",  # The log shrinks again after a large import.
+    )
 
     def __init__(self, url: URL) -> None:
         if url.host or url.database in (None, "", ":memory:"):

@@ -67,8 +67,8 @@ class Shape:
         for error in self._validator.iter_errors(value):
             keyword = error.schema_path[-1]
             location = [place, *error.instance_path]
-            if keyword == "required":
-                location.append(error.kind.as_dict()["property"])
+            if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Required):
+                location.append(error.kind.property)
             is_blank = keyword == "pattern" and not str(error.instance).strip()
             message = "the value is blank" if is_blank else error.message
             faults.append({"loc": location, "msg": message, "type": keyword})

@@ -17,7 +17,7 @@ _MOST_LOOKALIKES = 20
 
 _CLOSEST = (
     select(fingerprints.c.lesson)
-    .join(lessons)
+    .join(lessons, fingerprints.c.lesson == lessons.c.number)
     .where(fingerprints.c.fingerprint.in_(bindparam("prints", expanding=True)))
     .where(lessons.c.status.in_(SEARCHABLE))
     .group_by(fingerprints.c.lesson)
@@ -25,6 +25,11 @@ _CLOSEST = (
     .limit(_MOST_LOOKALIKES)
 )
 _LOOKALIKES = select(lessons).where(lessons.c.number.in_(_CLOSEST.correlate(None))).order_by(lessons.c.number)
+_OBJECTIONS = (
+    select(disputes)
+    .join(lessons, disputes.c.challenger == lessons.c.number)
+    .where(disputes.c.lesson == bindparam("number"), lessons.c.status.in_(SEARCHABLE))
+)
 _INSERT = lessons.insert().returning(lessons.c.id, lessons.c.number)
 
 
@@ -108,6 +113,7 @@ class Store:
         affected = self._dependents(lesson)
         successors = (lessons.c.team == self.team) & (lessons.c.supersedes_id == lesson.id)
         self.connection.execute(lessons.update().where(successors).values(supersedes_id=lesson.supersedes_id))
+        self._drop_fingerprints(lesson)
         self.connection.execute(lessons.delete().where(lessons.c.number == lesson.number))
         self.settle(*affected)
 
@@ -131,8 +137,7 @@ class Store:
                 waiting += self._dependents(lesson)
 
     def _standing(self, lesson: Lesson) -> dict[str, Any]:
-        challengers = select(disputes.c.challenger).where(disputes.c.lesson == lesson.number)
-        objections = self.where(lessons.c.number.in_(challengers), lessons.c.status.in_(SEARCHABLE))
+        objections = self.connection.execute(_OBJECTIONS, {"number": lesson.number}).all()
         successors = self.where(lessons.c.supersedes_id == lesson.id)
         if lesson.archived_at:
             status = "archived"
@@ -169,7 +174,8 @@ class Store:
 
     def _add_fingerprints(self, prints: Iterable[tuple[int, Iterable[int]]]) -> None:
         rows = [{"fingerprint": value, "lesson": number} for number, values in prints for value in values]
-        self.connection.execute(fingerprints.insert(), rows)
+        # With RETURNING, SQLAlchemy sends many rows in one statement.
+        self.connection.execute(fingerprints.insert().returning(fingerprints.c.lesson), rows)
 
     def _drop_fingerprints(self, lesson: Lesson) -> None:
         prints = Wording.of(lesson.text).fingerprints(self.team)

@@ -112,7 +112,7 @@ fingerprints = Table(
     "hive_fingerprints",
     metadata,
     Column("fingerprint", BigInteger, primary_key=True),
-    _lesson(),
+    Column("lesson", BigInteger, primary_key=True),  # No foreign key, whose checks slow a large import.
     sqlite_with_rowid=False,
 )
 

@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from bhived_server.search import terms
+
 SAME = 0.9
 """The Jaccard similarity from which texts can be duplicates."""
 RELATED = 0.75
@@ -40,9 +42,15 @@ _RESERVATIONS = _NEGATIONS | _word_set(
     "rarely seldom skip stop stopped though unable unless unnecessary unsafe until useless wrong"
 )
 _NUMBERS = _word_set("zero one two three four five six seven eight nine ten hundred thousand once twice half")
+_COMMON = _word_set(
+    "about after again all and any as at because before by can could for from get had how i in into like "
+    "make may more need now of on or other our out same should some still than their them then there they "
+    "to try up use want we what when where which while with work would"
+)
+_OFF_TOPIC = frozenset(terms(" ".join(_COMMON | _FILLER | _RESERVATIONS)))
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_CODE_OR_WORD = re.compile(rf"`+([^`]+)`+|([{_UNSPACED}]|[^\s`{_UNSPACED}]+)")
+_CODE_OR_WORD = re.compile(rf"(?<!`)`++([^`]++)`+|([{_UNSPACED}]|[^\s`{_UNSPACED}]+)")
 _PLAIN = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
 
 
@@ -103,6 +111,12 @@ class Wording:
         size = len(minima) // _BANDS
         bands = (minima[start : start + size] for start in range(0, len(minima), size))
         return {int.from_bytes(hashlib.sha256(salt + band).digest()[:6]) for band in bands}
+
+
+def shared_topic(first: str, second: str) -> float:
+    """How many of the shorter text's telling words are in the other, from 0 to 1."""
+    fewer, more = sorted((set(terms(text)) - _OFF_TOPIC for text in (first, second)), key=len)
+    return len(fewer & more) / len(fewer) if fewer else 0.0
 
 
 @lru_cache(maxsize=4096)

@@ -11,14 +11,13 @@ from bhived_server import query_ids
 from bhived_server.database import Database
 from bhived_server.errors import coded
 from bhived_server.keys import Caller
-from bhived_server.search import terms
 from bhived_server.store import Lesson, Store, blank_lesson
 from bhived_server.tables import SEARCHABLE, lessons, now, receipts
-from bhived_server.wording import RELATED, Wording
+from bhived_server.wording import RELATED, Wording, shared_topic
 from bhived_spec import LIMITS
 
-ANSWERS = 0.3
-"""A linked mistake is about a lesson if this share of the shorter one's words is in both."""
+ANSWERS = 0.25
+"""A linked mistake is about a lesson if they share this much of their topic."""
 
 _EXPIRE_RECEIPTS = receipts.delete().where(receipts.c.created_at < bindparam("oldest"))
 _RECEIPT = select(receipts).filter_by(
@@ -142,8 +141,8 @@ class _Draft:
             lessons.c.type != "mistake",
             lessons.c.status.in_(SEARCHABLE),
         )
-        words = _topic(self.request["title"], self.request["text"])
-        shares = [(_shared(words, _topic(lesson.title, lesson.text)), lesson) for lesson in found]
+        mistake = f"{self.request['title']}\n{self.request['text']}"
+        shares = [(shared_topic(mistake, f"{lesson.title}\n{lesson.text}"), lesson) for lesson in found]
         share, closest = max(shares, key=lambda pair: pair[0], default=(0.0, None))
         if closest is None or share < ANSWERS:
             return []
@@ -168,11 +167,3 @@ class _Draft:
             "fingerprint_computed": True,
             "provenance_steps": 0,
         }
-
-
-def _topic(title: str, text: str) -> set[str]:
-    return set(terms(f"{title}\n{text}"))
-
-
-def _shared(first: set[str], second: set[str]) -> float:
-    return len(first & second) / max(min(len(first), len(second)), 1)

@@ -76,7 +76,8 @@ def test_a_linked_mistake_disputes_only_the_lesson_it_is_about(ana, ben):
     search = ben.search(QUERY)
     assert len(search["team_recommendations"]) == 2
 
-    assert ben.write(ENUM, type="mistake", query_id=search["query_id"])["contradictions_created"] == 0
+    unrelated = "When the test has no database, it stops because the fixture needs to be on a copy."
+    assert ben.write(unrelated, type="mistake", query_id=search["query_id"])["contradictions_created"] == 0
     result = ben.write(FAILED, type="mistake", query_id=search["query_id"])
     assert (result["query_id_linked"], result["contradictions_created"]) == (search["query_id"], 1)
     assert ben.read(result["memory_id"])["responding_to_query"] == search["query_id"]
