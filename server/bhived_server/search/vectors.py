@@ -13,11 +13,11 @@ Vector = NDArray[np.float32]
 
 DIMENSIONS = 384
 SHORTLIST = 400
-_SCALE = 256  # No dimension of the model's unit vectors comes near 0.5, so this fills a signed byte.
+SCALE = 256  # No dimension of the model's unit vectors comes near 0.5, so this fills a signed byte.
 
 
 def pack(vector: Vector) -> bytes:
-    return np.clip(np.rint(vector * _SCALE), -127, 127).astype(np.int8).tobytes()
+    return np.clip(np.rint(vector * SCALE), -127, 127).astype(np.int8).tobytes()
 
 
 class VectorIndex:
@@ -60,7 +60,7 @@ class VectorIndex:
 
     def _cosines(self, query: Vector, rows: NDArray[np.intp]) -> Vector:
         # Unlike `@`, einsum wakes no BLAS threads, which cost more than they save at this size.
-        cosines: Vector = np.einsum("ij,j", self._vectors[rows].astype(np.float32), query / _SCALE)
+        cosines: Vector = np.einsum("ij,j", self._vectors[rows].astype(np.float32), query / SCALE)
         return cosines
 
 
