@@ -1,7 +1,9 @@
 """The embedding model, loaded at most once, and the vectors that it leaves in the database."""
 
+import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from sqlalchemy import ColumnElement, select
@@ -9,6 +11,9 @@ from sqlalchemy import ColumnElement, select
 from bhived_server.database import Database
 from bhived_server.search import Embedder, load_embedder
 from bhived_server.tables import lessons
+
+_QUEUED = 64
+"""Few enough lessons that an interrupt takes effect soon."""
 
 
 class Model:
@@ -30,6 +35,17 @@ class Model:
         if self.embedder is None:
             return {"vector": None, "vector_model": None}
         return {"vector": self.embedder.embed_lessons([(title, text)])[0], "vector_model": self.embedder.name}
+
+    def many_vector_columns(self, texts: Sequence[tuple[str, str]]) -> Iterator[dict[str, Any]]:
+        """The same for each title and text, on all processors."""
+        if self.embedder is None:
+            yield from (self.vector_columns(title, text) for title, text in texts)
+            return
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            for start in range(0, len(texts), _QUEUED):
+                yield from threads.map(
+                    lambda pair: self.vector_columns(*pair), texts[start : start + _QUEUED]
+                )
 
     @property
     def lacks_vector(self) -> ColumnElement[bool]:

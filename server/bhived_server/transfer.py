@@ -42,26 +42,23 @@ def import_records(
         new, changed = _sort_out(connection, team, by_id)
         moved = _moved_notes(connection, team, by_id)
     new = [key for key in new if key not in moved]
-    prepared = {}
-    for key in progress([*new, *changed], "Indexing"):
-        title, text = by_id[key].fields["title"], by_id[key].fields["text"]
-        prepared[key] = (
-            hive.model.vector_columns(title, text),
-            array("q", Wording.of(text).fingerprints(team)),
-        )
+    texts = {key: (by_id[key].fields["title"], by_id[key].fields["text"]) for key in (*new, *changed)}
+    embedded = hive.model.many_vector_columns(list(texts.values()))
+    vectors, prints = {}, {}
+    for key, columns in zip(progress(list(texts), "Indexing"), embedded, strict=True):
+        vectors[key], prints[key] = columns, array("q", Wording.of(texts[key][1]).fingerprints(team))
 
     with hive.database.write() as transaction:
         store = Store(transaction, team)
-        new, changed = _sort_out(store.connection, team, {key: by_id[key] for key in prepared})
+        new, changed = _sort_out(store.connection, team, {key: by_id[key] for key in texts})
         numbers: dict[str, int] = {}
         for batch in progress(_batches(new), "Storing"):
-            rows = [_row(key, by_id[key].fields) | prepared[key][0] for key in batch]
-            numbers |= store.insert(rows, [prepared[key][1] for key in batch])
+            rows = [_row(key, by_id[key].fields) | vectors[key] for key in batch]
+            numbers |= store.insert(rows, [prints[key] for key in batch])
         _restore_links(store, {number: by_id[key].fields for key, number in numbers.items()})
         for key, lesson in changed.items():
-            fields = by_id[key].fields
-            store.edit(lesson, fields["title"], fields["text"], **prepared[key][0])
-            store.update(lesson.number, type=fields["type"])
+            store.edit(lesson, *texts[key], **vectors[key])
+            store.update(lesson.number, type=by_id[key].fields["type"])
         _archive_leftover_parts(store, records)
     return Counter(added=len(new), updated=len(changed), unchanged=len(records) - len(new) - len(changed))
 

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bhived_server.search import terms
+from bhived_server.search.words import FILLER, terms
 
 SAME = 0.9
 """The Jaccard similarity from which texts can be duplicates."""
@@ -27,7 +27,7 @@ def _word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_FILLER = _word_set(
+_WEIGHTLESS = _word_set(
     "a also an are be been did do does has have is it its just please really simply so that the these this "
     "those very was were will you your"
 )
@@ -42,12 +42,7 @@ _RESERVATIONS = _NEGATIONS | _word_set(
     "rarely seldom skip stop stopped though unable unless unnecessary unsafe until useless wrong"
 )
 _NUMBERS = _word_set("zero one two three four five six seven eight nine ten hundred thousand once twice half")
-_COMMON = _word_set(
-    "about after again all and any as at because before by can could for from get had how i in into like "
-    "make may more need now of on or other our out same should some still than their them then there they "
-    "to try up use want we what when where which while with work would"
-)
-_OFF_TOPIC = frozenset(terms(" ".join(_COMMON | _FILLER | _RESERVATIONS)))
+_OFF_TOPIC = FILLER.union(terms(" ".join([*_RESERVATIONS, "make try use work"])))
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _CODE_OR_WORD = re.compile(rf"(?<!`)`++([^`]++)`+|([{_UNSPACED}]|[^\s`{_UNSPACED}]+)")
@@ -78,7 +73,7 @@ class Wording:
 
     @property
     def meaningful(self) -> list[str]:
-        return [word for word in self.words if word not in _FILLER]
+        return [word for word in self.words if word not in _WEIGHTLESS]
 
     @property
     def subject(self) -> list[str]:
@@ -128,7 +123,7 @@ def _read_word(chunk: str) -> tuple[str, bool]:
     lower = word.lower()
     if lower.endswith("n't"):
         return "not", True
-    has_inner_capitals = word[1:] != lower[1:] and lower not in _RESERVATIONS and lower not in _FILLER
+    has_inner_capitals = word[1:] != lower[1:] and lower not in _RESERVATIONS and lower not in _WEIGHTLESS
     if has_inner_capitals or not _PLAIN.fullmatch(lower):
         return word, False
     return lower, lower not in _NUMBERS
