@@ -52,11 +52,11 @@ class Record:
     place: str
     """Where it came from, for messages."""
     fields: dict[str, Any]
-    is_note: bool = False
+    note: Path | None = None
     """A note's file is the original, so importing it again brings in its changes."""
 
 
-def record(place: str, value: Any, *, is_note: bool = False) -> Record:
+def record(place: str, value: Any, note: Path | None = None) -> Record:
     """Check one lesson. Nulls count as absent, and unknown fields are ignored."""
     if not isinstance(value, dict):
         raise HiveError(f"{place}: expected one JSON object for each lesson, one to a line")
@@ -77,15 +77,16 @@ def record(place: str, value: Any, *, is_note: bool = False) -> Record:
             fields[name] = timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
         except (ValueError, OverflowError):
             raise HiveError(f"{place}: {name}: {fields[name]!r} is not an ISO 8601 time") from None
-    return Record(place, fields, is_note)
+    return Record(place, fields, note)
 
 
 def stable_id(*parts: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, "\0".join(parts)))
 
 
-def note_id(source: str, part: int) -> str:
-    return stable_id(source, str(part))
+def note_id(file: Path, part: int) -> str:
+    """From the whole path, because many projects have a docs/README.md."""
+    return stable_id(storable(str(file.resolve())), str(part))
 
 
 def read_records(path: Path) -> list[Record]:
@@ -149,13 +150,8 @@ def _read_note(file: Path, folder: Path) -> Iterable[Record]:
         suffix = f" ({number}/{len(parts)})" if len(parts) > 1 else ""
         room = _WRITE["title"]["maxLength"] - len(suffix)
         short_title = title if len(title) <= room else f"{title[: room - 1]}…"
-        note = {
-            "id": note_id(source, number),
-            "type": kind,
-            "title": short_title + suffix,
-            "text": part,
-        }
-        yield record(str(file), note | {"source": source}, is_note=True)
+        lesson = {"type": kind, "title": short_title + suffix, "text": part, "source": source}
+        yield record(str(file), lesson | {"id": note_id(file, number)}, file)
 
 
 def _split(text: str, limit: int) -> list[str]:

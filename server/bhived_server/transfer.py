@@ -58,7 +58,8 @@ def import_records(
         _restore_links(store, {number: by_id[key].fields for key, number in numbers.items()})
         for key, lesson in changed.items():
             store.edit(lesson, *texts[key], **vectors[key])
-            store.update(lesson.number, type=by_id[key].fields["type"])
+            store.update(lesson.number, type=by_id[key].fields["type"], archived_at=None)
+            store.settle(lesson.number)
         _archive_leftover_parts(store, records)
     return Counter(added=len(new), updated=len(changed), unchanged=len(records) - len(new) - len(changed))
 
@@ -118,7 +119,7 @@ def _sort_out(
                 new.append(key)
             elif _content(lesson._mapping) == _content(incoming.fields):
                 continue
-            elif incoming.is_note:
+            elif incoming.note:
                 changed[key] = lesson
             elif not _was_once(connection, lesson, incoming):
                 raise HiveError(
@@ -129,7 +130,7 @@ def _sort_out(
 
 def _moved_notes(connection: Connection, team: str, by_id: dict[str, Record]) -> set[str]:
     """The notes whose content the hive already has, perhaps from another path."""
-    notes = {_content(each.fields): key for key, each in by_id.items() if each.is_note}
+    notes = {_content(each.fields): key for key, each in by_id.items() if each.note}
     if not notes:
         return set()
     stored = select(lessons.c.type, lessons.c.title, lessons.c.text).where(lessons.c.team == team)
@@ -140,9 +141,10 @@ def _moved_notes(connection: Connection, team: str, by_id: dict[str, Record]) ->
 
 def _archive_leftover_parts(store: Store, records: Sequence[Record]) -> None:
     """A note that has become shorter leaves its last parts behind."""
-    for source, count in Counter(each.fields["source"] for each in records if each.is_note).items():
-        while leftover := store.find(note_id(source, count := count + 1)):
-            store.update(leftover.number, archived_at=leftover.archived_at or now())
+    for file, count in Counter(each.note for each in records if each.note).items():
+        while leftover := store.find(note_id(file, count := count + 1)):
+            # The new title makes the part count as changed if the note grows back.
+            store.edit(leftover, "Removed from its note", leftover.text, archived_at=now())
             store.settle(leftover.number)
 
 

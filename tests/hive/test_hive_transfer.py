@@ -160,3 +160,16 @@ def test_a_long_note_becomes_numbered_lessons(sqlite_url, tmp_path, export):
     note.write_text("# Handbook\nMuch shorter now.")
     assert bhived("import", note, "--db", sqlite_url) == 0
     assert [part["status"] for part in export(sqlite_url)] == ["active", "archived"]
+
+    note.write_text("\n\n".join(["# Handbook", *sections]))
+    assert bhived("import", note, "--db", sqlite_url) == 0
+    assert [(x["status"], x["text"]) for x in export(sqlite_url)] == [("active", x["text"]) for x in parts]
+
+
+def test_notes_of_the_same_name_in_two_projects_are_both_kept(sqlite_url, tmp_path, export):
+    for project in ("web", "api"):
+        docs = tmp_path / project / "docs"
+        docs.mkdir(parents=True)
+        (docs / "README.md").write_text(f"About {project}.")
+        assert bhived("import", docs, "--db", sqlite_url) == 0
+    assert [lesson["text"] for lesson in export(sqlite_url)] == ["About web.", "About api."]

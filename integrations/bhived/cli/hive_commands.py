@@ -90,7 +90,9 @@ def _run(action: Callable[[Namespace], None], args: Namespace) -> int:
 
     try:
         action(args)
-    except HiveError as error:
+    except BrokenPipeError:
+        raise  # The reader has had enough, which is no failure to report.
+    except (HiveError, OSError) as error:
         _say(f"bhived: {error}")
         return 1
     return 0
@@ -178,6 +180,7 @@ def _export(args: Namespace) -> None:
         for lesson in export_lessons(database, team):
             print(json.dumps(lesson))
             count += 1
+    sys.stdout.flush()  # A full disk must fail before the count is announced.
     _say(f"Exported from team {team}: {count:,}.")
 
 
@@ -186,7 +189,9 @@ def _purge(args: Namespace) -> None:
 
     with _database(args) as database:
         purge(database, args.id, _team(args) if args.team or args.public else None)
-    _report(args, {"purged": args.id}, f"Purged {args.id}. Backups and exports made earlier still hold it.")
+    is_postgres = database.name.startswith("postgresql:")
+    copies = "backups, exports and write-ahead logs" if is_postgres else "backups and exports"
+    _report(args, {"purged": args.id}, f"Purged {args.id}. It stays in earlier {copies}.")
 
 
 def _database(args: Namespace, *, create: bool = False) -> closing[Database]:
