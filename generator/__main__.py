@@ -5,13 +5,16 @@ import sys
 import tempfile
 from pathlib import Path
 
+from .files import files_under, replace_file
 from .render import render_all
 from .source import SpecError
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m generator", description=__doc__)
-    parser.add_argument("--check", action="store_true", help="change nothing, and fail if a file is out of date")
+    parser.add_argument(
+        "--check", action="store_true", help="change nothing, and fail if a file is out of date"
+    )
     parser.add_argument("--root", type=Path, default=Path(__file__).parent.parent, help="the checkout")
     options = parser.parse_args()
     generated = options.root / "generated"
@@ -23,35 +26,18 @@ def main() -> int:
         except SpecError as error:
             print(error, file=sys.stderr)
             return 1
-        wanted = _files(Path(scratch))
+        wanted = files_under(Path(scratch))
 
-    present = _files(generated)
+    present = files_under(generated)
     outdated = sorted(name for name in wanted | present if wanted.get(name) != present.get(name))
     if options.check:
         for name in outdated:
             print(f"generated/{name} is out of date; run `make generate`", file=sys.stderr)
         return 1 if outdated else 0
     for name in outdated:
-        _replace(generated / name, wanted.get(name))
+        replace_file(generated / name, wanted.get(name))
     print(f"generated/: {len(outdated)} of {len(wanted)} files changed")
     return 0
-
-
-def _files(folder: Path) -> dict[Path, bytes]:
-    paths = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
-    return {path.relative_to(folder): path.read_bytes() for path in paths}
-
-
-def _replace(path: Path, content: bytes | None) -> None:
-    if content is not None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-        return
-    path.unlink()
-    for folder in path.parents:
-        if any(folder.iterdir()):
-            break
-        folder.rmdir()
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from .api import Api, Schema
 from .tools_file import ArgumentEntry, Limits, TargetEntry, ToolEntry, ToolsFile
 
 _PYTHON_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
+_PYDANTIC_NAMES = {"minimum": "ge", "maximum": "le", "minLength": "min_length", "maxLength": "max_length"}
 # Longer limits only cost tokens: no model comes near them, and the tool runner still enforces them.
 _LONGEST_ADVERTISED = 100
 
@@ -29,13 +30,46 @@ class Argument:
         return self.schema.get("default")
 
     @property
+    def base_annotation(self) -> str:
+        return f"Literal{list(self.choices)}" if self.choices else _PYTHON_TYPES[self.schema["type"]]
+
+    @property
     def annotation(self) -> str:
-        base = f"Literal{list(self.choices)}" if self.choices else _PYTHON_TYPES[self.schema["type"]]
-        return base if self.required or self.default is not None else f"{base} | None"
+        return self.base_annotation + ("" if self.required or self.default is not None else " | None")
 
     @property
     def declaration(self) -> str:
         return f"{self.name}: {self.annotation}" + ("" if self.required else f" = {self.default!r}")
+
+    @property
+    def pydantic_field(self) -> str:
+        """An optional field's schema shows one type, which is all that Gemini takes."""
+        keywords = {
+            "default": ... if self.required else self.default,
+            "description": self.description,
+            **{
+                _PYDANTIC_NAMES[name]: value for name, value in self.schema.items() if name in _PYDANTIC_NAMES
+            },
+        }
+        listed = ", ".join(f"{name}={value!r}" for name, value in keywords.items() if value is not ...)
+        return f"{self.name}: {self.annotation.replace('| None', '| SkipJsonSchema[None]')} = Field({listed})"
+
+    @property
+    def dify_fields(self) -> dict[str, Any]:
+        fields = {
+            "type": "select" if self.choices else self.schema["type"].replace("integer", "number"),
+            "form": "form" if self.is_setting else "llm",
+            "required": self.required,
+            "label": {"en_US": self.label},
+            "human_description": {"en_US": self.description},
+            "llm_description": self.description,
+            "default": self.default,
+            "min": self.schema.get("minimum"),
+            "max": self.schema.get("maximum"),
+            "options": [{"value": value, "label": {"en_US": label}} for value, label in self.choices.items()]
+            or None,
+        }
+        return {key: value for key, value in fields.items() if value is not None}
 
     @property
     def values_in_words(self) -> str:
@@ -56,6 +90,8 @@ class Tool:
     name: str
     entry: ToolEntry
     arguments: list[Argument]
+    settings: list[Argument]
+    """What a person sets. Those that the target also hides are not among `arguments`."""
     refuses_unknown_arguments: bool
 
     @property
@@ -104,6 +140,10 @@ class Target:
     user_agent: str
     tools: list[Tool]
 
+    @property
+    def exported_names(self) -> list[str]:
+        return [name for names in self.exports.values() for name in names]
+
 
 def build_target(key: str, file: ToolsFile, api: Api, version: str) -> Target:
     entry = file.targets[key]
@@ -127,10 +167,14 @@ def build_tools(file: ToolsFile, api: Api, target: TargetEntry = PLAIN) -> list[
         arguments = [
             _argument(name, argument, api.inputs[entry.operation], target)
             for name, argument in (entry.arguments | target.extra_arguments.get(key, {})).items()
-            if name not in target.hide
         ]
-        arguments.sort(key=lambda argument: not argument.required)
-        tools.append(Tool(key, target.tool_prefix + key, entry, arguments, target.refuse_unknown_arguments))
+        shown = sorted(
+            (each for each in arguments if each.name not in target.hide), key=lambda each: not each.required
+        )
+        settings = [each for each in arguments if each.is_setting]
+        tools.append(
+            Tool(key, target.tool_prefix + key, entry, shown, settings, target.refuse_unknown_arguments)
+        )
     return tools
 
 

@@ -97,3 +97,102 @@ targets:
     distribution: strands-bhived
     requires: ["strands-agents>=1.45,<2"]
     exports: {plugin: [BhivedPlugin], tools: [bhived_tools]}
+
+  nemo:
+    title: NeMo Agent Toolkit
+    distribution: nemo-agent-toolkit-bhived
+    python: ">=3.11,<3.14"
+    requires: ["nvidia-nat-core>=1.8,<2"]
+    tool_prefix: "" # The toolkit puts the group's name in front.
+
+  ag2:
+    title: AG2
+    distribution: ag2-bhived
+    requires: ["ag2>=1.2,<2"]
+    user_agent: ag2
+    exports:
+      tools: [BhivedToolkit]
+      middleware: [BhivedMiddleware]
+      results: [BhivedFailedApproach, BhivedLesson, BhivedQueryResponse, BhivedWarning, BhivedWriteResult]
+    hide: [top_k, scope, model, supersedes_id, action]
+    settings: [top_k, scope]
+
+  dify:
+    title: Dify
+    distribution: dify-plugin-bhived
+    wheel: false
+    requires: ["dify-plugin>=0.10.2,<0.11"]
+    hide: [model]
+    settings: [top_k, scope, supersedes_id, action]
+    limits:
+      top_k: {maximum: 20}
+      scope: {default: team_plus_global}
+
+  mcp:
+    title: MCP clients
+    distribution: bhived-mcp
+    requires: ["mcp>=2.2,<3"]
+    exports: {tools: [build_server]}
+    refuse_unknown_arguments: true
+    limits:
+      top_k: {default: 10}
+    extra_arguments:
+      query:
+        include_warnings: {description: Whether to return known mistakes.}
+        include_disputed: {description: Whether to return lessons that contradict each other.}
+        include_episodes: {description: Whether the service looks for chains of lessons.}
+    extra_tools:
+      inspect:
+        operation: read_memory
+        label: Inspect Lesson
+        summary: Read one lesson in full.
+        description: >-
+          Read one lesson in full, with its status and counts. Use it when a search cut a lesson short, or
+          to check what a write did.
+        arguments:
+          bhived_id: {field: memory_id, description: The id from a search or a write.}
+
+  langchain:
+    title: LangChain
+    distribution: langchain-bhived
+    requires: ["langchain>=1.1,<2"]
+    exports:
+      middleware: [BhivedMiddleware]
+      tools:
+        - BhivedToolkit
+        - BhivedQueryTool
+        - BhivedWriteInstructionTool
+        - BhivedWriteMistakeTool
+        - BhivedWriteUpdateTool
+        - QUERY_TOOL_NAME
+        - WRITE_TOOL_NAMES
+
+  agent_framework:
+    title: Microsoft Agent Framework
+    distribution: agent-framework-bhived
+    requires: ["agent-framework-core>=1.26,<2"]
+    exports: {provider: [BhivedContextProvider], tools: [bhived_tools]}
+
+  pydantic_ai:
+    title: Pydantic AI
+    distribution: pydantic-ai-bhived
+    requires: ["pydantic-ai-slim>=2.85,<3"]
+    exports: {capability: [BhivedCapability], tools: [bhived_tools]}
+
+  openai_agents:
+    title: OpenAI Agents SDK
+    distribution: openai-agents-bhived
+    requires: ["openai-agents>=0.30,<1"]
+    exports: {recall: [BhivedRecall], tools: [bhived_tools]}
+
+  google_adk:
+    title: Google ADK
+    distribution: google-adk-bhived
+    requires: ["google-adk>=2.17,<3"]
+    exports: {plugin: [BhivedPlugin], tools: [bhived_tools]}
+
+  llama_index:
+    title: LlamaIndex
+    distribution: llama-index-bhived
+    requires: ["llama-index-core>=0.14.26,<0.15"]
+    exports: {recall: [BhivedRecall], tools: [bhived_tools]}

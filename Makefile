@@ -1,0 +1,97 @@
+# Every target sets up what it needs in .envs/, from Python 3.11+, make and git alone.
+PYTHON ?= python3
+UV_VERSION := 0.14.0
+UV := .envs/uv/bin/uv
+WHEEL_FOLDERS = . $(patsubst %/pyproject.toml,%,$(wildcard generated/*/pyproject.toml))
+
+# The tests also need Python 3.11, 3.12 and 3.13. uv downloads what is missing, after looking behind pyenv's shims.
+space := $() $()
+pyenv_folders := $(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/3.*/bin)
+export PATH := $(PATH)$(subst $(space),,$(addprefix :,$(pyenv_folders)))
+export UV_CACHE_DIR ?= $(CURDIR)/.envs/cache
+export UV_PYTHON_INSTALL_DIR ?= $(CURDIR)/.envs/python
+export HF_HOME ?= $(CURDIR)/.envs/models
+export OTEL_SDK_DISABLED := true
+
+.PHONY: demo test lint generate wheels bench dev pins
+.PRECIOUS: .envs/%/ready
+.NOTPARALLEL:
+
+demo: generate wheels .envs/demo/ready
+	@$(call install_wheels,demo)
+	@.envs/demo/bin/python -m examples.demo
+
+# The tests run from the built wheels. On Python 3.11 they cover httpx 0.29, Strands 1.45 and NeMo Agent Toolkit 1.8,
+# and then all of them run on Python 3.13 with the newest frameworks.
+pytest = $(call install_wheels,$(1)) && .envs/$(1)/bin/pytest -q -n 2 --dist loadgroup
+test: lint .envs/oldest/ready .envs/oldest-nemo/ready
+	$(call pytest,oldest) tests/client tests/guard tests/targets/test_strands.py tests/conformance --targets strands
+	$(call pytest,oldest-nemo) tests/targets/test_nemo.py tests/conformance --targets nemo
+	$(call pytest,newest)
+
+lint: wheels .envs/newest/ready
+	@$(call install_wheels,newest)
+	.envs/newest/bin/python -m generator --check
+	.envs/newest/bin/ruff check .
+	.envs/newest/bin/ruff format --check .
+	.envs/newest/bin/lint-imports --no-cache
+	MYPYPATH=$(subst $(space),:,generated integrations server $(wildcard generated/*-*)) \
+		.envs/newest/bin/mypy generated generator integrations server examples benchmarks
+
+generate: .envs/build/ready
+	@.envs/build/bin/python -m generator
+
+wheels: .envs/build/ready
+	@rm -rf dist
+	@for folder in $(WHEEL_FOLDERS); do \
+		$(UV) build -q --wheel --no-build-isolation -p .envs/build -o dist $$folder || exit; \
+	done
+	@.envs/build/bin/python -m generator.dify_package dist/bhived.difypkg
+	@echo "dist/: $$(ls dist | wc -l) packages built"
+
+# RETRIEVAL names a folder of lessons and labelled queries (see docs/benchmarks.md). LARGE=1 adds 100,000 lessons.
+RETRIEVAL ?= $(wildcard ../shared/retrieval)
+bench: wheels .envs/newest/ready .envs/bench/ready .envs/client/ready
+	@$(foreach env,newest bench client,$(call install_wheels,$(env)) &&) true
+	@.envs/client/bin/python -m benchmarks.client --hive-python .envs/newest/bin/python
+	@.envs/newest/bin/python -m benchmarks.frameworks
+	@.envs/newest/bin/python -m benchmarks.load
+ifeq ($(RETRIEVAL),)
+	@echo "Set RETRIEVAL for the guard, command line and search tables; see docs/benchmarks.md."
+else
+	@.envs/newest/bin/python -m benchmarks.guard --retrieval $(RETRIEVAL)
+	@.envs/newest/bin/python -m benchmarks.commands --retrieval $(RETRIEVAL)
+	@.envs/bench/bin/python -m benchmarks.search --retrieval $(RETRIEVAL) $(if $(LARGE),--large)
+endif
+
+# An editable install of everything in .venv, for an editor and for single tests.
+dev: $(UV)
+	$(UV) venv -q --allow-existing -p 3.13 .venv
+	$(UV) pip install -q -p .venv -r requirements/newest.txt $(addprefix -e ,$(WHEEL_FOLDERS))
+
+# Rewrites requirements/*.txt from requirements/*.in. UPGRADE=1 moves to the newest versions.
+compile = $(UV) pip compile -q --universal --no-header --no-annotate --python-version $(2) $(if $(UPGRADE),--upgrade) \
+	requirements/$(1).in $(3) -o requirements/$(1).txt
+pins: $(UV)
+	$(call compile,build,3.11)
+	$(call compile,client,3.11,pyproject.toml)
+	$(call compile,demo,3.11,pyproject.toml --extra server)
+	$(call compile,bench,3.11,pyproject.toml --extra server)
+	$(call compile,oldest,3.11,pyproject.toml --extra server)
+	$(call compile,oldest-nemo,3.11,pyproject.toml --extra server)
+	$(call compile,newest,3.13,pyproject.toml --extra postgres)
+
+install_wheels = $(UV) pip install -q -p .envs/$(1) --no-deps --reinstall dist/*.whl
+
+python_for_newest := 3.13
+python_for_oldest := 3.11
+python_for_oldest-nemo := 3.11
+.envs/%/ready: requirements/%.txt | $(UV)
+	@echo "Setting up $(@D)"
+	@$(UV) venv -q --clear -p $(or $(python_for_$*),.envs/uv/bin/python) $(@D)
+	@$(UV) pip sync -q -p $(@D) $<
+	@touch $@
+
+$(UV):
+	@$(PYTHON) -m venv .envs/uv
+	@.envs/uv/bin/pip install -q --disable-pip-version-check uv==$(UV_VERSION)

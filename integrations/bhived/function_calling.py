@@ -1,0 +1,73 @@
+"""The tools without a framework: definitions in each provider's form, and a way to run a call by name."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any, Literal
+
+from bhived_spec.tools import TOOLS
+
+from ._errors import InvalidArgumentError
+from .rendering.fence import inline
+from .tools import Tool, ToolDefinition, ToolOptions, init_takes
+from .tools._definition import Arguments
+
+Provider = Literal[
+    "openai", "openai-strict", "openai-responses", "openai-responses-strict", "anthropic", "gemini", "bedrock"
+]
+
+
+def strict_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    """For OpenAI's strict mode: every property required, the optional ones nullable, and no extras."""
+    strict = deepcopy(schema)
+    for name, field in strict["properties"].items():
+        for keyword in ("default", "minLength", "maxLength"):  # Not every model takes these in strict mode.
+            field.pop(keyword, None)
+        if name not in schema["required"]:
+            field["type"] = [field["type"], "null"]
+            field.get("enum", []).append(None)
+    return strict | {"required": list(strict["properties"]), "additionalProperties": False}
+
+
+def _function(tool: Tool, schema_key: str = "parameters") -> dict[str, Any]:
+    return {"name": tool.name, "description": tool.description, schema_key: tool.schema}
+
+
+def _strict_function(tool: Tool) -> dict[str, Any]:
+    return _function(tool) | {"parameters": strict_schema(tool.schema), "strict": True}
+
+
+_FORMS: dict[Provider, Callable[[Tool], dict[str, Any]]] = {
+    "openai": lambda tool: {"type": "function", "function": _function(tool)},
+    "openai-strict": lambda tool: {"type": "function", "function": _strict_function(tool)},
+    "openai-responses": lambda tool: {"type": "function", **_function(tool), "strict": False},
+    "openai-responses-strict": lambda tool: {"type": "function", **_strict_function(tool)},
+    "anthropic": lambda tool: _function(tool, "input_schema"),
+    "gemini": _function,
+    "bedrock": lambda tool: {
+        "toolSpec": _function(tool, "inputSchema") | {"inputSchema": {"json": tool.schema}}
+    },
+}
+
+
+class FunctionTools:
+    """For a tool loop of your own."""
+
+    @init_takes(ToolOptions)
+    def __init__(self, options: ToolOptions) -> None:
+        self._tools = {tool.name: tool for tool in options.bind(ToolDefinition(**each) for each in TOOLS)}
+
+    def definitions(self, provider: Provider) -> list[dict[str, Any]]:
+        """The value of `tools=`; of `function_declarations` for Gemini; of `toolConfig.tools` for Bedrock."""
+        if provider not in _FORMS:
+            raise InvalidArgumentError(f"provider must be one of {', '.join(_FORMS)}")
+        return [_FORMS[provider](tool) for tool in self._tools.values()]
+
+    def run(self, name: str, arguments: Arguments) -> str:
+        """Runs a call, whose arguments are a mapping or JSON text. Failures come back as text too."""
+        return self._tools[name].run(arguments).text if name in self._tools else self._unknown(name)
+
+    async def arun(self, name: str, arguments: Arguments) -> str:
+        return (await self._tools[name].arun(arguments)).text if name in self._tools else self._unknown(name)
+
+    def _unknown(self, name: str) -> str:
+        return f"Error: there is no tool named {inline(name, 64)}. There are: {', '.join(self._tools)}."

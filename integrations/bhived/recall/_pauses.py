@@ -1,0 +1,92 @@
+"""Remembers outages, so that only the first turn of one has to wait.
+
+The record is process-wide because applications often build a new agent for every request.
+"""
+
+import copy
+import logging
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from .. import _process
+from .._errors import APIError, AuthenticationError, ConfigurationError, InvalidArgumentError, RateLimitError
+from .._link import Link
+from .._retry import requested_wait
+
+COOL_DOWN_SECONDS = 10.0
+_LONGEST_COOL_DOWN_SECONDS = 600.0
+_QUIET_SECONDS = 600.0
+
+
+@dataclass
+class Pause:
+    cause: Exception
+    next_probe_at: float
+
+    def claim_probe(self) -> bool:
+        """True for one caller per cool-down."""
+        with _process.lock:
+            if _process.now() < self.next_probe_at:
+                return False
+            self.next_probe_at = _process.now() + COOL_DOWN_SECONDS
+            return True
+
+
+_pauses: _process.Recent[Hashable, Pause] = _process.Recent(4096)
+_warned_at: _process.Recent[Hashable, float] = _process.Recent(256)
+
+
+def current_pause(link: Link) -> Pause | None:
+    return _pauses.get(_key(link)) or _pauses.get(_service(link))
+
+
+def record_success(link: Link) -> None:
+    _pauses.forget(_service(link))
+    _pauses.forget(_key(link))
+
+
+def record_failure(link: Link, error: Exception) -> None:
+    cause, cool_down = copy.copy(error), COOL_DOWN_SECONDS  # The copy has no traceback to keep frames alive.
+    if isinstance(error, RateLimitError):
+        cool_down = min(requested_wait(error) or cool_down, _LONGEST_COOL_DOWN_SECONDS)
+    if concerns_one_key(error):
+        if isinstance(error, APIError) and error.status_code:
+            _pauses.forget(_service(link))  # The service answered, so it is up.
+        _pauses.put(_key(link), Pause(cause, _process.now() + cool_down))
+    elif not _concerns_one_query(error):
+        _pauses.put(_service(link), Pause(cause, _process.now() + cool_down))
+
+
+def log_failure(logger: logging.Logger, link: Link, error: Exception) -> None:
+    """At WARNING once for each kind of failure, and at DEBUG while it keeps coming."""
+    kind = _service(link), type(error)
+    with _process.lock:
+        last_seen = _warned_at.get(kind)
+        _warned_at.put(kind, _process.now())
+    is_news = last_seen is None or _process.now() - last_seen > _QUIET_SECONDS
+    level = logging.WARNING if is_news else logging.DEBUG
+    logger.log(level, "bhived recall skipped (%s): %s", type(error).__name__, _without_users_text(error))
+
+
+def concerns_one_key(error: Exception) -> bool:
+    return isinstance(error, AuthenticationError | RateLimitError | ConfigurationError)
+
+
+def _concerns_one_query(error: Exception) -> bool:
+    rejected = isinstance(error, APIError) and error.status_code in (400, 413, 422)
+    return rejected or isinstance(error, InvalidArgumentError)
+
+
+def _without_users_text(error: Exception) -> str:
+    """An error's body may echo the query."""
+    if isinstance(error, APIError) and error.status_code:
+        return f"the service answered {error.status_code}; `bhived doctor` says more"
+    return str(error)
+
+
+def _service(link: Link) -> Hashable:
+    return link.destination, link.http_client
+
+
+def _key(link: Link) -> Hashable:
+    return link.identity, link.http_client, link.config.allow_http

@@ -1,0 +1,85 @@
+"""A tool as the generator describes it, and the clean-up of what models send to it."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .._arguments import Schema, checked_fields
+from .._errors import InvalidArgumentError
+from ..rendering.fence import inline
+
+Arguments = Mapping[str, Any] | str | None
+"""A mapping, or the JSON text of one."""
+
+_WAYS_TO_SAY_UNSET = ("", "none", "null")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolDefinition:
+    name: str
+    description: str
+    schema: dict[str, Any]
+    operation: Literal["query", "write_memory", "read_memory"]
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    """Fields that are always sent, and that the model does not see."""
+    field_names: Mapping[str, str] = field(default_factory=dict)
+    """The wire name of each argument that has another. Either name is accepted."""
+
+    @property
+    def writes(self) -> bool:
+        return self.operation == "write_memory"
+
+    def clean(self, arguments: Arguments) -> dict[str, Any]:
+        """What the model meant, with defaults filled in. Raises if an argument cannot be used."""
+        given = _as_mapping(arguments)
+        properties, required = self.schema["properties"], self.schema.get("required", ())
+        if self.schema.get("additionalProperties") is False:
+            for name in given.keys() - properties.keys() - set(self.field_names.values()):
+                raise InvalidArgumentError(f"there is no argument named {inline(name, 64)}")
+        meant = {}
+        for name, schema in properties.items():
+            value = given.get(name)
+            if value is None and name in self.field_names:
+                value = given.get(self.field_names[name])
+            value = _in_its_type(value, schema)
+            meant[name] = None if name not in required and _is_unset(value) else value
+        return checked_fields(meant, {"properties": properties, "required": required})
+
+    def wire_fields(self, arguments: Arguments) -> dict[str, Any]:
+        fields = {self.field_names.get(name, name): value for name, value in self.clean(arguments).items()}
+        return fields | dict(self.fixed)
+
+
+def narrowed_scope(configured: str | None, requested: str | None) -> str | None:
+    """A caller may narrow the configured scope. It can neither widen it nor swap it for the other tier."""
+    return (requested or configured) if configured in (None, "team_plus_global") else configured
+
+
+def _as_mapping(arguments: Arguments) -> Mapping[str, Any]:
+    parsed: object = arguments or {}
+    if isinstance(parsed, str):
+        with suppress(ValueError, RecursionError):
+            parsed = json.loads(parsed)
+    if not isinstance(parsed, Mapping):
+        raise InvalidArgumentError("the arguments must be a JSON object")
+    return parsed
+
+
+def _in_its_type(value: Any, schema: Schema) -> Any:
+    """Reads "5" and 5.0 as 5, "true" as True, and "Team_Only" as "team_only"."""
+    if isinstance(value, str) and schema["type"] != "string":
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value.lower())
+    if isinstance(value, str) and "enum" in schema:
+        return next((choice for choice in schema["enum"] if choice.lower() == value.strip().lower()), value)
+    if isinstance(value, float) and schema["type"] == "integer" and value.is_integer():
+        return int(value)
+    return value
+
+
+def _is_unset(value: object) -> bool:
+    if isinstance(value, str):
+        return value.strip().lower() in _WAYS_TO_SAY_UNSET
+    return value == 0 and value is not False

@@ -1,0 +1,89 @@
+"""The tools' typed results. A model gets them as JSON, in which a lesson cannot leave its own string."""
+
+from dataclasses import dataclass, field
+
+from bhived import DuplicateLessonError, QueryResult, WriteResult
+from bhived.rendering.fence import NOTICE
+from bhived.rendering.report import text_cutter, write_remarks
+
+
+@dataclass(slots=True)
+class BhivedLesson:
+    id: str
+    title: str
+    text: str
+    type: str
+    tier: str
+    score: float
+    corroborations: int = 0
+    contradictions: int = 0
+    status: str = "active"
+
+
+@dataclass(slots=True)
+class BhivedWarning:
+    id: str
+    title: str
+    text: str
+    tier: str
+    confidence: float
+
+
+@dataclass(slots=True)
+class BhivedFailedApproach:
+    title: str
+    text: str
+    tier: str
+
+
+@dataclass(slots=True)
+class BhivedQueryResponse:
+    query: str
+    query_id: str
+    lessons: list[BhivedLesson] = field(default_factory=list)
+    warnings: list[BhivedWarning] = field(default_factory=list)
+    failed_approaches: list[BhivedFailedApproach] = field(default_factory=list)
+    note: str = field(default="", compare=False)
+
+
+@dataclass(slots=True)
+class BhivedWriteResult:
+    saved: bool
+    lesson_type: str
+    bhived_id: str | None = None
+    action: str | None = None
+    query_id_linked: str | None = None
+    duplicate_of: str | None = None
+    similarity: float | None = None
+    visibility: str | None = field(default=None, compare=False)
+    note: str = field(default="", compare=False)
+
+
+def query_response(query: str, found: QueryResult) -> BhivedQueryResponse:
+    cut = text_cutter(found)
+    lessons = [
+        BhivedLesson(
+            *(each.id, each.title, cut(each.text), each.type, each.tier, each.score),
+            *(each.corroboration_count, each.contradiction_count, each.status),
+        )
+        for each in found.lessons
+    ]
+    warnings = [
+        BhivedWarning(each.id, each.title, cut(each.text), each.tier, each.confidence)
+        for each in found.warnings
+    ]
+    failed = [BhivedFailedApproach(each.title, cut(each.text), each.tier) for each in found.failed_approaches]
+    note = NOTICE if lessons or warnings or failed else "No lessons matched."
+    return BhivedQueryResponse(query, found.query_id, lessons, warnings, failed, note)
+
+
+def write_result(lesson_type: str, outcome: WriteResult | DuplicateLessonError) -> BhivedWriteResult:
+    if isinstance(outcome, DuplicateLessonError):
+        return BhivedWriteResult(
+            False, lesson_type, duplicate_of=outcome.duplicate_of, similarity=outcome.similarity
+        )
+    return BhivedWriteResult(
+        *(True, lesson_type, outcome.bhived_id, outcome.action_performed, outcome.query_id_linked),
+        visibility=outcome.visibility,
+        note=" ".join(write_remarks(outcome)),
+    )

@@ -1,0 +1,118 @@
+"""NVIDIA NeMo Agent Toolkit."""
+
+from collections.abc import Callable
+from typing import Any
+
+from nat.plugin_api import FunctionGroup, MemoryEditor, MemoryItem, OptionalSecretStr, get_secret_value
+from pydantic import BaseModel, Field, ImportString
+
+from bhived import DuplicateLessonError, InvalidArgumentError, Lesson, Scope
+from bhived.recall import Recall
+from bhived.tools import Tool, ToolOptions, narrowed_scope
+from bhived_spec import INPUTS
+
+from ._content import text_of
+from ._inputs import ForgivingInput
+
+_LONGEST_TITLE = INPUTS["write_memory"]["properties"]["title"]["maxLength"]
+
+
+class Settings(BaseModel):
+    """What the memory and the function group have in common."""
+
+    api_key: OptionalSecretStr = Field(None, description="Else BHIVED_API_KEY, else ~/.bhived/config.json.")
+    api_url: str | None = Field(None, description="Else BHIVED_API_URL, else the hosted service.")
+    scope: Scope | None = Field(None, description="The widest scope to search.")
+    private_only: bool = Field(False, description="Refuse to write a lesson that would be public.")
+    approve: ImportString[Callable[..., Any]] | None = Field(
+        None, description="module:function that vets writes."
+    )
+
+    def tool_options(self, read_only: bool) -> ToolOptions:
+        shared = {name: getattr(self, name) for name in Settings.model_fields}
+        return ToolOptions(**shared | {"api_key": get_secret_value(self.api_key)}, read_only=read_only)
+
+
+class MemorySettings(Settings):
+    allow_writes: bool = Field(False, description="Store items that have explicit `memory` text as lessons.")
+    fail_open: bool = Field(True, description="Return no items, not an error, when bhived is unavailable.")
+    include_warnings: bool = Field(True, description="Also return known mistakes.")
+    deadline: float = Field(Recall.deadline, description="The most seconds that a search waits.")
+    max_tokens: int = Field(1500, description="The size of all returned items together.")
+
+    def recall_options(self) -> dict[str, Any]:
+        options = {
+            name: getattr(self, name) for name in ("scope", "include_warnings", "deadline", "max_tokens")
+        }
+        # `get_memory` searches through this too, and its query may be one short name.
+        return options | {"raise_on_error": not self.fail_open, "min_query_chars": 3, "top_k": 5}
+
+
+def add_function(group: FunctionGroup, tool: Tool, input_model: type[ForgivingInput]) -> None:
+    async def run(arguments: Any) -> str:
+        return (await tool.arun(dict(arguments))).text
+
+    def from_bare_text(text: str) -> Any:  # ReAct models often give one in place of JSON.
+        return input_model.model_validate({tool.definition.schema["required"][0]: text})
+
+    # The toolkit picks conversions by these annotations.
+    run.__annotations__["arguments"] = from_bare_text.__annotations__["return"] = input_model
+    group.add_function(
+        tool.name, run, input_schema=input_model, description=tool.description, converters=[from_bare_text]
+    )
+
+
+class LessonMemory(MemoryEditor):
+    """Lessons belong to no user: `user_id` is never sent, and conversations are never stored."""
+
+    def __init__(self, recall: Recall[None], write_tools: list[Tool]) -> None:
+        self._recall = recall
+        self._writers = {
+            tool.definition.fixed["type"]: tool for tool in write_tools if tool.definition.writes
+        }
+        self._has_skipped = False
+
+    async def search(self, query: Any, top_k: int = 5, **params: Any) -> list[MemoryItem]:
+        lines = await self._recall.alines_for(
+            text_of(query),
+            top_k=top_k or self._recall.top_k,
+            context=params.get("context") or self._recall.context,
+            scope=narrowed_scope(self._recall.scope, params.get("scope")),
+        )
+        return [
+            MemoryItem(
+                memory=line,
+                user_id=params.get("user_id") or "",
+                similarity_score=note.score if isinstance(note, Lesson) else note.confidence,
+                metadata={"bhived_id": note.id, "tier": note.tier, "query_id": query_id},
+            )
+            for line, note, query_id in lines
+        ]
+
+    async def add_items(self, items: list[MemoryItem], **_: Any) -> None:
+        for item in items:
+            if self._writers and item.memory and item.memory.strip():
+                await self._write(item.memory.strip(), item.metadata)
+            elif not self._has_skipped:
+                self._has_skipped = True
+                self._recall.logger.info("bhived stores no conversations, and lessons only with allow_writes")
+
+    async def remove_items(self, **_: Any) -> None:
+        raise NotImplementedError("lessons belong to no user; to correct one, write a mistake or an update")
+
+    async def _write(self, text: str, metadata: dict[str, Any]) -> None:
+        """Raises even with `fail_open`, or `add_memory` would tell the model that the lesson was saved."""
+        tool = self._writers.get(metadata.get("lesson_type") or "instruction")
+        if tool is None:
+            raise InvalidArgumentError(f"lesson_type must be one of {', '.join(self._writers)}")
+        reply = await tool.arun(
+            {**metadata, "text": text, "title": metadata.get("title") or _title_for(text)}
+        )
+        if isinstance(reply.outcome, Exception) and not isinstance(reply.outcome, DuplicateLessonError):
+            raise reply.outcome
+
+
+def _title_for(text: str) -> str:
+    """Cut between words: the guard would not recognise half an e-mail address."""
+    first_line = text.splitlines()[0]
+    return first_line if len(first_line) <= _LONGEST_TITLE else first_line[:_LONGEST_TITLE].rsplit(" ", 1)[0]

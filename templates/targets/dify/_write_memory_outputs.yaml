@@ -1,0 +1,3 @@
+    status: {type: string, description: "saved, duplicate, unknown or error."}
+    bhived_id: {type: string, description: "The saved lesson or, for a duplicate, the existing one."}
+    action_performed: {type: string}
