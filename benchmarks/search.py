@@ -9,7 +9,6 @@ and memory only, with every fifth query.
 """
 
 import argparse
-import json
 import math
 import multiprocessing
 import random
@@ -25,6 +24,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from benchmarks.guard import read_lines
 from benchmarks.search_peers import (
     Bhived,
     Chroma,
@@ -61,10 +61,6 @@ class Run(NamedTuple):
     """For each answerable query, what comes back when its lessons are not there."""
     milliseconds: list[float]
     peak_megabytes: float
-
-
-def read_lines(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
 
 
 def in_new_process(function: Callable[..., T], *arguments: object) -> T:

@@ -129,7 +129,7 @@ def test_near_equal_lessons_are_all_returned(embedder):
 def test_advice_and_mistakes_each_fill_the_limit(embedder):
     [advice] = entries(embedder, [("Pool timeout", "Raise the pool size.")])
     index = SearchIndex(embedder)
-    index.update(advice._replace(number=number) for number in range(1, 600))
+    index.update(advice._replace(number=number) for number in range(1, 1200))
     index.update(entries(embedder, [("Retrying a pool timeout", "It made things worse.")], is_mistake=True))
 
     matches = index.search(Query("pool timeout", None, embedder), 3)

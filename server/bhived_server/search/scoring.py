@@ -27,7 +27,7 @@ class Scale(NamedTuple):
     """The more lessons there are, the closer one of them comes by chance."""
 
 
-WITH_MODEL = Scale(keywords=0.045, error_name=0.01, chat=0.08, bar=0.5, bar_per_tenfold=0.02)
+WITH_MODEL = Scale(keywords=0.045, error_name=0.01, chat=0.08, bar=0.5, bar_per_tenfold=0.025)
 KEYWORDS_ONLY = Scale(keywords=1, error_name=0.25, chat=0, bar=1.5, bar_per_tenfold=0.65)
 
 

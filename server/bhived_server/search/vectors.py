@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Vector = NDArray[np.float32]
 
 DIMENSIONS = 384
-SHORTLIST = 400
+SHORTLIST = 1000
 SCALE = 256  # No dimension of the model's unit vectors comes near 0.5, so this fills a signed byte.
 
 
