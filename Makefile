@@ -73,13 +73,13 @@ dev: $(UV)
 compile = $(UV) pip compile -q --universal --no-header --no-annotate --python-version $(2) $(if $(UPGRADE),--upgrade) \
 	requirements/$(1).in $(3) -o requirements/$(1).txt
 pins: $(UV)
+	$(call compile,newest,3.13,pyproject.toml --extra postgres)
 	$(call compile,build,3.11)
 	$(call compile,client,3.11,pyproject.toml)
 	$(call compile,demo,3.11,pyproject.toml --extra server)
 	$(call compile,bench,3.11,pyproject.toml --extra server)
 	$(call compile,oldest,3.11,pyproject.toml --extra server)
 	$(call compile,oldest-nemo,3.11,pyproject.toml --extra server)
-	$(call compile,newest,3.13,pyproject.toml --extra postgres)
 
 install_wheels = $(UV) pip install -q -p .envs/$(1) --no-deps --reinstall dist/*.whl
 

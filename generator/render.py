@@ -30,7 +30,7 @@ _HEADERS = {
 def render_all(root: Path, out: Path) -> None:
     with ThreadPoolExecutor() as pool:
         client = pool.submit(_render_client, root, out / "bhived_api")
-        _render_templates(root, out, *_load(root))
+        _render_templates(root, out, *load_spec(root))
         client.result()
     for path in out.rglob("*"):
         if path.is_file() and path.suffix in _HEADERS:
@@ -38,7 +38,7 @@ def render_all(root: Path, out: Path) -> None:
     _tidy(root, out)
 
 
-def _load(root: Path) -> tuple[Api, ToolsFile]:
+def load_spec(root: Path) -> tuple[Api, ToolsFile]:
     source = YamlFile(root / "spec/tools.yaml")
     file = read_tools(source)
     api = read_api(YamlFile(root / "spec/openapi.yaml"))

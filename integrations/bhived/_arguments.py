@@ -39,7 +39,8 @@ def checked_fields(fields: Mapping[str, Any], inputs: Schema) -> dict[str, Any]:
 def check(name: str, value: Any, schema: Schema) -> None:
     """Messages never repeat the value, which could be a secret."""
     types, in_words = _TYPES[schema["type"]]
-    if not isinstance(value, types) or (isinstance(value, bool) and bool not in types):
+    has_right_type = isinstance(value, types) and isinstance(value, bool) == (bool in types)
+    if not has_right_type:
         raise InvalidArgumentError(f"{name} must be {in_words}, not {type(value).__name__}")
     if "enum" in schema and value not in schema["enum"]:
         raise InvalidArgumentError(f"{name} must be one of {', '.join(map(str, schema['enum']))}")

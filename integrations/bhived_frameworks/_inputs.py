@@ -35,4 +35,5 @@ class ForgivingInput(ToolInput):
             return cls.model_construct(**{name: given.get(name) for name in cls.model_fields})
 
     def model_dump(self, **kwargs: Any) -> dict[str, Any]:
-        return super().model_dump(**kwargs | {"warnings": False})
+        kwargs["warnings"] = False
+        return super().model_dump(**kwargs)

@@ -20,7 +20,7 @@ from bhived.tools import Tool
 class StrandsTool(PythonAgentTool):
     def __init__(self, tool: Tool) -> None:
         spec = ToolSpec(name=tool.name, description=tool.description, inputSchema={"json": tool.schema})
-        super().__init__(tool.name, spec, self._use)  # type: ignore[arg-type]
+        super().__init__(tool.name, spec, self._use)
         self.tool = tool
 
     @property

@@ -2,7 +2,7 @@
 """bhived's tools for AG2."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import ClassVar, Literal
 
 from ag2 import Variable
 from ag2.middleware import ToolMiddleware
@@ -18,6 +18,10 @@ class BhivedToolkit(BaseToolkit):
 
     clients_class = BhivedClients
     definitions = TOOLS
+    setting_defaults: ClassVar = {
+        "top_k": 5,
+        "scope": None,
+    }
 
     def query(
         self,

@@ -77,14 +77,15 @@ def _query(args: Namespace) -> None:
         kinds = ("lessons", "warnings", "disputed", "failed_approaches", "capabilities")
         found = {kind: [_plain(item) for item in getattr(result, kind)] for kind in kinds}
         return print_json({"query_id": result.query_id, **found})
+    hits: list[tuple[float, str, bhived.Lesson | bhived.LessonWarning]]
     hits = [(each.score, each.type + ", disputed" * each.is_contested, each) for each in result.lessons]
-    warnings = [(each.confidence, "mistake", each) for each in result.warnings]
-    for score, kind, hit in sorted([*hits, *warnings], key=lambda row: -row[0]):
+    hits += [(each.confidence, "mistake", each) for each in result.warnings]
+    for score, kind, hit in sorted(hits, key=lambda row: -row[0]):
         print(one_line(f"{score:.2f} [{kind}, {hit.tier}, {hit.id}]"), one_line(hit.title), sep="\n  ")
         print(textwrap.indent(printable(hit.text), "    "), end="\n\n")
     for failed in result.failed_approaches:
         print(one_line(f"[failed approach] {failed.title}: {failed.text}"), end="\n\n")
-    if not (hits or warnings or result.failed_approaches):
+    if not (hits or result.failed_approaches):
         print("No lessons matched.")
     return print(one_line(f"query_id: {result.query_id}"))
 

@@ -59,7 +59,7 @@ def record_failure(link: Link, error: Exception) -> None:
 
 def log_failure(logger: logging.Logger, link: Link, error: Exception) -> None:
     """At WARNING once for each kind of failure, and at DEBUG while it keeps coming."""
-    kind = _service(link), type(error)
+    kind = _service(link), type(error).__name__
     with _process.lock:
         last_seen = _warned_at.get(kind)
         _warned_at.put(kind, _process.now())

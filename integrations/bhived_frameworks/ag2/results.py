@@ -1,10 +1,12 @@
 """The tools' typed results. A model gets them as JSON, in which a lesson cannot leave its own string."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from bhived import DuplicateLessonError, QueryResult, WriteResult
 from bhived.rendering.fence import NOTICE
 from bhived.rendering.report import text_cutter, write_remarks
+from bhived.tools import ToolDefinition
 
 
 @dataclass(slots=True)
@@ -59,7 +61,20 @@ class BhivedWriteResult:
     note: str = field(default="", compare=False)
 
 
-def query_response(query: str, found: QueryResult) -> BhivedQueryResponse:
+def typed_result(tool: ToolDefinition, arguments: dict[str, Any], outcome: Any) -> BhivedQueryResponse | BhivedWriteResult:
+    """Raises every failure but a duplicate."""
+    match outcome:
+        case QueryResult():
+            return _query_response(arguments["query"], outcome)
+        case WriteResult():
+            saved = (outcome.lesson_type, outcome.bhived_id, outcome.action_performed, outcome.query_id_linked)
+            return BhivedWriteResult(True, *saved, visibility=outcome.visibility, note=" ".join(write_remarks(outcome)))
+        case DuplicateLessonError(duplicate_of=existing, similarity=similarity):
+            return BhivedWriteResult(False, tool.fixed["type"], duplicate_of=existing, similarity=similarity)
+    raise outcome
+
+
+def _query_response(query: str, found: QueryResult) -> BhivedQueryResponse:
     cut = text_cutter(found)
     lessons = [
         BhivedLesson(
@@ -77,13 +92,3 @@ def query_response(query: str, found: QueryResult) -> BhivedQueryResponse:
     return BhivedQueryResponse(query, found.query_id, lessons, warnings, failed, note)
 
 
-def write_result(lesson_type: str, outcome: WriteResult | DuplicateLessonError) -> BhivedWriteResult:
-    if isinstance(outcome, DuplicateLessonError):
-        return BhivedWriteResult(
-            False, lesson_type, duplicate_of=outcome.duplicate_of, similarity=outcome.similarity
-        )
-    return BhivedWriteResult(
-        *(True, lesson_type, outcome.bhived_id, outcome.action_performed, outcome.query_id_linked),
-        visibility=outcome.visibility,
-        note=" ".join(write_remarks(outcome)),
-    )

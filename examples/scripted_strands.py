@@ -1,0 +1,37 @@
+"""A Strands model that needs no provider: a function of yours decides each answer."""
+
+import json
+from collections.abc import AsyncIterator, Callable
+from typing import Any
+
+from strands.models import Model
+
+Answer = str | tuple[str, dict[str, Any]]
+"""A text, or the name and arguments of a tool to call."""
+
+
+class ScriptedModel(Model):
+    def __init__(self, answer: Callable[[Any, Any], Answer]) -> None:
+        """`answer` is given the messages and the tool specs of each call."""
+        self._answer = answer
+
+    async def stream(self, messages: Any, tool_specs: Any = None, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
+        answer = self._answer(messages, tool_specs or [])
+        yield {"messageStart": {"role": "assistant"}}
+        if isinstance(answer, str):
+            yield {"contentBlockDelta": {"delta": {"text": answer}}}
+        else:
+            name, arguments = answer
+            yield {"contentBlockStart": {"start": {"toolUse": {"name": name, "toolUseId": f"call-{len(messages)}"}}}}
+            yield {"contentBlockDelta": {"delta": {"toolUse": {"input": json.dumps(arguments)}}}}
+        yield {"contentBlockStop": {}}
+        yield {"messageStop": {"stopReason": "end_turn" if isinstance(answer, str) else "tool_use"}}
+
+    def structured_output(self, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError
+
+    def get_config(self) -> dict[str, Any]:
+        return {}
+
+    def update_config(self, **config: Any) -> None:
+        pass

@@ -1,0 +1,87 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from bhived import _flow, _process
+
+pytest_plugins = ["bhived_server.pytest_plugin"]
+
+# Set before any framework is imported, and inherited by every process that a test starts.
+os.environ |= {
+    "AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "DO_NOT_TRACK": "1",
+    "ENABLE_INSTRUMENTATION": "false",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "LANGSMITH_TRACING": "false",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "NAT_TELEMETRY_ENABLED": "false",
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "OTEL_SDK_DISABLED": "true",
+    "PYDANTIC_AI_NO_BANNER": "1",
+    "PYDANTIC_AI_NO_VERSION_CHECK": "1",
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--targets", help="run the conformance suite on these targets only, comma-separated")
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch, tmp_path_factory, request):
+    """No test sees the settings of whoever runs it."""
+    if request.node.get_closest_marker("live"):
+        return None
+    for name in [name for name in os.environ if name.startswith("BHIVED_")]:
+        monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setattr(Path, "home", lambda: folder)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _no_memory_of_other_tests():
+    """Outages are remembered per URL for the whole process, and ports get reused."""
+    from bhived.recall import _pauses
+
+    _pauses._pauses._entries.clear()
+    _pauses._warned_at._entries.clear()
+
+
+@pytest.fixture
+def configured(hive, monkeypatch):
+    """The hive, set as a user would set it."""
+    monkeypatch.setenv("BHIVED_API_URL", hive.url)
+    monkeypatch.setenv("BHIVED_API_KEY", hive.key)
+    return hive
+
+
+class Clock:
+    def __init__(self):
+        self.waits = []
+        self._real, self._skipped = _process.now, 0.0
+
+    def now(self):
+        return self._real() + self._skipped
+
+    def skip(self, seconds):
+        self._skipped += seconds
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Waits between retries are recorded and skipped."""
+    clock = Clock()
+
+    def run(step):
+        clock.waits.append(step.seconds)
+        clock.skip(step.seconds)
+
+    async def arun(step):
+        run(step)
+
+    monkeypatch.setattr(_process, "now", clock.now)
+    monkeypatch.setattr(_flow.Sleep, "run", run)
+    monkeypatch.setattr(_flow.Sleep, "arun", arun)
+    return clock
