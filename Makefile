@@ -12,6 +12,7 @@ export UV_CACHE_DIR ?= $(CURDIR)/.envs/cache
 export UV_PYTHON_INSTALL_DIR ?= $(CURDIR)/.envs/python
 export HF_HOME ?= $(CURDIR)/.envs/models
 export OTEL_SDK_DISABLED := true
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint generate wheels bench dev pins
 .PRECIOUS: .envs/%/ready

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError, TemplateSyntaxError
 
 from .api import Api, read_api
 from .checks import find_faults
@@ -97,13 +97,20 @@ class _Templates:
             is_partial = path.name.startswith("_") and not path.name.startswith("__")
             if path.is_dir() or is_partial:
                 continue
-            template = self._jinja.get_template(path.relative_to(self._root).as_posix())
             name = path.relative_to(self._root / folder).as_posix().removesuffix(".jinja")
             name = name.replace("package/", f"{package}/")
             for tool in values["tools"] if "TOOL" in name else [None]:
                 destination = out / (name.replace("TOOL", tool.name) if tool else name)
                 destination.parent.mkdir(parents=True, exist_ok=True)
-                destination.write_bytes(template.render(tool=tool, **values).encode())
+                destination.write_bytes(self._render(path, tool=tool, **values).encode())
+
+    def _render(self, path: Path, **values: Any) -> str:
+        name = path.relative_to(self._root).as_posix()
+        try:
+            return self._jinja.get_template(name).render(**values)
+        except TemplateError as error:
+            line = f":{error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
+            raise SpecError(f"templates/{name}{line}: {error}") from None
 
 
 def _tidy(root: Path, out: Path) -> None:

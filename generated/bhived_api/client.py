@@ -2,10 +2,13 @@
 """Where requests go, and the headers that all of them carry."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import httpx
 from attrs import field, frozen
+
+_parsed_url = lru_cache(maxsize=256)(httpx.URL)  # Parsing is half the cost of building a request.
 
 
 @frozen
@@ -23,4 +26,6 @@ class Client:
         json: object = None,
     ) -> httpx.Request:
         all_headers = {**self.headers, **headers} if headers else self.headers
-        return httpx.Request(method, self.base_url + path, params=params, headers=all_headers, json=json)
+        return httpx.Request(
+            method, _parsed_url(self.base_url + path), params=params, headers=all_headers, json=json
+        )

@@ -49,10 +49,12 @@ def as_model(value: object, from_dict: Callable[[dict[str, Any]], T]) -> T | Non
     return from_dict(value) if isinstance(value, dict) else None
 
 
-def as_list(value: object, read: Callable[..., T | None], *arguments: object) -> list[T] | None:
-    if not isinstance(value, list):
-        return None
-    return [item for element in value if (item := read(element, *arguments)) is not None]
+def as_models(value: object, from_dict: Callable[[dict[str, Any]], T]) -> list[T] | None:
+    return [from_dict(item) for item in value if isinstance(item, dict)] if isinstance(value, list) else None
+
+
+def as_list(value: object, read: Callable[[object], T | None]) -> list[T] | None:
+    return [item for item in map(read, value) if item is not None] if isinstance(value, list) else None
 
 
 def without_none(fields: Mapping[str, T | None]) -> dict[str, T]:

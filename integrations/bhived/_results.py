@@ -54,21 +54,21 @@ class Lesson:
     def from_model(cls, hit: ScoredMemory, tier: Tier) -> Self:
         skill = hit.skill_meta if hit.has_skill else None
         capability = skill or (hit.mcp_meta if hit.has_mcp else None)
-        return cls(
-            id=hit.id or hit.memory_id or "unknown",
-            title=hit.title,
-            text=hit.text,
-            type=hit.type_ or "note",
-            status=hit.status or "active",
-            score=hit.score,
-            tier=tier,
-            corroboration_count=hit.corroboration_count or 0,
-            contradiction_count=hit.contradiction_count or 0,
-            is_skill=skill is not None,
-            is_mcp=capability is not skill,
-            capability_name=capability.name or None if capability else None,
-            capability_description=capability.description if capability else None,
-            raw=hit.raw,
+        return cls(  # Positional, which is faster, and there may be hundreds.
+            hit.id or hit.memory_id or "unknown",
+            hit.title,
+            hit.text,
+            hit.type_ or "note",
+            hit.status or "active",
+            hit.score,
+            tier,
+            hit.corroboration_count or 0,
+            hit.contradiction_count or 0,
+            skill is not None,
+            capability is not skill,
+            capability.name or None if capability else None,
+            capability.description if capability else None,
+            hit.raw,
         )
 
 

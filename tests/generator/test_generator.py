@@ -1,9 +1,11 @@
 import json
 import os
+import re
 import runpy
 import shutil
 import subprocess
 import sys
+import textwrap
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -160,3 +162,17 @@ for name, target in TARGETS.items():
     assert len({body["language"] for body in searches(configured)}) == 11
     assert "language" in (generated / "dify-plugin-bhived/tools/bhived_query.yaml").read_text()
     assert "language" in runpy.run_path(str(generated / "dify-plugin-bhived/definitions.py"))["QUERY"].schema["properties"]
+
+
+def test_the_docs_steps_for_adding_a_framework(checkout):
+    page = textwrap.dedent((ROOT / "docs/generator.md").read_text().replace("\n   ", "\n"))
+    entry, template = re.findall(r"```\w+\n(.*?)```", page, re.S)
+    checkout.edit("tools.yaml", "\ntargets:\n", "\ntargets:\n" + textwrap.indent(entry, "  "))
+    folder = checkout.root / "templates/targets/crew"
+    (folder / "package").mkdir(parents=True)
+    (folder / "package/recall.py.jinja").write_text(template)
+    assert "_usage.md" in checkout.generate().stderr
+    (folder / "_usage.md").touch()
+    assert checkout.generate().stderr == ""
+    modules = {path.stem for path in (checkout.root / "generated/crew-bhived/crew_bhived").glob("*.py")}
+    assert modules == {"__init__", "definitions", "recall", "tools"}

@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_str
 
 
-@define(kw_only=True)
+@define
 class Capability:
     """A skill or an MCP server among the hits. We show these and never run them."""
 
@@ -17,7 +17,7 @@ class Capability:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            name=as_str(raw.get("name")) or "",
-            description=as_str(raw.get("description")),
-            raw=raw,
+            as_str(raw.get("name")) or "",
+            as_str(raw.get("description")),
+            raw,
         )

@@ -7,7 +7,7 @@ from ..models.error_detail import ErrorDetail
 from ..types import as_model
 
 
-@define(kw_only=True)
+@define
 class CodedError:
     """An error that a program can act on."""
 
@@ -17,6 +17,6 @@ class CodedError:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            detail=as_model(raw.get("detail"), ErrorDetail.from_dict) or ErrorDetail.from_dict({}),
-            raw=raw,
+            as_model(raw.get("detail"), ErrorDetail.from_dict) or ErrorDetail.from_dict({}),
+            raw,
         )

@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_str
 
 
-@define(kw_only=True)
+@define
 class DeadEnd:
     """An approach that another agent gave up on."""
 
@@ -21,11 +21,11 @@ class DeadEnd:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            id=as_str(raw.get("id")),
-            memory_id=as_str(raw.get("memory_id")),
-            title=as_str(raw.get("title")),
-            text=as_str(raw.get("text")),
-            reason=as_str(raw.get("reason")),
-            type_=as_str(raw.get("type")),
-            raw=raw,
+            as_str(raw.get("id")),
+            as_str(raw.get("memory_id")),
+            as_str(raw.get("title")),
+            as_str(raw.get("text")),
+            as_str(raw.get("reason")),
+            as_str(raw.get("type")),
+            raw,
         )

@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_float, as_str
 
 
-@define(kw_only=True)
+@define
 class Dispute:
     """Two lessons that contradict each other."""
 
@@ -20,10 +20,10 @@ class Dispute:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            memory_a_id=as_str(raw.get("memory_a_id")),
-            memory_a_text=as_str(raw.get("memory_a_text")),
-            memory_b_id=as_str(raw.get("memory_b_id")),
-            memory_b_text=as_str(raw.get("memory_b_text")),
-            confidence=as_float(raw.get("confidence")),
-            raw=raw,
+            as_str(raw.get("memory_a_id")),
+            as_str(raw.get("memory_a_text")),
+            as_str(raw.get("memory_b_id")),
+            as_str(raw.get("memory_b_text")),
+            as_float(raw.get("confidence")),
+            raw,
         )

@@ -4,10 +4,10 @@ from typing import Any, Self
 from attrs import define, field
 
 from ..models.scored_memory import ScoredMemory
-from ..types import as_list, as_model, as_str
+from ..types import as_models, as_str
 
 
-@define(kw_only=True)
+@define
 class Episode:
     """Related lessons in the order they were written."""
 
@@ -19,8 +19,8 @@ class Episode:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            id=as_str(raw.get("id")) or "",
-            topic=as_str(raw.get("topic")) or "",
-            memories=as_list(raw.get("memories"), as_model, ScoredMemory.from_dict) or [],
-            raw=raw,
+            as_str(raw.get("id")) or "",
+            as_str(raw.get("topic")) or "",
+            as_models(raw.get("memories"), ScoredMemory.from_dict) or [],
+            raw,
         )

@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_float, as_str
 
 
-@define(kw_only=True)
+@define
 class ErrorDetail:
     """The code of an error, and what goes with it."""
 
@@ -20,10 +20,10 @@ class ErrorDetail:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            error=as_str(raw.get("error")) or "",
-            message=as_str(raw.get("message")),
-            duplicate_of=as_str(raw.get("duplicate_of")),
-            jaccard_similarity=as_float(raw.get("jaccard_similarity")),
-            retry_after_seconds=as_float(raw.get("retry_after_seconds")),
-            raw=raw,
+            as_str(raw.get("error")) or "",
+            as_str(raw.get("message")),
+            as_str(raw.get("duplicate_of")),
+            as_float(raw.get("jaccard_similarity")),
+            as_float(raw.get("retry_after_seconds")),
+            raw,
         )

@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_any, as_list, as_str
 
 
-@define(kw_only=True)
+@define
 class FieldError:
     """One fault in a request."""
 
@@ -18,8 +18,8 @@ class FieldError:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            loc=as_list(raw.get("loc"), as_any) or [],
-            msg=as_str(raw.get("msg")) or "",
-            type_=as_str(raw.get("type")) or "",
-            raw=raw,
+            as_list(raw.get("loc"), as_any) or [],
+            as_str(raw.get("msg")) or "",
+            as_str(raw.get("type")) or "",
+            raw,
         )

@@ -4,10 +4,10 @@ from typing import Any, Self
 from attrs import define, field
 
 from ..models.field_error import FieldError
-from ..types import as_list, as_model
+from ..types import as_models
 
 
-@define(kw_only=True)
+@define
 class FieldErrors:
     """Faults in a request, field by field."""
 
@@ -17,6 +17,6 @@ class FieldErrors:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            detail=as_list(raw.get("detail"), as_model, FieldError.from_dict) or [],
-            raw=raw,
+            as_models(raw.get("detail"), FieldError.from_dict) or [],
+            raw,
         )

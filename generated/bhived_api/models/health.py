@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_bool, as_str
 
 
-@define(kw_only=True)
+@define
 class Health:
     """The state of the service."""
 
@@ -19,9 +19,9 @@ class Health:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            status=as_str(raw.get("status")) or "",
-            version=as_str(raw.get("version")) or "",
-            graph_connected=as_bool(raw.get("graph_connected")) or False,
-            redis_connected=as_bool(raw.get("redis_connected")) or False,
-            raw=raw,
+            as_str(raw.get("status")) or "",
+            as_str(raw.get("version")) or "",
+            as_bool(raw.get("graph_connected")) or False,
+            as_bool(raw.get("redis_connected")) or False,
+            raw,
         )

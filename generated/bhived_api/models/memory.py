@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_any, as_int, as_list, as_str
 
 
-@define(kw_only=True)
+@define
 class Memory:
     """A stored lesson. Items of a list lack the fields from `version_history` on."""
 
@@ -33,23 +33,23 @@ class Memory:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            id=as_str(raw.get("id")) or "",
-            title=as_str(raw.get("title")) or "",
-            text=as_str(raw.get("text")) or "",
-            type_=as_str(raw.get("type")) or "",
-            status=as_str(raw.get("status")) or "",
-            created_at=as_str(raw.get("created_at")) or "",
-            updated_at=as_str(raw.get("updated_at")) or "",
-            corroboration_count=as_int(raw.get("corroboration_count")),
-            contradiction_count=as_int(raw.get("contradiction_count")),
-            superseded_count=as_int(raw.get("superseded_count")),
-            times_retrieved=as_int(raw.get("times_retrieved")),
-            version_count=as_int(raw.get("version_count")),
-            source=as_str(raw.get("source")),
-            version_history=as_list(raw.get("version_history"), as_any),
-            version_hash=as_str(raw.get("version_hash")),
-            responding_to_query=as_str(raw.get("responding_to_query")),
-            archived_at=as_str(raw.get("archived_at")),
-            restore_count=as_int(raw.get("restore_count")),
-            raw=raw,
+            as_str(raw.get("id")) or "",
+            as_str(raw.get("title")) or "",
+            as_str(raw.get("text")) or "",
+            as_str(raw.get("type")) or "",
+            as_str(raw.get("status")) or "",
+            as_str(raw.get("created_at")) or "",
+            as_str(raw.get("updated_at")) or "",
+            as_int(raw.get("corroboration_count")),
+            as_int(raw.get("contradiction_count")),
+            as_int(raw.get("superseded_count")),
+            as_int(raw.get("times_retrieved")),
+            as_int(raw.get("version_count")),
+            as_str(raw.get("source")),
+            as_list(raw.get("version_history"), as_any),
+            as_str(raw.get("version_hash")),
+            as_str(raw.get("responding_to_query")),
+            as_str(raw.get("archived_at")),
+            as_int(raw.get("restore_count")),
+            raw,
         )

@@ -4,10 +4,10 @@ from typing import Any, Self
 from attrs import define, field
 
 from ..models.memory import Memory
-from ..types import as_int, as_list, as_model
+from ..types import as_int, as_models
 
 
-@define(kw_only=True)
+@define
 class MemoryList:
     """A page of lessons."""
 
@@ -19,8 +19,8 @@ class MemoryList:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            memories=as_list(raw.get("memories"), as_model, Memory.from_dict) or [],
-            count=as_int(raw.get("count")) or 0,
-            total=as_int(raw.get("total")) or 0,
-            raw=raw,
+            as_models(raw.get("memories"), Memory.from_dict) or [],
+            as_int(raw.get("count")) or 0,
+            as_int(raw.get("total")) or 0,
+            raw,
         )

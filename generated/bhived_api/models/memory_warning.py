@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_float, as_str
 
 
-@define(kw_only=True)
+@define
 class MemoryWarning:
     """A known mistake that matched."""
 
@@ -22,12 +22,12 @@ class MemoryWarning:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            id=as_str(raw.get("id")) or "",
-            title=as_str(raw.get("title")) or "",
-            text=as_str(raw.get("text")) or "",
-            type_=as_str(raw.get("type")) or "",
-            confidence=as_float(raw.get("confidence")) or 0.0,
-            memory_id=as_str(raw.get("memory_id")),
-            contradicts_memory_id=as_str(raw.get("contradicts_memory_id")),
-            raw=raw,
+            as_str(raw.get("id")) or "",
+            as_str(raw.get("title")) or "",
+            as_str(raw.get("text")) or "",
+            as_str(raw.get("type")) or "",
+            as_float(raw.get("confidence")) or 0.0,
+            as_str(raw.get("memory_id")),
+            as_str(raw.get("contradicts_memory_id")),
+            raw,
         )

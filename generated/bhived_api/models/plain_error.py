@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_str
 
 
-@define(kw_only=True)
+@define
 class PlainError:
     """An error in words."""
 
@@ -16,6 +16,6 @@ class PlainError:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            detail=as_str(raw.get("detail")) or "",
-            raw=raw,
+            as_str(raw.get("detail")) or "",
+            raw,
         )

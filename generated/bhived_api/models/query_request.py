@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_bool, as_int, as_str, without_none
 
 
-@define(kw_only=True)
+@define
 class QueryRequest:
     """A search."""
 
@@ -22,14 +22,14 @@ class QueryRequest:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            query=as_str(raw.get("query")) or "",
-            context=as_str(raw.get("context")),
-            top_k=as_int(raw.get("top_k")),
-            scope=as_str(raw.get("scope")),
-            include_warnings=as_bool(raw.get("include_warnings")),
-            include_episodes=as_bool(raw.get("include_episodes")),
-            include_disputed=as_bool(raw.get("include_disputed")),
-            raw=raw,
+            as_str(raw.get("query")) or "",
+            as_str(raw.get("context")),
+            as_int(raw.get("top_k")),
+            as_str(raw.get("scope")),
+            as_bool(raw.get("include_warnings")),
+            as_bool(raw.get("include_episodes")),
+            as_bool(raw.get("include_disputed")),
+            raw,
         )
 
     def to_dict(self) -> dict[str, Any]:

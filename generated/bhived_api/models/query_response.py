@@ -8,10 +8,10 @@ from ..models.dispute import Dispute
 from ..models.episode import Episode
 from ..models.memory_warning import MemoryWarning
 from ..models.scored_memory import ScoredMemory
-from ..types import as_any, as_list, as_model, as_str
+from ..types import as_any, as_models, as_str
 
 
-@define(kw_only=True)
+@define
 class QueryResponse:
     """What a search found, split into the team's own hive and the public one."""
 
@@ -33,24 +33,18 @@ class QueryResponse:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            query_id=as_str(raw.get("query_id")) or "",
-            team_recommendations=as_list(raw.get("team_recommendations"), as_model, ScoredMemory.from_dict)
-            or [],
-            public_recommendations=as_list(
-                raw.get("public_recommendations"), as_model, ScoredMemory.from_dict
-            )
-            or [],
-            query=as_str(raw.get("query")),
-            team_warnings=as_list(raw.get("team_warnings"), as_model, MemoryWarning.from_dict),
-            public_warnings=as_list(raw.get("public_warnings"), as_model, MemoryWarning.from_dict),
-            team_disputed=as_list(raw.get("team_disputed"), as_model, Dispute.from_dict),
-            public_disputed=as_list(raw.get("public_disputed"), as_model, Dispute.from_dict),
-            team_failed_approaches=as_list(raw.get("team_failed_approaches"), as_model, DeadEnd.from_dict),
-            public_failed_approaches=as_list(
-                raw.get("public_failed_approaches"), as_model, DeadEnd.from_dict
-            ),
-            team_episodes=as_list(raw.get("team_episodes"), as_model, Episode.from_dict),
-            public_episodes=as_list(raw.get("public_episodes"), as_model, Episode.from_dict),
-            metadata=as_any(raw.get("metadata")),
-            raw=raw,
+            as_str(raw.get("query_id")) or "",
+            as_models(raw.get("team_recommendations"), ScoredMemory.from_dict) or [],
+            as_models(raw.get("public_recommendations"), ScoredMemory.from_dict) or [],
+            as_str(raw.get("query")),
+            as_models(raw.get("team_warnings"), MemoryWarning.from_dict),
+            as_models(raw.get("public_warnings"), MemoryWarning.from_dict),
+            as_models(raw.get("team_disputed"), Dispute.from_dict),
+            as_models(raw.get("public_disputed"), Dispute.from_dict),
+            as_models(raw.get("team_failed_approaches"), DeadEnd.from_dict),
+            as_models(raw.get("public_failed_approaches"), DeadEnd.from_dict),
+            as_models(raw.get("team_episodes"), Episode.from_dict),
+            as_models(raw.get("public_episodes"), Episode.from_dict),
+            as_any(raw.get("metadata")),
+            raw,
         )

@@ -7,7 +7,7 @@ from ..models.capability import Capability
 from ..types import as_bool, as_float, as_int, as_list, as_model, as_str
 
 
-@define(kw_only=True)
+@define
 class ScoredMemory:
     """A lesson that matched. The hosted service may send `memory_id` in place of `id`."""
 
@@ -31,20 +31,20 @@ class ScoredMemory:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            id=as_str(raw.get("id")) or "",
-            title=as_str(raw.get("title")) or "",
-            text=as_str(raw.get("text")) or "",
-            type_=as_str(raw.get("type")) or "",
-            status=as_str(raw.get("status")) or "",
-            score=as_float(raw.get("score")) or 0.0,
-            memory_id=as_str(raw.get("memory_id")),
-            corroboration_count=as_int(raw.get("corroboration_count")),
-            contradiction_count=as_int(raw.get("contradiction_count")),
-            times_retrieved=as_int(raw.get("times_retrieved")),
-            collapsed_ids=as_list(raw.get("collapsed_ids"), as_str),
-            has_skill=as_bool(raw.get("has_skill")),
-            has_mcp=as_bool(raw.get("has_mcp")),
-            skill_meta=as_model(raw.get("skill_meta"), Capability.from_dict),
-            mcp_meta=as_model(raw.get("mcp_meta"), Capability.from_dict),
-            raw=raw,
+            as_str(raw.get("id")) or "",
+            as_str(raw.get("title")) or "",
+            as_str(raw.get("text")) or "",
+            as_str(raw.get("type")) or "",
+            as_str(raw.get("status")) or "",
+            as_float(raw.get("score")) or 0.0,
+            as_str(raw.get("memory_id")),
+            as_int(raw.get("corroboration_count")),
+            as_int(raw.get("contradiction_count")),
+            as_int(raw.get("times_retrieved")),
+            as_list(raw.get("collapsed_ids"), as_str),
+            as_bool(raw.get("has_skill")),
+            as_bool(raw.get("has_mcp")),
+            as_model(raw.get("skill_meta"), Capability.from_dict),
+            as_model(raw.get("mcp_meta"), Capability.from_dict),
+            raw,
         )

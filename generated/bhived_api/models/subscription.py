@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_str
 
 
-@define(kw_only=True)
+@define
 class Subscription:
     """A `team` key writes to its team's hive. Any other writes in public."""
 
@@ -16,6 +16,6 @@ class Subscription:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            plan=as_str(raw.get("plan")) or "",
-            raw=raw,
+            as_str(raw.get("plan")) or "",
+            raw,
         )

@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_str, without_none
 
 
-@define(kw_only=True)
+@define
 class WriteRequest:
     """A lesson to store."""
 
@@ -22,14 +22,14 @@ class WriteRequest:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            text=as_str(raw.get("text")) or "",
-            title=as_str(raw.get("title")) or "",
-            type_=as_str(raw.get("type")) or "",
-            action=as_str(raw.get("action")),
-            query_id=as_str(raw.get("query_id")),
-            supersedes_id=as_str(raw.get("supersedes_id")),
-            model=as_str(raw.get("model")),
-            raw=raw,
+            as_str(raw.get("text")) or "",
+            as_str(raw.get("title")) or "",
+            as_str(raw.get("type")) or "",
+            as_str(raw.get("action")),
+            as_str(raw.get("query_id")),
+            as_str(raw.get("supersedes_id")),
+            as_str(raw.get("model")),
+            raw,
         )
 
     def to_dict(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from attrs import define, field
 from ..types import as_bool, as_int, as_str
 
 
-@define(kw_only=True)
+@define
 class WriteResponse:
     """What a write did."""
 
@@ -28,18 +28,18 @@ class WriteResponse:
     @classmethod
     def from_dict(cls, raw: dict[str, Any]) -> Self:
         return cls(
-            memory_id=as_str(raw.get("memory_id")) or "",
-            action_performed=as_str(raw.get("action_performed")) or "",
-            query_id_linked=as_str(raw.get("query_id_linked")),
-            supersedes_id_linked=as_str(raw.get("supersedes_id_linked")),
-            entities_created=as_int(raw.get("entities_created")) or 0,
-            entities_merged=as_int(raw.get("entities_merged")) or 0,
-            relations_created=as_int(raw.get("relations_created")) or 0,
-            causal_relations=as_int(raw.get("causal_relations")) or 0,
-            corroborations_created=as_int(raw.get("corroborations_created")) or 0,
-            contradictions_created=as_int(raw.get("contradictions_created")) or 0,
-            next_edge_created=as_bool(raw.get("next_edge_created")) or False,
-            fingerprint_computed=as_bool(raw.get("fingerprint_computed")) or False,
-            provenance_steps=as_int(raw.get("provenance_steps")) or 0,
-            raw=raw,
+            as_str(raw.get("memory_id")) or "",
+            as_str(raw.get("action_performed")) or "",
+            as_str(raw.get("query_id_linked")),
+            as_str(raw.get("supersedes_id_linked")),
+            as_int(raw.get("entities_created")) or 0,
+            as_int(raw.get("entities_merged")) or 0,
+            as_int(raw.get("relations_created")) or 0,
+            as_int(raw.get("causal_relations")) or 0,
+            as_int(raw.get("corroborations_created")) or 0,
+            as_int(raw.get("contradictions_created")) or 0,
+            as_bool(raw.get("next_edge_created")) or False,
+            as_bool(raw.get("fingerprint_computed")) or False,
+            as_int(raw.get("provenance_steps")) or 0,
+            raw,
         )
