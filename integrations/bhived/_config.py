@@ -88,7 +88,7 @@ class BhivedConfig:
             allow_http=_switch("BHIVED_ALLOW_HTTP"),
             ca_file=_variable("BHIVED_CA_FILE") or None,
             key_source=key_source if key else "none",
-            stored_team_key=stored.key if stored.plan.lower() == "team" else None,
+            stored_team_key=stored.key if stored.is_team else None,
         )
 
     @cached_property
@@ -183,13 +183,13 @@ def _retries_variable() -> int:
 class _Stored(NamedTuple):
     key: str | None = None
     url: str = DEFAULT_API_URL
-    plan: str = ""
+    is_team: bool = False
 
 
 def _read_stored() -> _Stored:
     try:
         path = stored_config_path()
-        document = json.loads(path.read_bytes().strip() or b"{}")
+        document = json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError, RuntimeError):  # The last: this user has no home.
         return _Stored()
     except (OSError, ValueError) as error:
@@ -204,4 +204,5 @@ def _read_stored() -> _Stored:
             raise ConfigurationError(f"cannot read {path}: {name} must be a string")
         return value.strip()
 
-    return _Stored(text("apiKey") or None, text("apiUrl").rstrip("/") or DEFAULT_API_URL, text("plan"))
+    is_team = text("plan").lower() == "team" or bool(values.get("team"))
+    return _Stored(text("apiKey") or None, text("apiUrl").rstrip("/") or DEFAULT_API_URL, is_team)

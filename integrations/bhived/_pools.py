@@ -19,6 +19,7 @@ from ._errors import ConfigurationError
 
 # Long enough to outlast a model call, so that the next search needs no new handshake.
 _LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=30)
+_MOST_KEPT_IDLE = 16
 _SQLITE = "sqlite:///"
 
 
@@ -47,14 +48,17 @@ class Pool:
                 self._transport = None
 
 
-_pools: _process.Recent[tuple[str, str | None], Pool] = _process.Recent(64)
+_pools: dict[tuple[str, str | None], Pool] = {}
 _inherited: list[object] = []
 
 
 def pool_for(config: BhivedConfig, destination: str) -> Pool:
     key = destination, config.ca_file
-    with _process.lock:
-        return _pools.get(key) or _pools.put(key, Pool(destination))
+    if key not in _pools:
+        # A pool outlives its clients, for the sake of the next one, but not without limit.
+        for older in list(_pools.values())[:-_MOST_KEPT_IDLE]:
+            older.release(None)
+    return _pools.get(key) or _pools.setdefault(key, Pool(destination))
 
 
 def destination_of(config: BhivedConfig) -> str:
@@ -68,7 +72,7 @@ def destination_of(config: BhivedConfig) -> str:
 def _start_afresh() -> None:
     global _pools
     _inherited.append(_pools)  # Still the parent's sockets and files, so they must not be closed from here.
-    _pools = _process.Recent(64)
+    _pools = {}
 
 
 _process.after_fork(_start_afresh)

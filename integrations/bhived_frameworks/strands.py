@@ -77,7 +77,7 @@ class RecallHook(Recall[InjectionContext], ContextInjector):
         *earlier, last = call.messages
         context = InjectionContext(messages=list(call.messages), state=call.agent.state, agent=call.agent)
         if callable(self.trigger):
-            triggered = self.trigger(context)
+            triggered = self.call_safely(self.trigger, context)
         else:
             triggered = self.trigger == "everyTurn" or not _has_tool_result(last)
         if not triggered or not (block := await self.render_lessons(context)):

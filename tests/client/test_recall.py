@@ -36,6 +36,7 @@ def test_the_default_deadline_is_three_seconds():
 def test_short_messages_cause_no_search(ask, hive):
     assert [ask(Recall(), text) for text in (None, "", " thanks ")] == [None] * 3
     assert ask(Recall(build_query=lambda _: None)) is None
+    assert ask(Recall(build_query=lambda _: 1 / 0)) is None
     assert hive.requests == []
 
 

@@ -52,7 +52,7 @@ def test_a_file_as_people_save_it_is_read(store, encoding, name):
     assert BhivedConfig.resolve().api_key == "stored"
 
 
-@pytest.mark.parametrize("content", ['{"apiKey": "stored",', "[]", '{"apiKey": 5}'])
+@pytest.mark.parametrize("content", ['{"apiKey": "stored",', "", "[]", '{"apiKey": 5}'])
 def test_a_broken_file_is_named(store, content):
     store(content)
     with pytest.raises(bhived.ConfigurationError, match=r"config\.json") as raised:

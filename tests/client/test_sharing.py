@@ -5,8 +5,10 @@ import gc
 import multiprocessing
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
 import bhived
@@ -114,3 +116,14 @@ def test_memory_stays_bounded_with_ten_thousand_keys():
     grown = tracemalloc.get_traced_memory()[0] - settled
     tracemalloc.stop()
     assert grown < 300_000  # Keeping each answer would take 2.5 MB.
+
+
+def test_hives_that_nobody_uses_any_more_get_closed(tmp_path, monkeypatch):
+    monkeypatch.setenv("BHIVED_KEYWORDS_ONLY", "1")
+    kept = bhived.BhivedClient(api_url=f"sqlite:///{tmp_path}/kept.db")
+    kept.get_plan()
+    for tenant in range(40):
+        bhived.BhivedClient(api_url=f"sqlite:///{tmp_path}/{tenant}.db").get_plan()
+    still_open = {Path(file.path).stem for file in psutil.Process().open_files() if str(tmp_path) in file.path}
+    assert "kept" in still_open
+    assert len(still_open) < 20

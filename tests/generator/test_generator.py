@@ -103,7 +103,8 @@ def test_a_mistake_gives_file_line_and_cause(checkout, old, new, cause):
 
 @pytest.mark.parametrize(("extra", "cause"), [(700, "limit is 1,024"), (300, "limit is 4,600")])
 def test_descriptions_have_a_budget(checkout, extra, cause):
-    checkout.edit("tools.yaml", "Generalise,", "x" * extra)
+    for text in ("Generalise,", "Search lessons", "Your model name."):
+        checkout.edit("tools.yaml", text, "x" * extra)
     with pytest.raises(SpecError, match=cause):
         load_spec(checkout.root)
 

@@ -7,6 +7,8 @@ from nat.builder.workflow_builder import WorkflowBuilder
 from nat.plugin_api import MemoryItem
 from nat.runtime.loader import load_workflow
 from nat.test import ToolTestRunner
+from nat.tool.memory_tools.add_memory_tool import AddToolConfig
+from nat.tool.memory_tools.get_memory_tool import GetToolConfig
 from ruamel.yaml import YAML
 
 import bhived
@@ -122,3 +124,18 @@ def test_metadata_shapes_a_write_and_a_failure_is_not_hidden(hive):
 
 def test_the_key_is_in_no_repr():
     assert "top-secret" not in repr(BhivedMemoryConfig(api_key="top-secret"))
+
+
+def test_the_toolkits_own_memory_tools(hive):
+    user = {"user_id": "user-7"}  # An argument in 1.8, and a setting from 1.9.
+
+    async def add_and_get():
+        async with WorkflowBuilder() as builder:
+            await builder.add_memory_client("lessons", BhivedMemoryConfig(allow_writes=True))
+            add = await builder.add_function("add", AddToolConfig(memory="lessons", **user))
+            get = await builder.add_function("get", GetToolConfig(memory="lessons", **user))
+            await add.ainvoke({"memory": TEXT, **user})
+            return await get.ainvoke({"query": "boto3", "top_k": 3, **user})
+
+    assert TEXT in asyncio.run(add_and_get())
+    assert "user-7" not in str([(request.headers, request.json) for request in hive.requests])

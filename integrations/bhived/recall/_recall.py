@@ -21,6 +21,7 @@ from ._pauses import log_failure
 from ._searches import Searches
 
 Context = TypeVar("Context")
+T = TypeVar("T")
 
 WRITE_TOOL_NAMES = tuple(tool["name"] for tool in TOOLS if tool["operation"] == "write_memory")
 
@@ -90,17 +91,26 @@ class Recall(ConnectionOptions, Generic[Context]):
         """One line a lesson, in place of a block. `fields` override `top_k`, `context` and `scope`."""
         return await arun(self._lines(self.clients.async_.operations, message, fields))
 
+    def call_safely(self, function: Callable[[Context], T], context: Context) -> T | None:
+        """A user's function that raises costs the turn its lessons, and no more."""
+        try:
+            return function(context)
+        except Exception as error:
+            if self.raise_on_error:
+                raise
+            self.logger.warning("bhived recall skipped: %r raised %s", function, type(error).__name__)
+            return None
+
     def _block(
         self, operations: Operations, message: str | None, context: Context, tool_names: Iterable[str]
     ) -> Flow[str | None]:
-        result = yield from self._find(
-            operations, self.build_query(context) if self.build_query else message, {}
-        )
+        query = self.call_safely(self.build_query, context) if self.build_query else message
+        result = yield from self._find(operations, query, {})
+        if result is None:
+            return None
         show_query_id = self.show_query_id
         if show_query_id is None:
             show_query_id = any(name in WRITE_TOOL_NAMES for name in tool_names)
-        if result is None:
-            return None
         block = lessons_block(result, self.max_tokens, self.include_warnings, show_query_id)
         yield from self._report(result, block.notes)
         return block.text or None

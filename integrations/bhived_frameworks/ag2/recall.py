@@ -8,6 +8,7 @@ from typing import Any
 from ag2 import Context, Variable
 from ag2.events import BaseEvent, ModelRequest, ModelResponse, TextInput
 from ag2.middleware import BaseMiddleware, LLMCall
+from ag2.utils import AGENT_CONTEXT_DEPENDENCY_KEY
 
 from bhived import BhivedClients, BhivedError, Scope
 from bhived.recall import Recall
@@ -66,5 +67,5 @@ class _Turn(BaseMiddleware):
 
 
 def _tool_names(context: Context) -> list[str]:
-    agent: Any = context.dependencies.get("__ag2_agent__")
+    agent: Any = context.dependencies.get(AGENT_CONTEXT_DEPENDENCY_KEY)
     return [each.name for tool in getattr(agent, "tools", ()) for each in getattr(tool, "tools", [tool])]
