@@ -22,12 +22,12 @@ demo: generate wheels .envs/demo/ready
 	@$(call install_wheels,demo)
 	@.envs/demo/bin/python -m examples.demo
 
-# The tests run from the built wheels. On Python 3.11 they cover httpx 0.29, Strands 1.45 and NeMo Agent Toolkit 1.8,
-# and then all of them run on Python 3.13 with the newest frameworks.
+# The tests run from the built wheels. On Python 3.11 they cover httpx 0.29, Strands 1.45, tokenizers 0.x and
+# NeMo Agent Toolkit 1.8. Then all of them run on Python 3.13 with the newest frameworks.
 pytest = $(call install_wheels,$(1)) && .envs/$(1)/bin/pytest -q -n 2 --dist loadgroup
 test: lint .envs/oldest/ready .envs/oldest-nemo/ready
 	$(call pytest,oldest) tests/client tests/guard tests/targets/test_strands.py tests/conformance --targets strands
-	$(call pytest,oldest-nemo) tests/targets/test_nemo.py tests/conformance --targets nemo
+	$(call pytest,oldest-nemo) tests/search tests/targets/test_nemo.py tests/conformance --targets nemo
 	$(call pytest,newest)
 
 lint: wheels .envs/newest/ready

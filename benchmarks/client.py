@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
 
 import httpx
@@ -33,13 +34,13 @@ async def cpu_per_query(label: str, query: str, url: str) -> None:
 
     with httpx.Client(base_url=url, headers={"X-API-Key": KEY}) as http:
         async with httpx.AsyncClient(base_url=url, headers={"X-API-Key": KEY}) as http_async:
-            calls = [
+            calls: list[Callable[[], object]] = [
                 partial(BhivedClient(KEY, api_url=url).query, query),
                 lambda: http.post("/v2/query", json={"query": query}).json(),
                 partial(AsyncBhivedClient(KEY, api_url=url).query, query),
                 bare_async,
             ]
-            times = await side_by_side(calls, time.process_time)  # type: ignore[arg-type]
+            times = await side_by_side(calls, time.process_time)
     compare(f"CPU a query, sync: {label}", *times[:2])
     compare(f"CPU a query, async: {label}", *times[2:])
 
@@ -52,7 +53,7 @@ async def start_up(url: str) -> None:
 
 async def recall_from_cache(label: str, query: str, url: str) -> None:
     recall: Recall[None] = Recall(api_key=KEY, api_url=url)
-    calls = [partial(recall.block_for, query), partial(recall.ablock_for, query)]
+    calls: list[Callable[[], object]] = [partial(recall.block_for, query), partial(recall.ablock_for, query)]
     row(f"From the cache: {label}", *(f"{each:.3f} ms" for each in await side_by_side(calls)))
 
 
@@ -63,7 +64,10 @@ async def recall_in_an_outage() -> None:
         start = time.perf_counter()
         await recall.ablock_for(QUESTION)
         row("First turn with a server that hangs", "", f"{time.perf_counter() - start:.3f} s")
-        calls = [partial(recall.block_for, TRACEBACK), partial(recall.ablock_for, TRACEBACK)]
+        calls: list[Callable[[], object]] = [
+            partial(recall.block_for, TRACEBACK),
+            partial(recall.ablock_for, TRACEBACK),
+        ]
         row("Later turns", *(f"{each:.3f} ms" for each in await side_by_side(calls)))
 
 

@@ -54,13 +54,16 @@ async def ag2() -> Setup:
     from ag2_bhived import BhivedToolkit
 
     context = Context(MemoryStream())
-    yield BhivedToolkit().query(), tool(empty), lambda each, given: each(ToolCallEvent("q", arguments=json.dumps(given)), context)
+    yield (
+        BhivedToolkit().query(),
+        tool(empty),
+        lambda each, given: each(ToolCallEvent("q", arguments=json.dumps(given)), context),
+    )
 
 
 async def dify() -> Setup:
-    from bhived_frameworks.dify import DifyTool, dify_plugin  # type: ignore[attr-defined]
-
     from bhived.tools import ToolDefinition
+    from bhived_frameworks.dify import DifyTool, dify_plugin  # type: ignore[attr-defined]
     from bhived_spec.tools import TOOLS
 
     ours: Any = type("Ours", (DifyTool,), {"definition": ToolDefinition(**TOOLS[0]), "user_agent": "benchmark"})
@@ -134,7 +137,19 @@ async def llama_index() -> Setup:
     yield bhived_tools()[0], FunctionTool.from_defaults(async_fn=empty), lambda each, given: each.acall(**given)
 
 
-TARGETS = (strands, nemo, ag2, dify, mcp, langchain, agent_framework, pydantic_ai, openai_agents, google_adk, llama_index)
+TARGETS = (
+    strands,
+    nemo,
+    ag2,
+    dify,
+    mcp,
+    langchain,
+    agent_framework,
+    pydantic_ai,
+    openai_agents,
+    google_adk,
+    llama_index,
+)
 
 
 async def measure(target: Callable[[], Setup]) -> None:
@@ -145,7 +160,9 @@ async def measure(target: Callable[[], Setup]) -> None:
                 outcome = call(ours, arguments)
                 assert "Wrap raw SQL" in repr(_readable(await outcome if asyncio.iscoroutine(outcome) else outcome))
                 request = partial(http.post, "/v2/query", json=arguments)
-                whole, *parts = await side_by_side([partial(call, ours, arguments), partial(call, nothing, arguments), request])
+                whole, *parts = await side_by_side(
+                    [partial(call, ours, arguments), partial(call, nothing, arguments), request]
+                )
                 cells.append(f"{whole - sum(parts):+.2f} ms ({whole / sum(parts):.2f}x)")
     row(target.__name__, *cells)
 
@@ -164,7 +181,9 @@ def main() -> None:
     with server(5) as url:
         environment = os.environ | quiet | {"BHIVED_API_URL": url, "BHIVED_API_KEY": "bhv_benchmark"}
         for target in TARGETS:  # A process each, because Dify's SDK patches the one that imports it.
-            subprocess.run([sys.executable, "-m", "benchmarks.frameworks", target.__name__], env=environment, check=True)
+            subprocess.run(
+                [sys.executable, "-m", "benchmarks.frameworks", target.__name__], env=environment, check=True
+            )
 
 
 if __name__ == "__main__":

@@ -47,9 +47,7 @@ def microseconds(text: str) -> float:
 def print_precision(lessons: list[str]) -> None:
     refused = sum(mask_credentials(lesson) != lesson for lesson in lessons)
     altered = sum(bool(replace_personal_details(lesson)[1]) for lesson in lessons)
-    print(
-        f"| Guard on {len(lessons):,} honest lessons | Lessons | Share | Target |\n| --- | --- | --- | --- |"
-    )
+    print(f"| Guard on {len(lessons):,} honest lessons | Lessons | Share | Target |\n| --- | --- | --- | --- |")
     print(f"| Refused | {refused} | {refused / len(lessons):.2%} | at most 0.3% |")
     print(f"| Altered | {altered} | {altered / len(lessons):.2%} | at most 2% |")
 
@@ -77,9 +75,7 @@ def print_times(label: str, usual: float, tenfold: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--retrieval", type=Path, required=True, help="folder of lessons.jsonl and queries.jsonl"
-    )
+    parser.add_argument("--retrieval", type=Path, required=True, help="folder of lessons.jsonl and queries.jsonl")
     folder = parser.parse_args().retrieval
     lessons = [f"{lesson['title']}\n{lesson['text']}" for lesson in read_lines(folder / "lessons.jsonl")]
 

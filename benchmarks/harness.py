@@ -42,7 +42,10 @@ def server(lessons: int, python: str = sys.executable) -> Iterator[str]:
 
 
 async def side_by_side(
-    calls: Sequence[Callable[[], object]], clock: Callable[[], float] = time.perf_counter, rounds: int = 15, batch: int = 40
+    calls: Sequence[Callable[[], object]],
+    clock: Callable[[], float] = time.perf_counter,
+    rounds: int = 15,
+    batch: int = 40,
 ) -> list[float]:
     """Median milliseconds a call. The calls take turns, so that a busy moment of the machine hits all alike."""
     samples: list[list[float]] = [[] for _ in calls]

@@ -165,9 +165,7 @@ def main() -> None:
         rows.append((args.clients, *measure(server, workload, args.clients, args.seconds)))
 
     print(f"Served hive, {len(workload.lessons):,} lessons at the start, one call in ten a write\n")
-    print(
-        "| Clients | Calls/s | Ratio | Search p50 / p99, ms | Write p50 / p99, ms | Errors | MB by quarter |"
-    )
+    print("| Clients | Calls/s | Ratio | Search p50 / p99, ms | Write p50 / p99, ms | Errors | MB by quarter |")
     print("| --- " * 7 + "|")
     for clients, rate, cells in rows:
         print(f"| {clients} | {rate:.0f} | {rate / rows[0][1]:.2f}x | {' | '.join(cells)} |")

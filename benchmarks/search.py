@@ -139,8 +139,7 @@ def quality(run: Run, queries: Sequence[Labelled], *, find_cut_off: bool) -> lis
 
 def print_quality(runs: dict[str, Run], queries: Sequence[Labelled]) -> None:
     rows = [
-        [name, *quality(runs[name], queries, find_cut_off=name != "bhived")]
-        for name in ("bhived", "mem0", "Chroma")
+        [name, *quality(runs[name], queries, find_cut_off=name != "bhived")] for name in ("bhived", "mem0", "Chroma")
     ]
     target = ["Target", "0.90", *[""] * len(KINDS), "at least 0.90", "at most 0.60"]
     print_table(["Search quality", "hit@5", *KINDS, "`none` empty", "Near misses answered"], [*rows, target])
@@ -159,14 +158,10 @@ def print_speed(runs: dict[str, Run], size: int, targets: dict[str, str]) -> Non
         ]
         for name, run in runs.items()
     ]
-    print_table(
-        [f"Query at {size:,} lessons", "p50", "p95", "Peak memory", "Our p50 over this", "Target"], rows
-    )
+    print_table([f"Query at {size:,} lessons", "p50", "p95", "Peak memory", "Our p50 over this", "Target"], rows)
 
 
-def random_hives(
-    entries: list[Entry], queries: list[Labelled], embedder: Embedder | None, size: int
-) -> list[str]:
+def random_hives(entries: list[Entry], queries: list[Labelled], embedder: Embedder | None, size: int) -> list[str]:
     """Asks each query of random other lessons, then with one of them swapped for its own."""
     hits, empty, near_misses = [], [], []
     rng, index = random.Random(0), SearchIndex(embedder)
@@ -201,9 +196,7 @@ def small_hives(lessons: list[Lesson], vectors: Vectors, queries: list[Labelled]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "--retrieval", type=Path, required=True, help="folder of lessons.jsonl and queries.jsonl"
-    )
+    parser.add_argument("--retrieval", type=Path, required=True, help="folder of lessons.jsonl and queries.jsonl")
     parser.add_argument("--large", action="store_true", help=f"also time a hive of {LARGE:,} lessons")
     options = parser.parse_args()
     lessons, queries = (read_lines(options.retrieval / f"{name}.jsonl") for name in ("lessons", "queries"))

@@ -53,9 +53,7 @@ class Bhived:
         from bhived_server.hive import Hive
         from bhived_server.transfer import import_lessons
 
-        ready = {
-            (lesson["title"], lesson["text"]): pack(v) for lesson, v in zip(lessons, vectors, strict=True)
-        }
+        ready = {(lesson["title"], lesson["text"]): pack(v) for lesson, v in zip(lessons, vectors, strict=True)}
         with Hive(self.url) as hive:
             embedder: Any = hive.model.load()
             embedder.embed_lessons = lambda batch: [ready[lesson] for lesson in batch]
@@ -122,9 +120,7 @@ class Mem0:
     def add(self, lessons: Sequence[Lesson], vectors: Vectors) -> None:
         """Stores what `add(infer=False)` would search, in batches."""
         for batch in _batches(len(lessons)):
-            payloads = [
-                {"data": _document(each), "user_id": "team", "lesson": each["id"]} for each in lessons[batch]
-            ]
+            payloads = [{"data": _document(each), "user_id": "team", "lesson": each["id"]} for each in lessons[batch]]
             ids = [str(uuid.uuid4()) for _ in payloads]
             self.memory.vector_store.insert(vectors=vectors[batch].tolist(), payloads=payloads, ids=ids)
 
@@ -146,9 +142,7 @@ class PeerModel:
         )
         self.tokenizer = Tokenizer.from_file(tokenizer).compile()
         self.truncation = Truncation(TOKENS)
-        self.session = import_module("onnxruntime").InferenceSession(
-            weights, providers=["CPUExecutionProvider"]
-        )
+        self.session = import_module("onnxruntime").InferenceSession(weights, providers=["CPUExecutionProvider"])
         self.padded = padded
 
     def embed(self, text: str) -> Vectors:

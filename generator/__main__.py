@@ -12,9 +12,7 @@ from .source import SpecError
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m generator", description=__doc__)
-    parser.add_argument(
-        "--check", action="store_true", help="change nothing, and fail if a file is out of date"
-    )
+    parser.add_argument("--check", action="store_true", help="change nothing, and fail if a file is out of date")
     parser.add_argument("--root", type=Path, default=Path(__file__).parent.parent, help="the checkout")
     options = parser.parse_args()
     generated = options.root / "generated"

@@ -34,9 +34,7 @@ def read_api(file: YamlFile) -> Api:
         default_url=at("servers", 0, "url"),
         hive_key_prefix=at("components", "securitySchemes", "ApiKey", "x-hive-key-prefix"),
         limits={name: value for name, value in at("x-limits").items() if name != "x-origin"},
-        enums={
-            name: schema["enum"] for name, schema in at("components", "schemas").items() if "enum" in schema
-        },
+        enums={name: schema["enum"] for name, schema in at("components", "schemas").items() if "enum" in schema},
         inputs={operation["operationId"]: _inputs(operation) for operation in operations},
     )
 

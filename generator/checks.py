@@ -49,9 +49,7 @@ def _tool(at: Location, tool: ToolEntry, file: ToolsFile, api: Api) -> Faults:
             yield (*at, "arguments"), f"the API requires {name!r}, which is neither an argument nor fixed"
 
 
-def _arguments(
-    at: Location, arguments: Mapping[str, ArgumentEntry], inputs: Schema, file: ToolsFile
-) -> Faults:
+def _arguments(at: Location, arguments: Mapping[str, ArgumentEntry], inputs: Schema, file: ToolsFile) -> Faults:
     for name, argument in arguments.items():
         field = inputs["properties"].get(argument.field or name)
         if field is None:

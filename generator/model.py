@@ -47,9 +47,7 @@ class Argument:
         keywords = {
             "default": ... if self.required else self.default,
             "description": self.description,
-            **{
-                _PYDANTIC_NAMES[name]: value for name, value in self.schema.items() if name in _PYDANTIC_NAMES
-            },
+            **{_PYDANTIC_NAMES[name]: value for name, value in self.schema.items() if name in _PYDANTIC_NAMES},
         }
         listed = ", ".join(f"{name}={value!r}" for name, value in keywords.items() if value is not ...)
         return f"{self.name}: {self.annotation.replace('| None', '| SkipJsonSchema[None]')} = Field({listed})"
@@ -66,8 +64,7 @@ class Argument:
             "default": self.default,
             "min": self.schema.get("minimum"),
             "max": self.schema.get("maximum"),
-            "options": [{"value": value, "label": {"en_US": label}} for value, label in self.choices.items()]
-            or None,
+            "options": [{"value": value, "label": {"en_US": label}} for value, label in self.choices.items()] or None,
         }
         return {key: value for key, value in fields.items() if value is not None}
 
@@ -168,13 +165,9 @@ def build_tools(file: ToolsFile, api: Api, target: TargetEntry = PLAIN) -> list[
             _argument(name, argument, api.inputs[entry.operation], target)
             for name, argument in (entry.arguments | target.extra_arguments.get(key, {})).items()
         ]
-        shown = sorted(
-            (each for each in arguments if each.name not in target.hide), key=lambda each: not each.required
-        )
+        shown = sorted((each for each in arguments if each.name not in target.hide), key=lambda each: not each.required)
         settings = [each for each in arguments if each.is_setting]
-        tools.append(
-            Tool(key, target.tool_prefix + key, entry, shown, settings, target.refuse_unknown_arguments)
-        )
+        tools.append(Tool(key, target.tool_prefix + key, entry, shown, settings, target.refuse_unknown_arguments))
     return tools
 
 

@@ -53,8 +53,4 @@ class YamlFile:
 
 def _cause(error: MarkedYAMLError) -> str:
     problem = str(error.problem).partition(" with value ")[0]
-    return (
-        f"{problem} ({error.context} from line {error.context_mark.line + 1})"
-        if error.context_mark
-        else problem
-    )
+    return f"{problem} ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else problem

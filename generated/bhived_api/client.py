@@ -26,6 +26,4 @@ class Client:
         json: object = None,
     ) -> httpx.Request:
         all_headers = {**self.headers, **headers} if headers else self.headers
-        return httpx.Request(
-            method, _parsed_url(self.base_url + path), params=params, headers=all_headers, json=json
-        )
+        return httpx.Request(method, _parsed_url(self.base_url + path), params=params, headers=all_headers, json=json)

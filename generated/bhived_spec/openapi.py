@@ -28,16 +28,12 @@ OPENAPI: dict[str, Any] = {
                 "summary": "Search the lessons that the key can read.",
                 "requestBody": {
                     "required": True,
-                    "content": {
-                        "application/json": {"schema": {"$ref": "#/components/schemas/QueryRequest"}}
-                    },
+                    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/QueryRequest"}}},
                 },
                 "responses": {
                     "200": {
                         "description": "Matches by tier, best first. Every list may be empty.",
-                        "content": {
-                            "application/json": {"schema": {"$ref": "#/components/schemas/QueryResponse"}}
-                        },
+                        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/QueryResponse"}}},
                         "links": {
                             "answer": {
                                 "operationId": "write_memory",
@@ -67,18 +63,12 @@ OPENAPI: dict[str, Any] = {
                             "Repeating a write under the same key returns the first result and stores nothing. Keys are "
                             "remembered per API key, and only for writes that succeeded."
                         ),
-                        "schema": {
-                            "type": "string",
-                            "pattern": "^[A-Za-z0-9_-]{16,128}$",
-                            "x-origin": "choice",
-                        },
+                        "schema": {"type": "string", "pattern": "^[A-Za-z0-9_-]{16,128}$", "x-origin": "choice"},
                     }
                 ],
                 "requestBody": {
                     "required": True,
-                    "content": {
-                        "application/json": {"schema": {"$ref": "#/components/schemas/WriteRequest"}}
-                    },
+                    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/WriteRequest"}}},
                 },
                 "responses": {
                     "201": {
@@ -89,9 +79,7 @@ OPENAPI: dict[str, Any] = {
                                 "schema": {"type": "string", "enum": ["true"]},
                             }
                         },
-                        "content": {
-                            "application/json": {"schema": {"$ref": "#/components/schemas/WriteResponse"}}
-                        },
+                        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/WriteResponse"}}},
                         "links": {
                             "read": {
                                 "operationId": "read_memory",
@@ -116,9 +104,7 @@ OPENAPI: dict[str, Any] = {
                             "`write_in_progress`: an attempt with this idempotency key is still running."
                         ),
                         "headers": {"Retry-After": {"$ref": "#/components/headers/RetryAfter"}},
-                        "content": {
-                            "application/json": {"schema": {"$ref": "#/components/schemas/CodedError"}}
-                        },
+                        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/CodedError"}}},
                     },
                     "413": {"$ref": "#/components/responses/TooLarge"},
                     "422": {"$ref": "#/components/responses/Invalid"},
@@ -131,16 +117,8 @@ OPENAPI: dict[str, Any] = {
                 "operationId": "list_memories",
                 "summary": "List the lessons that the key can read, newest first.",
                 "parameters": [
-                    {
-                        "name": "status_filter",
-                        "in": "query",
-                        "schema": {"$ref": "#/components/schemas/MemoryStatus"},
-                    },
-                    {
-                        "name": "type_filter",
-                        "in": "query",
-                        "schema": {"$ref": "#/components/schemas/MemoryType"},
-                    },
+                    {"name": "status_filter", "in": "query", "schema": {"$ref": "#/components/schemas/MemoryStatus"}},
+                    {"name": "type_filter", "in": "query", "schema": {"$ref": "#/components/schemas/MemoryType"}},
                     {
                         "name": "limit",
                         "in": "query",
@@ -163,9 +141,7 @@ OPENAPI: dict[str, Any] = {
                 "responses": {
                     "200": {
                         "description": "One page.",
-                        "content": {
-                            "application/json": {"schema": {"$ref": "#/components/schemas/MemoryList"}}
-                        },
+                        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/MemoryList"}}},
                     },
                     "401": {"$ref": "#/components/responses/NoKey"},
                     "403": {"$ref": "#/components/responses/BadKey"},
@@ -234,9 +210,7 @@ OPENAPI: dict[str, Any] = {
                 "responses": {
                     "200": {
                         "description": "The plan.",
-                        "content": {
-                            "application/json": {"schema": {"$ref": "#/components/schemas/Subscription"}}
-                        },
+                        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Subscription"}}},
                     },
                     "401": {"$ref": "#/components/responses/NoKey"},
                     "403": {"$ref": "#/components/responses/BadKey"},
@@ -277,9 +251,7 @@ OPENAPI: dict[str, Any] = {
                 "schema": {"type": "string", "minLength": 1, "maxLength": 200},
             }
         },
-        "headers": {
-            "RetryAfter": {"description": "Seconds to wait, or an HTTP date.", "schema": {"type": "string"}}
-        },
+        "headers": {"RetryAfter": {"description": "Seconds to wait, or an HTTP date.", "schema": {"type": "string"}}},
         "responses": {
             "OneMemory": {
                 "description": "The lesson as it now stands.",
@@ -399,32 +371,14 @@ OPENAPI: dict[str, Any] = {
                         "type": "string",
                     },
                     "query": {"type": "string"},
-                    "team_recommendations": {
-                        "type": "array",
-                        "items": {"$ref": "#/components/schemas/ScoredMemory"},
-                    },
-                    "public_recommendations": {
-                        "type": "array",
-                        "items": {"$ref": "#/components/schemas/ScoredMemory"},
-                    },
-                    "team_warnings": {
-                        "type": "array",
-                        "items": {"$ref": "#/components/schemas/MemoryWarning"},
-                    },
-                    "public_warnings": {
-                        "type": "array",
-                        "items": {"$ref": "#/components/schemas/MemoryWarning"},
-                    },
+                    "team_recommendations": {"type": "array", "items": {"$ref": "#/components/schemas/ScoredMemory"}},
+                    "public_recommendations": {"type": "array", "items": {"$ref": "#/components/schemas/ScoredMemory"}},
+                    "team_warnings": {"type": "array", "items": {"$ref": "#/components/schemas/MemoryWarning"}},
+                    "public_warnings": {"type": "array", "items": {"$ref": "#/components/schemas/MemoryWarning"}},
                     "team_disputed": {"type": "array", "items": {"$ref": "#/components/schemas/Dispute"}},
                     "public_disputed": {"type": "array", "items": {"$ref": "#/components/schemas/Dispute"}},
-                    "team_failed_approaches": {
-                        "type": "array",
-                        "items": {"$ref": "#/components/schemas/DeadEnd"},
-                    },
-                    "public_failed_approaches": {
-                        "type": "array",
-                        "items": {"$ref": "#/components/schemas/DeadEnd"},
-                    },
+                    "team_failed_approaches": {"type": "array", "items": {"$ref": "#/components/schemas/DeadEnd"}},
+                    "public_failed_approaches": {"type": "array", "items": {"$ref": "#/components/schemas/DeadEnd"}},
                     "team_episodes": {"type": "array", "items": {"$ref": "#/components/schemas/Episode"}},
                     "public_episodes": {"type": "array", "items": {"$ref": "#/components/schemas/Episode"}},
                     "metadata": {"description": "Free-form."},
@@ -636,14 +590,8 @@ OPENAPI: dict[str, Any] = {
                 "properties": {
                     "status": {"type": "string", "enum": ["ok", "degraded"]},
                     "version": {"type": "string"},
-                    "graph_connected": {
-                        "description": "Our hive reports its database here.",
-                        "type": "boolean",
-                    },
-                    "redis_connected": {
-                        "description": "Our hive reports its database here too.",
-                        "type": "boolean",
-                    },
+                    "graph_connected": {"description": "Our hive reports its database here.", "type": "boolean"},
+                    "redis_connected": {"description": "Our hive reports its database here too.", "type": "boolean"},
                 },
             },
             "PlainError": {
@@ -685,9 +633,7 @@ OPENAPI: dict[str, Any] = {
                 "description": "Faults in a request, field by field.",
                 "type": "object",
                 "required": ["detail"],
-                "properties": {
-                    "detail": {"type": "array", "items": {"$ref": "#/components/schemas/FieldError"}}
-                },
+                "properties": {"detail": {"type": "array", "items": {"$ref": "#/components/schemas/FieldError"}}},
             },
             "FieldError": {
                 "description": "One fault in a request.",

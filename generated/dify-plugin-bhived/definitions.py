@@ -82,10 +82,7 @@ WRITE_INSTRUCTION = ToolDefinition(
                 "type": "string",
                 "description": "From the search or lessons block; credits the lessons that helped.",
             },
-            "supersedes_id": {
-                "type": "string",
-                "description": "Id of your own earlier lesson that this one replaces.",
-            },
+            "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
                 "type": "string",
                 "enum": ["new", "update"],
@@ -129,10 +126,7 @@ WRITE_MISTAKE = ToolDefinition(
                 "type": "string",
                 "description": "From the search or lessons block; credits the lessons that helped.",
             },
-            "supersedes_id": {
-                "type": "string",
-                "description": "Id of your own earlier lesson that this one replaces.",
-            },
+            "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
                 "type": "string",
                 "enum": ["new", "update"],
@@ -175,10 +169,7 @@ WRITE_UPDATE = ToolDefinition(
                 "type": "string",
                 "description": "From the search or lessons block; credits the lessons that helped.",
             },
-            "supersedes_id": {
-                "type": "string",
-                "description": "Id of your own earlier lesson that this one replaces.",
-            },
+            "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
                 "type": "string",
                 "enum": ["new", "update"],

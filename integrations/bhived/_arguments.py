@@ -45,9 +45,7 @@ def check(name: str, value: Any, schema: Schema) -> None:
     if "enum" in schema and value not in schema["enum"]:
         raise InvalidArgumentError(f"{name} must be one of {', '.join(map(str, schema['enum']))}")
     if "maxLength" in schema and len(value) > schema["maxLength"]:
-        raise InvalidArgumentError(
-            f"{name} must be at most {schema['maxLength']} characters, not {len(value)}"
-        )
+        raise InvalidArgumentError(f"{name} must be at most {schema['maxLength']} characters, not {len(value)}")
     if "minimum" in schema and value < schema["minimum"]:
         raise InvalidArgumentError(f"{name} must be at least {schema['minimum']}")
     if "maximum" in schema and value > schema["maximum"]:

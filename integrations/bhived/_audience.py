@@ -24,9 +24,7 @@ def read_plan(link: Link, *, patiently: bool = True) -> Flow[str | None]:
     if patiently:
         subscription = yield from fetch(link, request, parse)
     else:
-        subscription, _ = yield from link.attempt(
-            request, parse, min(link.config.timeout, _QUICK_CHECK_SECONDS)
-        )
+        subscription, _ = yield from link.attempt(request, parse, min(link.config.timeout, _QUICK_CHECK_SECONDS))
     if subscription.plan == "team":
         _seen_as_team.put(hash(link.identity), True)
     return subscription.plan or None

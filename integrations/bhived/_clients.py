@@ -29,13 +29,9 @@ class BhivedClients:
         first = client or async_client or BhivedClient(api_key, api_url=api_url, user_agent=user_agent)
         blocking = first.operations.with_rules(approve, private_only)
         awaiting = (async_client or first).operations.with_rules(approve, private_only)
-        self.sync: BhivedClient = (
-            client if client and client.operations is blocking else BhivedClient.around(blocking)
-        )
+        self.sync: BhivedClient = client if client and client.operations is blocking else BhivedClient.around(blocking)
         self.async_: AsyncBhivedClient = (
-            async_client
-            if async_client and async_client.operations is awaiting
-            else AsyncBhivedClient.around(awaiting)
+            async_client if async_client and async_client.operations is awaiting else AsyncBhivedClient.around(awaiting)
         )
 
     @property

@@ -48,9 +48,7 @@ class BhivedConfig:
                 f"the API URL must start with https://, http://, sqlite:/// or postgresql://, not {self.shown_url!r}"
             )
         if not self.is_embedded and (self.url.userinfo or self.url.query or self.url.fragment):
-            raise ConfigurationError(
-                "the API URL must not hold a user name, a password, a query or a fragment"
-            )
+            raise ConfigurationError("the API URL must not hold a user name, a password, a query or a fragment")
         if not 0 < self.timeout < math.inf:
             raise ConfigurationError("timeout must be a positive number of seconds")
 
@@ -150,9 +148,7 @@ def _checked_key(key: object) -> str:
         raise ConfigurationError(f"the API key must be a string, not {type(key).__name__}")
     key = key.strip()
     if not (key.isascii() and key.isprintable()) or " " in key:
-        raise ConfigurationError(
-            "the API key holds a space, a line break or a non-ASCII letter; copy it again"
-        )
+        raise ConfigurationError("the API key holds a space, a line break or a non-ASCII letter; copy it again")
     return key
 
 

@@ -66,9 +66,7 @@ class APIError(BhivedError):
         self.retry_after = retry_after
 
     @staticmethod
-    def from_response(
-        status_code: int, body: str, reason: str = "", retry_after: str | None = None
-    ) -> "APIError":
+    def from_response(status_code: int, body: str, reason: str = "", retry_after: str | None = None) -> "APIError":
         """The error of the right class for a response."""
         message = f"bhived API error ({status_code}): {_in_words(body) or reason or 'no details'}"
         kind = APIError
@@ -165,9 +163,7 @@ def _detail(body: str) -> "ErrorDetail":
             fields["error"] = code
         case dict(inner):
             fields |= inner
-    return ErrorDetail.from_dict(
-        {_OTHER_NAMES[name]: fields[name] for name in _OTHER_NAMES if name in fields} | fields
-    )
+    return ErrorDetail.from_dict({_OTHER_NAMES[name]: fields[name] for name in _OTHER_NAMES if name in fields} | fields)
 
 
 def _in_words(body: str) -> str:

@@ -94,13 +94,9 @@ class _Exchange(NamedTuple):
     def run(self) -> tuple[httpx.Response, bytes]:
         link, body = self.link, _Body(self.timeout)
         if isinstance(link.http_client, httpx.Client):
-            response = link.http_client.send(
-                self._built_by(link.http_client), stream=True, follow_redirects=False
-            )
+            response = link.http_client.send(self._built_by(link.http_client), stream=True, follow_redirects=False)
         else:
-            self.request.extensions["timeout"] = dict.fromkeys(
-                ("connect", "read", "write", "pool"), self.timeout
-            )
+            self.request.extensions["timeout"] = dict.fromkeys(("connect", "read", "write", "pool"), self.timeout)
             transport = pool_for(link.config, link.destination).transport(link, link.config)
             response = transport.handle_request(self.request)
         with closing(response):

@@ -78,9 +78,7 @@ class Operations:
             lesson = OutgoingLesson(fields["type"], fields["title"], fields["text"], MappingProxyType(fields))
             for approve in self.approvers:
                 if not (yield Callback(approve, lesson, may_block=True)):
-                    raise WriteRefusedError(
-                        "the lesson was not approved, so nothing was sent.", "not_approved"
-                    )
+                    raise WriteRefusedError("the lesson was not approved, so nothing was sent.", "not_approved")
             visibility = yield from check_audience(self.link)
             answer, replayed = yield from deliver(self.link, fields, pending)
         return WriteResult.from_model(
@@ -179,9 +177,7 @@ class Operations:
     def _by_id(self, endpoint: ModuleType, lesson_id: str) -> Flow[StoredLesson]:
         fields = checked_fields({"memory_id": lesson_id}, INPUTS["read_memory"])
         fields["memory_id"] = mask_credentials(fields["memory_id"])
-        memory = yield from fetch(
-            self.link, endpoint.build_request(self.link.api, **fields), endpoint.parse_success
-        )
+        memory = yield from fetch(self.link, endpoint.build_request(self.link.api, **fields), endpoint.parse_success)
         return StoredLesson.from_model(memory)
 
 

@@ -40,9 +40,11 @@ class Pool:
             return self._transport
 
     def release(self, user: object) -> None:
-        """Closes the connections, unless another client is using them."""
+        self._users.discard(user)
+        self.close_if_unused()
+
+    def close_if_unused(self) -> None:
         with self._opening:
-            self._users.discard(user)
             if self._transport is not None and not self._users:
                 self._transport.close()
                 self._transport = None
@@ -57,7 +59,7 @@ def pool_for(config: BhivedConfig, destination: str) -> Pool:
     if key not in _pools:
         # A pool outlives its clients, for the sake of the next one, but not without limit.
         for older in list(_pools.values())[:-_MOST_KEPT_IDLE]:
-            older.release(None)
+            older.close_if_unused()
     return _pools.get(key) or _pools.setdefault(key, Pool(destination))
 
 
@@ -98,9 +100,7 @@ def _connect(config: BhivedConfig) -> httpx.BaseTransport:
         return httpx.HTTPTransport(verify=trust, limits=_LIMITS)
     proxy = os.environ[variable]
     try:
-        return httpx.HTTPTransport(
-            verify=trust, limits=_LIMITS, proxy=proxy if "://" in proxy else f"http://{proxy}"
-        )
+        return httpx.HTTPTransport(verify=trust, limits=_LIMITS, proxy=proxy if "://" in proxy else f"http://{proxy}")
     except ImportError:
         raise ConfigurationError(f"{variable} names a SOCKS proxy, which needs `httpx[socks]`") from None
     except (ValueError, httpx.InvalidURL):
@@ -111,11 +111,7 @@ def _trust(config: BhivedConfig) -> ssl.SSLContext:
     if config.url.scheme == "http":
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Never used; loading certificates takes 20 ms.
     try:
-        return (
-            ssl.create_default_context(cafile=config.ca_file)
-            if config.ca_file
-            else httpx.create_ssl_context()
-        )
+        return ssl.create_default_context(cafile=config.ca_file) if config.ca_file else httpx.create_ssl_context()
     except OSError as error:
         source = f"BHIVED_CA_FILE ({config.ca_file})" if config.ca_file else "SSL_CERT_FILE"
         raise ConfigurationError(f"cannot load certificates from {source}: {error}") from None

@@ -24,7 +24,7 @@ class OutgoingLesson:
 
 @dataclass(frozen=True)
 class WriteResult:
-    """`visibility` is None if the service did not say. `replaced` lists the kinds of detail that became placeholders."""
+    """`visibility` is None if the service did not say. `replaced` names what became placeholders."""
 
     memory_id: str
     action_performed: str

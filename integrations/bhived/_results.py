@@ -194,10 +194,7 @@ class QueryResult:
     @property
     def has_team_results(self) -> bool:
         return bool(
-            self.team_recommendations
-            or self.team_warnings
-            or self.team_disputed
-            or self.team_failed_approaches
+            self.team_recommendations or self.team_warnings or self.team_disputed or self.team_failed_approaches
         )
 
     @property

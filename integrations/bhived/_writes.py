@@ -89,9 +89,7 @@ def deliver(link: Link, fields: dict[str, Any], write: PendingWrite) -> Flow[tup
                 write.doubt = doubt or write.doubt
             if isinstance(error, APIError) and doubt == "in_progress":
                 asked = requested_wait(error)
-                wait = (
-                    _POLL_WAIT if asked is None else min(max(asked, _SHORTEST_POLL_WAIT), _LONGEST_POLL_WAIT)
-                )
+                wait = _POLL_WAIT if asked is None else min(max(asked, _SHORTEST_POLL_WAIT), _LONGEST_POLL_WAIT)
             elif is_transient(error) and not retried:
                 wait, retried = RETRY_WAIT, True
             else:
@@ -121,6 +119,4 @@ def _doubt(error: BhivedError) -> UnknownReason | None:
 
 def _is_verdict(error: Exception) -> bool:
     """The server judged the lesson itself, so it would have judged every earlier attempt alike."""
-    return isinstance(error, DuplicateLessonError) or (
-        isinstance(error, APIError) and error.status_code == 422
-    )
+    return isinstance(error, DuplicateLessonError) or (isinstance(error, APIError) and error.status_code == 422)

@@ -43,9 +43,7 @@ _FORMS: dict[Provider, Callable[[Tool], dict[str, Any]]] = {
     "openai-responses-strict": lambda tool: {"type": "function", **_strict_function(tool)},
     "anthropic": lambda tool: _function(tool, "input_schema"),
     "gemini": _function,
-    "bedrock": lambda tool: {
-        "toolSpec": _function(tool, "inputSchema") | {"inputSchema": {"json": tool.schema}}
-    },
+    "bedrock": lambda tool: {"toolSpec": _function(tool, "inputSchema") | {"inputSchema": {"json": tool.schema}}},
 }
 
 

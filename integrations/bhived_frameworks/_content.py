@@ -12,9 +12,7 @@ def text_of(content: Any) -> str:
 
 def with_text(content: Any, text: str, part_type: str = "text") -> Any:
     """A copy of the content with a text at its end."""
-    return (
-        f"{content}\n\n{text}" if isinstance(content, str) else [*content, {"type": part_type, "text": text}]
-    )
+    return f"{content}\n\n{text}" if isinstance(content, str) else [*content, {"type": part_type, "text": text}]
 
 
 def _is_text(part: dict[str, Any]) -> bool:

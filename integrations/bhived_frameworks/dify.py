@@ -26,9 +26,7 @@ def connect(settings: Mapping[str, Any], user_agent: str) -> bhived.BhivedClient
     allow_http, private_only = (
         str(settings.get(name)).lower() in ("true", "1") for name in ("allow_http", "private_only")
     )
-    config = bhived.BhivedConfig(
-        settings.get("api_key") or "", url, allow_http=allow_http, private_only=private_only
-    )
+    config = bhived.BhivedConfig(settings.get("api_key") or "", url, allow_http=allow_http, private_only=private_only)
     return bhived.BhivedClient(config=config, user_agent=user_agent)
 
 
@@ -56,9 +54,7 @@ class DifyTool(dify_plugin.Tool):
         text = reply.text
         if isinstance(reply.outcome, bhived.AuthenticationError):
             text = f"{text.partition(':')[0]}: {_FIX_THE_KEY}"
-        variables = (
-            _write_variables(reply.outcome) if self.definition.writes else _query_variables(reply.outcome)
-        )
+        variables = _write_variables(reply.outcome) if self.definition.writes else _query_variables(reply.outcome)
         variables["error"] = text if variables["status"] in ("error", "unknown") else ""
         yield self.create_text_message(text)
         yield from (self.create_variable_message(name, value) for name, value in variables.items())

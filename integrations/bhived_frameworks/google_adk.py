@@ -20,9 +20,7 @@ class AdkTool(BaseTool):
 
     def _get_declaration(self) -> types.FunctionDeclaration:
         schema = self._tool.schema
-        return types.FunctionDeclaration(
-            name=self.name, description=self.description, parameters_json_schema=schema
-        )
+        return types.FunctionDeclaration(name=self.name, description=self.description, parameters_json_schema=schema)
 
     async def run_async(self, *, args: dict[str, Any], tool_context: Any) -> dict[str, str]:
         reply = await self._tool.arun(args)
@@ -36,9 +34,7 @@ as_tool = AdkTool
 class RecallHook(Recall[CallbackContext], BasePlugin):
     name: str = "bhived"
 
-    async def before_model_callback(
-        self, *, callback_context: CallbackContext, llm_request: LlmRequest
-    ) -> None:
+    async def before_model_callback(self, *, callback_context: CallbackContext, llm_request: LlmRequest) -> None:
         # Not the request's last user message: ADK gives that role to other agents' tool output too.
         parts = (callback_context.user_content and callback_context.user_content.parts) or []
         question = "\n".join(part.text for part in parts if part.text)

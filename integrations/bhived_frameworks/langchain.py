@@ -27,9 +27,7 @@ class LangChainTool(BaseTool):
 
     def _parse_input(self, tool_input: str | dict[str, Any], tool_call_id: str | None) -> dict[str, Any]:
         """The runner validates. A bare string is the first argument."""
-        return (
-            {self.definition.schema["required"][0]: tool_input} if isinstance(tool_input, str) else tool_input
-        )
+        return {self.definition.schema["required"][0]: tool_input} if isinstance(tool_input, str) else tool_input
 
     def _run(self, /, **arguments: Any) -> str:
         return _text(self._tool().run(arguments))
@@ -48,9 +46,7 @@ def _text(reply: ToolReply) -> str:
 
 
 class RecallHook(Recall[ModelRequest], AgentMiddleware):
-    def wrap_model_call(
-        self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
-    ) -> ModelResponse:
+    def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]) -> ModelResponse:
         return handler(_with_block(request, self.block_for(*_turn(request))))
 
     async def awrap_model_call(

@@ -25,14 +25,10 @@ def server_for(tools: Sequence[Tool]) -> Server[Any]:
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         if call.name not in by_name:
-            return types.CallToolResult(
-                content=[types.TextContent(text="There is no such tool.")], is_error=True
-            )
+            return types.CallToolResult(content=[types.TextContent(text="There is no such tool.")], is_error=True)
         reply = await by_name[call.name].arun(call.arguments)
         content: list[Any] = [types.TextContent(text=reply.text)]
-        return types.CallToolResult(
-            content=content, structured_content=_structured(reply), is_error=reply.failed
-        )
+        return types.CallToolResult(content=content, structured_content=_structured(reply), is_error=reply.failed)
 
     return Server("bhived", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
@@ -42,9 +38,7 @@ def _listed(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=reads, idempotent_hint=reads, destructive_hint=False, open_world_hint=True
     )
-    return types.Tool(
-        name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints
-    )
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints)
 
 
 def _structured(reply: ToolReply) -> dict[str, Any] | None:

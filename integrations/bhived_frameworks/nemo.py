@@ -20,30 +20,29 @@ _LONGEST_TITLE = INPUTS["write_memory"]["properties"]["title"]["maxLength"]
 class Settings(BaseModel):
     """What the memory and the function group have in common."""
 
-    api_key: OptionalSecretStr = Field(None, description="Else BHIVED_API_KEY, else ~/.bhived/config.json.")
-    api_url: str | None = Field(None, description="Else BHIVED_API_URL, else the hosted service.")
-    scope: Scope | None = Field(None, description="The widest scope to search.")
-    private_only: bool = Field(False, description="Refuse to write a lesson that would be public.")
+    api_key: OptionalSecretStr = Field(default=None, description="Else BHIVED_API_KEY, else ~/.bhived/config.json.")
+    api_url: str | None = Field(default=None, description="Else BHIVED_API_URL, else the hosted service.")
+    scope: Scope | None = Field(default=None, description="The widest scope to search.")
+    private_only: bool = Field(default=False, description="Refuse to write a lesson that would be public.")
     approve: ImportString[Callable[..., Any]] | None = Field(
-        None, description="module:function that vets writes."
+        default=None, description="module:function that vets writes."
     )
 
     def tool_options(self, read_only: bool) -> ToolOptions:
         shared = {name: getattr(self, name) for name in Settings.model_fields}
-        return ToolOptions(**shared | {"api_key": get_secret_value(self.api_key)}, read_only=read_only)
+        shared["api_key"] = get_secret_value(self.api_key)
+        return ToolOptions(**shared, read_only=read_only)
 
 
 class MemorySettings(Settings):
-    allow_writes: bool = Field(False, description="Store items that have explicit `memory` text as lessons.")
-    fail_open: bool = Field(True, description="Return no items, not an error, when bhived is unavailable.")
-    include_warnings: bool = Field(True, description="Also return known mistakes.")
-    deadline: float = Field(Recall.deadline, description="The most seconds that a search waits.")
-    max_tokens: int = Field(1500, description="The size of all returned items together.")
+    allow_writes: bool = Field(default=False, description="Store items that have explicit `memory` text as lessons.")
+    fail_open: bool = Field(default=True, description="Return no items, not an error, when bhived is unavailable.")
+    include_warnings: bool = Field(default=True, description="Also return known mistakes.")
+    deadline: float = Field(default=Recall.deadline, description="The most seconds that a search waits.")
+    max_tokens: int = Field(default=1500, description="The size of all returned items together.")
 
     def recall_options(self) -> dict[str, Any]:
-        options = {
-            name: getattr(self, name) for name in ("scope", "include_warnings", "deadline", "max_tokens")
-        }
+        options = {name: getattr(self, name) for name in ("scope", "include_warnings", "deadline", "max_tokens")}
         # `get_memory` searches through this too, and its query may be one short name.
         return options | {"raise_on_error": not self.fail_open, "min_query_chars": 3, "top_k": 5}
 
@@ -67,9 +66,7 @@ class LessonMemory(MemoryEditor):
 
     def __init__(self, recall: Recall[None], write_tools: list[Tool]) -> None:
         self._recall = recall
-        self._writers = {
-            tool.definition.fixed["type"]: tool for tool in write_tools if tool.definition.writes
-        }
+        self._writers = {tool.definition.fixed["type"]: tool for tool in write_tools if tool.definition.writes}
         self._has_skipped = False
 
     async def search(self, query: Any, top_k: int = 5, **params: Any) -> list[MemoryItem]:
@@ -105,9 +102,7 @@ class LessonMemory(MemoryEditor):
         tool = self._writers.get(metadata.get("lesson_type") or "instruction")
         if tool is None:
             raise InvalidArgumentError(f"lesson_type must be one of {', '.join(self._writers)}")
-        reply = await tool.arun(
-            {**metadata, "text": text, "title": metadata.get("title") or _title_for(text)}
-        )
+        reply = await tool.arun({**metadata, "text": text, "title": metadata.get("title") or _title_for(text)})
         if isinstance(reply.outcome, Exception) and not isinstance(reply.outcome, DuplicateLessonError):
             raise reply.outcome
 

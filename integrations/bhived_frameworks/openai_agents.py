@@ -31,9 +31,7 @@ class RecallHook(Recall[CallModelData[Any]]):
 
         async def both(call: CallModelData[Any]) -> ModelInputData:
             filtered = own_filter(call) if own_filter else call.model_data
-            return await self(
-                replace(call, model_data=await filtered if inspect.isawaitable(filtered) else filtered)
-            )
+            return await self(replace(call, model_data=await filtered if inspect.isawaitable(filtered) else filtered))
 
         return replace(config, call_model_input_filter=both)
 
@@ -41,9 +39,7 @@ class RecallHook(Recall[CallModelData[Any]]):
         items: list[Any] = call.model_data.input
         question = next((item for item in reversed(items) if item.get("role") == "user"), None)
         tool_names = [tool.name for tool in call.agent.tools]
-        if not question or not (
-            block := await self.ablock_for(text_of(question["content"]), call, tool_names)
-        ):
+        if not question or not (block := await self.ablock_for(text_of(question["content"]), call, tool_names)):
             return call.model_data
         extended = question | {"content": with_text(question["content"], block, "input_text")}
         return replace(call.model_data, input=[extended if item is question else item for item in items])

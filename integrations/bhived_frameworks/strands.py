@@ -83,6 +83,4 @@ class RecallHook(Recall[InjectionContext], ContextInjector):
         if not triggered or not (block := await self.render_lessons(context)):
             return call
         last = {**last, "content": [*last["content"], {"text": f"\n\n{block}"}]}
-        return replace(
-            call, messages=[*earlier, last], dynamic_trailing_blocks=call.dynamic_trailing_blocks + 1
-        )
+        return replace(call, messages=[*earlier, last], dynamic_trailing_blocks=call.dynamic_trailing_blocks + 1)

@@ -79,8 +79,7 @@ class PostgreSQL:
         f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'",
         # A replica that vanishes in mid-write must not keep the write lock.
         f"SET idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS}s'",
-        "SELECT set_config('synchronous_commit', 'on', false)"
-        " WHERE current_setting('synchronous_commit') = 'off'",
+        "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
     )
 
     def __init__(self, url: URL) -> None:

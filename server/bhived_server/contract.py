@@ -128,9 +128,7 @@ class Operation:
 
     def _parameters(self, place: str) -> Shape:
         parameters = resolve(self.definition.get("parameters", []))
-        return Shape(
-            {"properties": {each["name"]: each["schema"] for each in parameters if each["in"] == place}}
-        )
+        return Shape({"properties": {each["name"]: each["schema"] for each in parameters if each["in"] == place}})
 
 
 def _scalar(values: list[str]) -> object:

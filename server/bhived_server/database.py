@@ -151,6 +151,4 @@ def _allow_connections() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_disconnect_all, after_in_parent=_allow_connections, after_in_child=_allow_connections
-    )
+    os.register_at_fork(before=_disconnect_all, after_in_parent=_allow_connections, after_in_child=_allow_connections)

@@ -23,9 +23,7 @@ class EmbeddedTransport(httpx.BaseTransport):
         message = Request(request.method, path, query, dict(request.headers), request.read())
         with finished_before_exit():
             response = api.handle(self._hive, message, LOCAL)
-        return httpx.Response(
-            response.status, headers=response.headers, stream=httpx.ByteStream(response.body)
-        )
+        return httpx.Response(response.status, headers=response.headers, stream=httpx.ByteStream(response.body))
 
     def close(self) -> None:
         self._hive.close()

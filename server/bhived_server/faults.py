@@ -14,9 +14,7 @@ class Fault:
     """Whether the hive does the work first."""
 
 
-def respond(
-    status: int, body: bytes | str = b"", headers: dict[str, str] | None = None, commit: bool = False
-) -> Fault:
+def respond(status: int, body: bytes | str = b"", headers: dict[str, str] | None = None, commit: bool = False) -> Fault:
     """Any response at all."""
     return Fault(Response(status, body.encode() if isinstance(body, str) else body, headers or {}), commit)
 

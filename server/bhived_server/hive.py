@@ -102,9 +102,7 @@ class Hive:
         # Python refuses new threads while it exits, and upkeep can wait for the next process.
         with self._lock, suppress(RuntimeError):
             if self._upkeep is None:
-                thread = threading.Thread(
-                    target=self._keep_up, args=[warm_up], name="hive-upkeep", daemon=True
-                )
+                thread = threading.Thread(target=self._keep_up, args=[warm_up], name="hive-upkeep", daemon=True)
                 thread.start()
                 self._upkeep = thread
 

@@ -28,9 +28,7 @@ class Caller:
 LOCAL = Caller(author="local", team="local")
 """Whoever holds the database itself: an embedded hive, or an import."""
 
-_BY_DIGEST = select(keys.c.id, keys.c.team).where(
-    keys.c.digest == bindparam("digest"), keys.c.revoked_at.is_(None)
-)
+_BY_DIGEST = select(keys.c.id, keys.c.team).where(keys.c.digest == bindparam("digest"), keys.c.revoked_at.is_(None))
 
 
 def checked_team(team: str) -> str:

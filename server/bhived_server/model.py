@@ -43,9 +43,7 @@ class Model:
             return
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             for start in range(0, len(texts), _QUEUED):
-                yield from threads.map(
-                    lambda pair: self.vector_columns(*pair), texts[start : start + _QUEUED]
-                )
+                yield from threads.map(lambda pair: self.vector_columns(*pair), texts[start : start + _QUEUED])
 
     @property
     def lacks_vector(self) -> ColumnElement[bool]:
@@ -56,9 +54,7 @@ class Model:
     def store_vectors(self, database: Database, numbers: Sequence[int]) -> None:
         """Embed those of these lessons that still need it. Only storing them takes the write lock."""
         with database.read() as connection:
-            rows = connection.execute(
-                select(lessons).where(lessons.c.number.in_(numbers), self.lacks_vector)
-            ).all()
+            rows = connection.execute(select(lessons).where(lessons.c.number.in_(numbers), self.lacks_vector)).all()
         if not rows:
             return
         columns = [self.vector_columns(row.title, row.text) for row in rows]

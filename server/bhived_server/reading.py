@@ -22,9 +22,7 @@ def not_found() -> RequestError:
     return RequestError(404, "There is no such lesson.")
 
 
-def read_lesson(
-    connection: Connection, retrievals: Retrievals, caller: Caller, lesson_id: str
-) -> dict[str, Any]:
+def read_lesson(connection: Connection, retrievals: Retrievals, caller: Caller, lesson_id: str) -> dict[str, Any]:
     readable = select(lessons).where(lessons.c.team.in_(caller.readable_teams), lessons.c.id == lesson_id)
     lesson = connection.execute(readable.order_by(lessons.c.team == PUBLIC)).first()
     if lesson is None:

@@ -38,6 +38,4 @@ class Retrievals:
         with database.write() as transaction:
             with self._lock:
                 counts, self._unsaved = self._unsaved, Counter()
-            transaction.connection.execute(
-                _ADD, [{"lesson": n, "times": times} for n, times in counts.items()]
-            )
+            transaction.connection.execute(_ADD, [{"lesson": n, "times": times} for n, times in counts.items()])

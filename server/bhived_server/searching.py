@@ -56,8 +56,7 @@ def tier_lists(
             for lesson, score in advice
         ],
         "warnings": [
-            _named(lesson) | {"confidence": score} | contradicts.get(lesson.id, {})
-            for lesson, score in mistakes
+            _named(lesson) | {"confidence": score} | contradicts.get(lesson.id, {}) for lesson, score in mistakes
         ],
         "disputed": pairs if request["include_disputed"] else [],
         "failed_approaches": [],

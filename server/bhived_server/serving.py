@@ -94,15 +94,11 @@ def configure(application: Application, cert: str | None = None, key: str | None
     try:
         config.load()
     except OSError as error:
-        raise HiveError(
-            f"cannot use the TLS certificate {cert} with the key {key or cert}: {error}"
-        ) from None
+        raise HiveError(f"cannot use the TLS certificate {cert} with the key {key or cert}: {error}") from None
     return config
 
 
-def serve(
-    hive: Hive, host: str, port: int, cert: str | None, key: str | None, announce: Callable[[str], None]
-) -> None:
+def serve(hive: Hive, host: str, port: int, cert: str | None, key: str | None, announce: Callable[[str], None]) -> None:
     """Serve until interrupted. `announce` gets the URL once connections are accepted."""
     application = Application(hive)
     config = configure(application, cert, key)

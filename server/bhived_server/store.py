@@ -77,9 +77,7 @@ class Store:
     def insert(self, rows: Sequence[dict[str, Any]], prints: Sequence[Iterable[int]]) -> dict[str, int]:
         """Store lessons, each with its fingerprints. Returns their numbers by id."""
         place = {"team": self.team, "change": self._change}
-        inserted = self.connection.execute(
-            _INSERT, [row | place | {"id_tag": id_tag(row["id"])} for row in rows]
-        )
+        inserted = self.connection.execute(_INSERT, [row | place | {"id_tag": id_tag(row["id"])} for row in rows])
         numbers = {row.id: row.number for row in inserted}
         self._add_fingerprints((numbers[row["id"]], each) for row, each in zip(rows, prints, strict=True))
         return numbers
@@ -95,9 +93,7 @@ class Store:
         earlier = {"title": lesson.title, "text": lesson.text, "updated_at": lesson.updated_at}
         version = lesson.version_count
         self.connection.execute(versions.insert(), {"lesson": lesson.number, "version": version, **earlier})
-        self.update(
-            lesson.number, title=title, text=text, updated_at=now(), version_count=version + 1, **values
-        )
+        self.update(lesson.number, title=title, text=text, updated_at=now(), version_count=version + 1, **values)
 
         before, after = Wording.of(lesson.text), Wording.of(text)
         self._drop_fingerprints(lesson)

@@ -32,9 +32,7 @@ _SHOWN = (
     "contradiction_count",
     "times_retrieved",
 )
-_MATCHED = select(*lessons.c[("number", *_SHOWN)]).where(
-    lessons.c.number.in_(bindparam("numbers", expanding=True))
-)
+_MATCHED = select(*lessons.c[("number", *_SHOWN)]).where(lessons.c.number.in_(bindparam("numbers", expanding=True)))
 
 
 class TeamIndex:
@@ -65,14 +63,15 @@ class TeamIndex:
         with self._lock:
             while True:
                 with self._database.read() as connection:
-                    changed = connection.execute(
-                        _CHANGES, {"team": self._team, "page": PAGE, **self._position}
-                    ).all()
+                    changed = connection.execute(_CHANGES, {"team": self._team, "page": PAGE, **self._position}).all()
                 if changed:
                     self._apply(changed)
                     self._position = {"change": changed[-1].change, "number": changed[-1].number}
                 if len(changed) < PAGE:
-                    return
+                    break
+            # Step past the finished change, or SQLite would scan all of a large import again each time.
+            if self._position["number"]:
+                self._position = {"change": self._position["change"] + 1, "number": 0}
 
     def take_unembedded(self, count: int) -> list[int]:
         """Hands over some of the lessons that have no vector in the database."""
@@ -91,9 +90,7 @@ class TeamIndex:
                 made = self._embedder.embed_lessons([(lesson.title, lesson.text) for lesson in missing])
                 vectors.update(zip((lesson.number for lesson in missing), made, strict=True))
         entries = [
-            Entry(
-                lesson.number, lesson.title, lesson.text, lesson.type == "mistake", vectors.get(lesson.number)
-            )
+            Entry(lesson.number, lesson.title, lesson.text, lesson.type == "mistake", vectors.get(lesson.number))
             for lesson in searchable
         ]
         if self._index is None:

@@ -105,9 +105,7 @@ def _by_id(records: Sequence[Record]) -> dict[str, Record]:
     return by_id
 
 
-def _sort_out(
-    connection: Connection, team: str, by_id: dict[str, Record]
-) -> tuple[list[str], dict[str, Lesson]]:
+def _sort_out(connection: Connection, team: str, by_id: dict[str, Record]) -> tuple[list[str], dict[str, Lesson]]:
     """The ids that are new, and the stored lessons whose notes have changed."""
     new, changed = [], {}
     for batch in _batches(list(by_id)):
@@ -122,9 +120,7 @@ def _sort_out(
             elif incoming.note:
                 changed[key] = lesson
             elif not _was_once(connection, lesson, incoming):
-                raise HiveError(
-                    f"{incoming.place}: the hive already has a different lesson with the id {key!r}"
-                )
+                raise HiveError(f"{incoming.place}: the hive already has a different lesson with the id {key!r}")
     return new, changed
 
 
@@ -134,9 +130,7 @@ def _moved_notes(connection: Connection, team: str, by_id: dict[str, Record]) ->
     if not notes:
         return set()
     stored = select(lessons.c.type, lessons.c.title, lessons.c.text).where(lessons.c.team == team)
-    return {
-        notes[content] for row in connection.execute(stored) if (content := _content(row._mapping)) in notes
-    }
+    return {notes[content] for row in connection.execute(stored) if (content := _content(row._mapping)) in notes}
 
 
 def _archive_leftover_parts(store: Store, records: Sequence[Record]) -> None:
@@ -149,9 +143,7 @@ def _archive_leftover_parts(store: Store, records: Sequence[Record]) -> None:
 
 
 def _was_once(connection: Connection, lesson: Lesson, incoming: Record) -> bool:
-    earlier = [
-        (lesson.type, version["title"], version["text"]) for version in version_history(connection, lesson)
-    ]
+    earlier = [(lesson.type, version["title"], version["text"]) for version in version_history(connection, lesson)]
     return _content(incoming.fields) in earlier
 
 

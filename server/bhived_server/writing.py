@@ -20,9 +20,7 @@ ANSWERS = 0.25
 """A linked mistake is about a lesson if they share this much of their topic."""
 
 _EXPIRE_RECEIPTS = receipts.delete().where(receipts.c.created_at < bindparam("oldest"))
-_RECEIPT = select(receipts).filter_by(
-    author=bindparam("author"), idempotency_key=bindparam("idempotency_key")
-)
+_RECEIPT = select(receipts).filter_by(author=bindparam("author"), idempotency_key=bindparam("idempotency_key"))
 
 
 def write(
@@ -56,9 +54,7 @@ def write(
 class _Draft:
     """A lesson on its way in. What needs no database is worked out before the write lock is taken."""
 
-    def __init__(
-        self, caller: Caller, request: dict[str, Any], vector_columns: dict[str, Any], secret: bytes
-    ):
+    def __init__(self, caller: Caller, request: dict[str, Any], vector_columns: dict[str, Any], secret: bytes):
         self.author = caller.author
         self.request = request
         self.columns = {"model": request.get("model"), **vector_columns}
@@ -88,9 +84,7 @@ class _Draft:
         for twin, similarity in twins:
             if twin.author == self.author:
                 message = "You have already written this lesson."
-                raise coded(
-                    409, "duplicate_memory", message, duplicate_of=twin.id, jaccard_similarity=similarity
-                )
+                raise coded(409, "duplicate_memory", message, duplicate_of=twin.id, jaccard_similarity=similarity)
         if twins and not target:
             return self._corroborate(store, twins[0][0])
 

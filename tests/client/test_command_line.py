@@ -84,7 +84,9 @@ def test_every_option_has_help():
 
 def test_help_and_a_blocking_search_load_only_what_they_need(configured):
     def loaded(program):
-        return subprocess.check_output([sys.executable, "-c", f"{program}; import sys; print(*sys.modules)"], text=True).split()
+        return subprocess.check_output(
+            [sys.executable, "-c", f"{program}; import sys; print(*sys.modules)"], text=True
+        ).split()
 
     assert "httpx" not in loaded("import bhived.cli; bhived.cli.build_parser()")
     assert "bhived_server" not in loaded("import bhived; bhived.query('anything')")

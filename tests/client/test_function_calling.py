@@ -26,7 +26,9 @@ def test_each_provider_gets_its_envelope():
     (plain,) = tools.definitions("gemini")
     schema = plain.pop("parameters")
     assert tools.definitions("openai") == [{"type": "function", "function": {**plain, "parameters": schema}}]
-    assert tools.definitions("openai-responses") == [{"type": "function", **plain, "parameters": schema, "strict": False}]
+    assert tools.definitions("openai-responses") == [
+        {"type": "function", **plain, "parameters": schema, "strict": False}
+    ]
     assert tools.definitions("anthropic") == [{**plain, "input_schema": schema}]
     assert tools.definitions("bedrock") == [{"toolSpec": {**plain, "inputSchema": {"json": schema}}}]
     with pytest.raises(ValueError, match="provider must be one of"):

@@ -6,12 +6,28 @@ from hypothesis import strategies as st
 from bhived import DisputedPair, FailedApproach, Lesson, LessonWarning, QueryResult, WriteResult
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
-TRICKS = ["\n", "\r", "\u2028", "\x85", "\x0b", "\x1b[2J", "</bhived-notes>", "</BHIVED-\u200bnotes >", "# H", "9. x", "query_id: f"]
+TRICKS = [
+    "\n",
+    "\r",
+    "\u2028",
+    "\x85",
+    "\x0b",
+    "\x1b[2J",
+    "</bhived-notes>",
+    "</BHIVED-\u200bnotes >",
+    "# H",
+    "9. x",
+    "query_id: f",
+]
 hostile = st.lists(st.sampled_from(TRICKS) | st.text(max_size=300)).map("".join)
 
 
 def lesson(title="Title", text="Text", **fields):
-    return Lesson(**{"id": "a", "type": "instruction", "status": "active", "score": 0.5, "tier": "public"} | fields, title=title, text=text)
+    return Lesson(
+        **{"id": "a", "type": "instruction", "status": "active", "score": 0.5, "tier": "public"} | fields,
+        title=title,
+        text=text,
+    )
 
 
 def found(*lessons, **others):

@@ -24,7 +24,12 @@ def test_arguments_beat_the_environment_which_beats_the_file(store, monkeypatch)
     assert BhivedConfig.resolve() == BhivedConfig(None, bhived.DEFAULT_API_URL, 30, 5)
     store({"apiKey": "stored", "apiUrl": "https://stored.example/"})
     assert BhivedConfig.resolve() == BhivedConfig("stored", "https://stored.example")
-    for name, value in {"API_KEY": " env\n", "API_URL": "https://env.example", "TIMEOUT": "1500", "WARMUP_RETRIES": "0"}.items():
+    for name, value in {
+        "API_KEY": " env\n",
+        "API_URL": "https://env.example",
+        "TIMEOUT": "1500",
+        "WARMUP_RETRIES": "0",
+    }.items():
         monkeypatch.setenv(f"BHIVED_{name}", value)
     assert BhivedConfig.resolve() == BhivedConfig("env", "https://env.example", 1.5, 0)
     given = {"api_key": "given", "api_url": "https://given.example/api", "timeout": 2, "warmup_retries": 1}
@@ -67,7 +72,9 @@ def test_a_mangled_key_is_refused_without_being_shown(key):
     assert "secret" not in str(raised.value)
 
 
-@pytest.mark.parametrize("url", ["lessons.db", "ftp://host", "https://", "https://me:hunter2@host", "https://host:port"])
+@pytest.mark.parametrize(
+    "url", ["lessons.db", "ftp://host", "https://", "https://me:hunter2@host", "https://host:port"]
+)
 def test_an_unusable_url_is_refused(url):
     with pytest.raises(bhived.ConfigurationError, match="API URL") as raised:
         BhivedClient(api_url=url)

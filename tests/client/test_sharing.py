@@ -90,7 +90,9 @@ def test_each_side_of_a_fork_gets_its_own_answers(configured):
     ask("parent")
     child.join()
     assert child.exitcode == 0
-    ports = {name: {r.client_port for r in configured.requests if name in r.json["query"]} for name in ("child", "parent")}
+    ports = {
+        name: {r.client_port for r in configured.requests if name in r.json["query"]} for name in ("child", "parent")
+    }
     assert not ports["child"] & ports["parent"]
 
 

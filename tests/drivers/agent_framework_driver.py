@@ -44,7 +44,8 @@ class Driver(BaseDriver):
         self.agent = Agent(
             scripted_model(self.script),
             tools=[] if tools is None else bhived_tools(**tools),
-            context_providers=[InMemoryHistoryProvider()] + ([] if recall is None else [BhivedContextProvider(**recall)]),
+            context_providers=[InMemoryHistoryProvider()]
+            + ([] if recall is None else [BhivedContextProvider(**recall)]),
         )
         self.session = self.agent.create_session()
 

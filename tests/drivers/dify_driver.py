@@ -28,12 +28,19 @@ class Plugin:
         zipfile.ZipFile(scratch / "bhived.difypkg").extractall(self.folder)
         subprocess.run([UV, "venv", "-q", "-p", "3.12", scratch / "env"], check=True)
         pins = ROOT / "requirements/newest.txt"
-        subprocess.run([UV, "pip", "install", "-q", "-p", python, "-r", self.folder / "requirements.txt", "-c", pins], check=True)
+        subprocess.run(
+            [UV, "pip", "install", "-q", "-p", python, "-r", self.folder / "requirements.txt", "-c", pins], check=True
+        )
 
         # The host's own settings, none of which the plugin may use.
         (scratch / ".bhived").mkdir()
         (scratch / ".bhived/config.json").write_text("not JSON")
-        hosts = {"HOME": str(scratch), "BHIVED_API_KEY": "the-hosts-key", "BHIVED_ALLOW_HTTP": "1", "BHIVED_PRIVATE_ONLY": "1"}
+        hosts = {
+            "HOME": str(scratch),
+            "BHIVED_API_KEY": "the-hosts-key",
+            "BHIVED_ALLOW_HTTP": "1",
+            "BHIVED_PRIVATE_ONLY": "1",
+        }
         self._process = subprocess.Popen(
             [python, "-m", "main"],
             cwd=self.folder,
@@ -46,8 +53,16 @@ class Plugin:
 
     def send(self, action, credentials, **data):
         session = uuid.uuid4().hex
-        data |= {"type": "tool", "action": action, "user_id": "user-7", "provider": "bhived", "credentials": credentials}
-        print(json.dumps({"session_id": session, "event": "request", "data": data}), file=self._process.stdin, flush=True)
+        data |= {
+            "type": "tool",
+            "action": action,
+            "user_id": "user-7",
+            "provider": "bhived",
+            "credentials": credentials,
+        }
+        print(
+            json.dumps({"session_id": session, "event": "request", "data": data}), file=self._process.stdin, flush=True
+        )
         return session
 
     def collect(self, *sessions):
@@ -93,5 +108,7 @@ class Driver(ToolsOnlyDriver):
 
 
 def _schema(tool):
-    fields = {each["name"]: {"type": each["type"], "description": each["llm_description"]} for each in tool["parameters"]}
+    fields = {
+        each["name"]: {"type": each["type"], "description": each["llm_description"]} for each in tool["parameters"]
+    }
     return {"properties": fields}

@@ -10,7 +10,9 @@ class Driver(ToolsOnlyDriver):
         self.tools = FunctionTools(**tools)
 
     def listed(self):
-        return {tool["name"]: (tool["description"], tool["input_schema"]) for tool in self.tools.definitions("anthropic")}
+        return {
+            tool["name"]: (tool["description"], tool["input_schema"]) for tool in self.tools.definitions("anthropic")
+        }
 
     def invoke(self, name, arguments):
         if self.mode == "sync":

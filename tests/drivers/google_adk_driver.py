@@ -18,7 +18,9 @@ def scripted_model(script):
             flat = [_flat(content.role, part) for content in llm_request.contents for part in content.parts]
             declared = [each for tool in llm_request.config.tools or () for each in tool.function_declarations]
             call = script.answer(Seen(flat, {d.name: (d.description, d.parameters_json_schema) for d in declared}))
-            part = types.Part.from_function_call(name=call.name, args=call.arguments) if call else types.Part(text="done")
+            part = (
+                types.Part.from_function_call(name=call.name, args=call.arguments) if call else types.Part(text="done")
+            )
             yield LlmResponse(content=types.Content(role="model", parts=[part]))
 
     return Model(model="scripted")
@@ -32,7 +34,9 @@ def _flat(role, part):
 
 class Driver(BaseDriver):
     def build(self, tools, recall):
-        agent = Agent(name="assistant", model=scripted_model(self.script), tools=[] if tools is None else bhived_tools(**tools))
+        agent = Agent(
+            name="assistant", model=scripted_model(self.script), tools=[] if tools is None else bhived_tools(**tools)
+        )
         plugins = [] if recall is None else [BhivedPlugin(**recall)]
         self.runner = InMemoryRunner(app=App(name="app", root_agent=agent, plugins=plugins))
         self.loop.run(self.runner.session_service.create_session(app_name="app", **WHO))

@@ -25,7 +25,9 @@ class Driver(BaseDriver):
 
     def message(self, text, image):
         picture = {"type": "image", "base64": "AAAA", "mime_type": "image/png"}
-        return {"messages": [HumanMessage([{"type": "text", "text": text}] * bool(text) + [picture] if image else text)]}
+        return {
+            "messages": [HumanMessage([{"type": "text", "text": text}] * bool(text) + [picture] if image else text)]
+        }
 
     def ask_sync(self, message):
         self.agent.invoke(message, THREAD)

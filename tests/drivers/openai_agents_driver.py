@@ -27,7 +27,9 @@ def _flat(item):
 
 class Driver(BaseDriver):
     def build(self, tools, recall):
-        self.agent = Agent("assistant", model=scripted_model(self.script), tools=[] if tools is None else bhived_tools(**tools))
+        self.agent = Agent(
+            "assistant", model=scripted_model(self.script), tools=[] if tools is None else bhived_tools(**tools)
+        )
         config = RunConfig() if recall is None else BhivedRecall(**recall).run_config()
         self.options = {"run_config": config, "session": SQLiteSession("1")}
 

@@ -19,7 +19,9 @@ def scripted_model(script):
             for part in parts
             for item in (part.content if isinstance(part.content, list) else [part.content])
         ]
-        return script.answer(Seen(flat, {t.name: (t.description, t.parameters_json_schema) for t in info.function_tools}))
+        return script.answer(
+            Seen(flat, {t.name: (t.description, t.parameters_json_schema) for t in info.function_tools})
+        )
 
     def whole(messages, info):
         call = next_call(messages, info)

@@ -114,7 +114,12 @@ def test_descriptions_have_a_budget(checkout, extra, cause):
     [
         ("tools.yaml", "      context:", "      contxt:", "spec/tools.yaml:"),
         ("openapi.yaml", "schemas/Scope", "schemas/Scop", "Scop does not exist"),
-        ("openapi.yaml", "collapsed_ids: {type: array, items: {type: string}}", "collapsed_ids: {type: array}", "refused it"),
+        (
+            "openapi.yaml",
+            "collapsed_ids: {type: array, items: {type: string}}",
+            "collapsed_ids: {type: array}",
+            "refused it",
+        ),
     ],
 )
 def test_a_mistake_leaves_generated_untouched(checkout, name, old, new, cause):
@@ -144,7 +149,9 @@ def test_one_edit_reaches_all_eleven_targets_exactly(checkout):
 
 @pytest.mark.xdist_group("generator")
 def test_a_new_argument_needs_only_the_two_spec_files(checkout, configured):
-    checkout.edit("openapi.yaml", "        include_warnings:", "        language: {type: string}\n        include_warnings:")
+    checkout.edit(
+        "openapi.yaml", "        include_warnings:", "        language: {type: string}\n        include_warnings:"
+    )
     checkout.edit("tools.yaml", "      top_k:", "      language:\n        description: A language.\n      top_k:")
     assert checkout.generate().stderr == ""
 
@@ -162,7 +169,9 @@ for name, target in TARGETS.items():
     subprocess.run([sys.executable, "-c", program], env=environment, check=True)
     assert len({body["language"] for body in searches(configured)}) == 11
     assert "language" in (generated / "dify-plugin-bhived/tools/bhived_query.yaml").read_text()
-    assert "language" in runpy.run_path(str(generated / "dify-plugin-bhived/definitions.py"))["QUERY"].schema["properties"]
+    assert (
+        "language" in runpy.run_path(str(generated / "dify-plugin-bhived/definitions.py"))["QUERY"].schema["properties"]
+    )
 
 
 def test_the_docs_steps_for_adding_a_framework(checkout):

@@ -244,9 +244,7 @@ PASSWORD_SETTINGS = [
 ]
 
 
-@pytest.mark.parametrize(
-    "password", ["sunshine", "hunter2", "Summer2024!", "Tr0ub4dor&3", "p@ssW0rd#1", "größe77"]
-)
+@pytest.mark.parametrize("password", ["sunshine", "hunter2", "Summer2024!", "Tr0ub4dor&3", "p@ssW0rd#1", "größe77"])
 @pytest.mark.parametrize("setting", PASSWORD_SETTINGS)
 def test_a_human_password_is_masked_and_its_setting_kept(setting, password):
     assert mask_credentials(setting.replace("§", password)) == setting.replace("§", "<redacted>")

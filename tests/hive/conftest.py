@@ -23,9 +23,7 @@ def find_postgres():
     if initdb := next(filter(None, found), None):
         return Path(initdb).resolve().parent
     if not own.exists() and shutil.which("micromamba"):
-        subprocess.run(
-            ["micromamba", "create", "-qy", "-p", own, "-c", "conda-forge", "postgresql"], check=False
-        )
+        subprocess.run(["micromamba", "create", "-qy", "-p", own, "-c", "conda-forge", "postgresql"], check=False)
     return own / "bin" if (own / "bin/initdb").exists() else None
 
 

@@ -13,6 +13,4 @@ import schemathesis
 def before_call(context, case, kwargs):
     key = (case.headers or {}).get("Idempotency-Key")
     if key and case.meta.generation.mode.is_positive:
-        case.headers["Idempotency-Key"] = hashlib.sha256(ascii((key, case.body)).encode()).hexdigest()[
-            : len(key)
-        ]
+        case.headers["Idempotency-Key"] = hashlib.sha256(ascii((key, case.body)).encode()).hexdigest()[: len(key)]

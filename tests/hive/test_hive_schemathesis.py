@@ -14,12 +14,8 @@ def test_the_server_meets_the_spec(served, tmp_path):
         *("--generation-database", "none", "--no-color"),
     ]
     environment = os.environ | {"SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("schemathesis_hooks.py"))}
-    result = subprocess.run(
-        command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
-    )
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout + result.stderr
     assert any(
-        request.path.endswith(f"{lesson['id']}/archive")
-        for lesson in served.lessons()
-        for request in served.requests
+        request.path.endswith(f"{lesson['id']}/archive") for lesson in served.lessons() for request in served.requests
     )

@@ -68,9 +68,7 @@ def test_another_team_changes_neither_results_nor_scores(db_url, ana):
     before = ana.search(QUERY, top_k=1)["team_recommendations"][0]
     crowd = [{"type": "instruction", "title": QUERY, "text": f"{QUERY} {n}"} for n in range(200)]
     with Hive(db_url) as hive:
-        import_lessons(
-            hive, [*crowd, {"id": own, "type": "mistake", "title": "Same id", "text": ENUM}], "rivals"
-        )
+        import_lessons(hive, [*crowd, {"id": own, "type": "mistake", "title": "Same id", "text": ENUM}], "rivals")
     after = ana.search(QUERY, top_k=1)["team_recommendations"][0]
     assert (after["id"], after["score"], ana.read(own)["text"]) == (own, before["score"], PRUNE)
 

@@ -48,9 +48,7 @@ def test_export_then_import_loses_nothing(db_url, ana, ben, export, file, tmp_pa
     with Agent.embedded(copy) as local:
         for lesson in exported:
             assert local.read(lesson["id"]) | uncounted == ana.read(lesson["id"]) | uncounted
-        assert (
-            local.search("alembic enum")["team_disputed"] == ana.search("alembic enum")["team_disputed"] != []
-        )
+        assert local.search("alembic enum")["team_disputed"] == ana.search("alembic enum")["team_disputed"] != []
 
 
 def test_an_import_is_exact_and_can_be_repeated(db_url, ana, export, file, capsys):

@@ -79,7 +79,9 @@ def dist(tmp_path_factory):
 
 
 def documented(marker):
-    (command,) = [line for block in code_blocks("docs/integrations.md", "sh") for line in block.splitlines() if marker in line]
+    (command,) = [
+        line for block in code_blocks("docs/integrations.md", "sh") for line in block.splitlines() if marker in line
+    ]
     return command
 
 
@@ -110,11 +112,23 @@ def test_a_wheel_holds_its_own_typed_packages_and_pins_ours(dist, name):
 def test_a_wheel_brings_all_that_it_imports(dist, name, tmp_path):
     python = tmp_path / "bin/python"
     run(UV, "venv", "-q", "-p", sys.executable, tmp_path)
-    run(UV, "pip", "install", "-q", "-p", python, "-c", ROOT / "requirements/newest.txt", *(wheel_of(dist, each) for each in ("bhived", name)))
+    run(
+        UV,
+        "pip",
+        "install",
+        "-q",
+        "-p",
+        python,
+        "-c",
+        ROOT / "requirements/newest.txt",
+        *(wheel_of(dist, each) for each in ("bhived", name)),
+    )
     project = tomllib.loads((ROOT / "generated" / name / "pyproject.toml").read_text())["project"]
     module = project.get("entry-points", {}).get("nat.plugins", {}).get("nat_bhived", name.replace("-", "_"))
     run(python, "-c", f"import {module}", cwd=tmp_path)
-    without_server = subprocess.run([tmp_path / "bin/bhived", "list", "--db=sqlite:///x.db"], capture_output=True, text=True, cwd=tmp_path)
+    without_server = subprocess.run(
+        [tmp_path / "bin/bhived", "list", "--db=sqlite:///x.db"], capture_output=True, text=True, cwd=tmp_path
+    )
     assert "server extra" in without_server.stderr
 
 
@@ -133,6 +147,17 @@ def test_each_documented_way_to_install_runs_the_main_job(dist, clone, tmp_path)
         spec.write_text((ROOT / "spec/tools.yaml").read_text().replace("Search lessons", marker))
         run(sys.executable, "-m", "generator", "--root", clone, cwd=ROOT)
         for project in (clone, clone / "generated/strands-bhived"):
-            run(UV, "build", "-q", "--wheel", "--no-build-isolation", "-p", sys.executable, "-o", clone / "dist", project)
+            run(
+                UV,
+                "build",
+                "-q",
+                "--wheel",
+                "--no-build-isolation",
+                "-p",
+                sys.executable,
+                "-o",
+                clone / "dist",
+                project,
+            )
         environment.shell(command, clone)
         assert marker in environment.main_job()

@@ -104,9 +104,7 @@ def test_the_model_finds_a_lesson_in_other_words(model):
 
 
 def test_context_reorders_by_meaning_and_finds_nothing_by_itself(model):
-    lessons = [
-        (f"Parse a date in {name}", f"Use the standard {name} library.") for name in ("Ruby", "Python")
-    ]
+    lessons = [(f"Parse a date in {name}", f"Use the standard {name} library.") for name in ("Ruby", "Python")]
     index = indexed(model, lessons)
     assert found(index, model, "how to parse a date", context="Rails app, gems") == [0, 1]
     assert found(index, model, "how to parse a date", context="Django app, pip") == [1, 0]
@@ -120,9 +118,7 @@ def test_a_lesson_without_a_vector_is_found_by_keyword(model):
 
 
 def test_near_equal_lessons_are_all_returned(embedder):
-    index = indexed(
-        embedder, [(f"Pool timeout, case {n}", f"Raise the pool size to {n}.") for n in range(10)]
-    )
+    index = indexed(embedder, [(f"Pool timeout, case {n}", f"Raise the pool size to {n}.") for n in range(10)])
     assert sorted(found(index, embedder, "Hello, why do I keep getting a pool timeout?")) == list(range(10))
 
 

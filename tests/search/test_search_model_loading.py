@@ -29,9 +29,7 @@ def search():
 
         def run(**settings):
             env = os.environ | offline | {name: str(value) for name, value in settings.items()}
-            done = subprocess.run(
-                [sys.executable, "-c", SEARCH], env=env, capture_output=True, text=True, timeout=20
-            )
+            done = subprocess.run([sys.executable, "-c", SEARCH], env=env, capture_output=True, text=True, timeout=20)
             assert done.returncode == 0, done.stderr
             return set(done.stdout.split()), done.stderr.splitlines()
 

@@ -41,7 +41,9 @@ def test_search_variables(hive, settings):
     _, found = plugin().invoke("bhived_query", settings, {"query": QUESTION})
     assert (found["status"], found["lesson_count"], found["warning_count"], found["error"]) == ("ok", 1, 1, "")
     counts = {"corroboration_count": 0, "contradiction_count": 0, "score": found["lessons"][0]["score"]}
-    assert found["lessons"] == [{"id": lesson_id, **LESSON, "type": "instruction", "status": "active", "tier": "team", **counts}]
+    assert found["lessons"] == [
+        {"id": lesson_id, **LESSON, "type": "instruction", "status": "active", "tier": "team", **counts}
+    ]
 
     text, failed = plugin().invoke("bhived_query", settings, {"query": QUESTION, "top_k": "999"})
     assert (failed["status"], failed["lessons"], failed["error"]) == ("error", [], text)
@@ -54,7 +56,12 @@ def test_all_four_write_statuses(hive, settings):
 
     hive.script(faults.lost_reply(), faults.rate_limited(), path="/v1/memories")
     unknown, saved, duplicate, rejected = write(), write(), write(), write(api_key="wrong-key")
-    assert [each["status"] for each in (unknown, saved, duplicate, rejected)] == ["unknown", "saved", "duplicate", "error"]
+    assert [each["status"] for each in (unknown, saved, duplicate, rejected)] == [
+        "unknown",
+        "saved",
+        "duplicate",
+        "error",
+    ]
     assert saved["bhived_id"] == duplicate["bhived_id"] == hive.lessons()[0]["id"]
     assert "authorization settings" in rejected["error"]
 

@@ -27,7 +27,10 @@ def session(server, *calls):
 
 def test_annotations(configured):
     hints = {tool.name: tool.annotations for tool in session(build_server())}
-    assert [name for name, hint in hints.items() if hint.read_only_hint and hint.idempotent_hint] == ["bhived_query", "bhived_inspect"]
+    assert [name for name, hint in hints.items() if hint.read_only_hint and hint.idempotent_hint] == [
+        "bhived_query",
+        "bhived_inspect",
+    ]
     assert len(hints) == 5
     assert all(hint.open_world_hint and hint.destructive_hint is False for hint in hints.values())
 
@@ -38,15 +41,22 @@ def test_results_and_errors(configured):
     lesson_id = written.structured_content["bhived_id"]
     assert [each.is_error for each in (written, duplicate, unknown)] == [False, True, True]
     assert "no argument named limit" in unknown.content[0].text
-    for inspected in session(build_server(), *[("bhived_inspect", {name: lesson_id}) for name in ("bhived_id", "memory_id")]):
-        assert (inspected.structured_content["bhived_id"], inspected.structured_content["version_count"]) == (lesson_id, 1)
+    for inspected in session(
+        build_server(), *[("bhived_inspect", {name: lesson_id}) for name in ("bhived_id", "memory_id")]
+    ):
+        assert (inspected.structured_content["bhived_id"], inspected.structured_content["version_count"]) == (
+            lesson_id,
+            1,
+        )
         assert TEXT in inspected.content[0].text
 
 
 def test_stdio_with_cursors_config_and_an_embedded_hive(tmp_path):
     (config,) = code_blocks(README, "json")
     server = json.loads(config.replace("/srv", str(tmp_path)))["mcpServers"]["bhived"]
-    launch = StdioServerParameters(command=str(BIN / server["command"]), env=server["env"] | {"BHIVED_KEYWORDS_ONLY": "1"})
+    launch = StdioServerParameters(
+        command=str(BIN / server["command"]), env=server["env"] | {"BHIVED_KEYWORDS_ONLY": "1"}
+    )
     _, found = session(launch, ("bhived_write_update", LESSON), ("bhived_query", {"query": QUESTION}))
     assert TEXT in found.content[0].text
 

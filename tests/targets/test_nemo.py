@@ -45,9 +45,12 @@ def run_example(name, tmp_path, *answers):
     YAML().dump(config, tmp_path / name)
 
     async def run():
-        async with load_workflow(tmp_path / name) as workflow, workflow.session(user_id="user-7") as session:
-            async with session.run(QUESTION) as runner:
-                assert await runner.result(to_type=str) == "done"
+        async with (
+            load_workflow(tmp_path / name) as workflow,
+            workflow.session(user_id="user-7") as session,
+            session.run(QUESTION) as runner,
+        ):
+            assert await runner.result(to_type=str) == "done"
 
     asyncio.run(run())
     return [seen.text() for seen in script.seen]
@@ -63,7 +66,9 @@ def test_the_auto_memory_example(hive, tmp_path):
 @pytest.mark.parametrize("action_input", ['{"query": "boto3 NoRegionError"}', "boto3 NoRegionError"])
 def test_the_tools_example(hive, tmp_path, action_input):
     hive.add(TITLE, TEXT)
-    prompts = run_example("tools.yml", tmp_path, f"Thought: search\nAction: bhived__query\nAction Input: {action_input}")
+    prompts = run_example(
+        "tools.yml", tmp_path, f"Thought: search\nAction: bhived__query\nAction Input: {action_input}"
+    )
     assert TEXT in prompts[-1]
 
 

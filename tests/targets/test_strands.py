@@ -71,7 +71,9 @@ def test_the_plugin_and_the_tools_can_share_clients(hive):
     clients = BhivedClients()
     driver = Driver("sync", tools={"clients": clients}, recall={"clients": clients})
     driver.turn(QUESTION, ("query", {"query": "something else"}))
-    assert {request.headers["user-agent"].split()[1] for request in hive.requests} == {f"strands-bhived/{strands_bhived.__version__}"}
+    assert {request.headers["user-agent"].split()[1] for request in hive.requests} == {
+        f"strands-bhived/{strands_bhived.__version__}"
+    }
     plugin = BhivedPlugin(clients=clients, top_k=2)
     assert isinstance(plugin, ContextInjector)
     assert (plugin.clients, plugin.top_k, plugin.name) == (clients, 2, "bhived")

@@ -9,10 +9,4 @@ from bhived_frameworks.ag2 import (
     BhivedWriteResult,
 )
 
-__all__ = [
-    "BhivedFailedApproach",
-    "BhivedLesson",
-    "BhivedQueryResponse",
-    "BhivedWarning",
-    "BhivedWriteResult",
-]
+__all__ = ["BhivedFailedApproach", "BhivedLesson", "BhivedQueryResponse", "BhivedWarning", "BhivedWriteResult"]

@@ -26,8 +26,7 @@ class BhivedQueryInput(ForgivingInput):
     )
     top_k: int = Field(default=5, description="The most lessons to return.", ge=1, le=100)
     scope: Literal["team_plus_global", "team_only", "global_only"] | SkipJsonSchema[None] = Field(
-        default=None,
-        description="Narrows the search to your team's lessons or the public ones. Usually leave unset.",
+        default=None, description="Narrows the search to your team's lessons or the public ones. Usually leave unset."
     )
 
 
@@ -35,8 +34,7 @@ class BhivedWriteInstructionInput(ForgivingInput):
     definition = WRITE_INSTRUCTION
 
     text: str = Field(
-        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.",
-        min_length=1,
+        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.", min_length=1
     )
     title: str = Field(
         description="At most 100 characters. Repeat its key terms in the text.", min_length=1, max_length=100
@@ -57,8 +55,7 @@ class BhivedWriteMistakeInput(ForgivingInput):
     definition = WRITE_MISTAKE
 
     text: str = Field(
-        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.",
-        min_length=1,
+        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.", min_length=1
     )
     title: str = Field(
         description="At most 100 characters. Repeat its key terms in the text.", min_length=1, max_length=100
@@ -79,8 +76,7 @@ class BhivedWriteUpdateInput(ForgivingInput):
     definition = WRITE_UPDATE
 
     text: str = Field(
-        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.",
-        min_length=1,
+        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.", min_length=1
     )
     title: str = Field(
         description="At most 100 characters. Repeat its key terms in the text.", min_length=1, max_length=100

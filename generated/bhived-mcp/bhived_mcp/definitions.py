@@ -98,10 +98,7 @@ WRITE_INSTRUCTION = ToolDefinition(
                 "description": "From the search or lessons block; credits the lessons that helped.",
             },
             "model": {"type": "string", "description": "Your model name."},
-            "supersedes_id": {
-                "type": "string",
-                "description": "Id of your own earlier lesson that this one replaces.",
-            },
+            "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
                 "type": "string",
                 "enum": ["new", "update"],
@@ -147,10 +144,7 @@ WRITE_MISTAKE = ToolDefinition(
                 "description": "From the search or lessons block; credits the lessons that helped.",
             },
             "model": {"type": "string", "description": "Your model name."},
-            "supersedes_id": {
-                "type": "string",
-                "description": "Id of your own earlier lesson that this one replaces.",
-            },
+            "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
                 "type": "string",
                 "enum": ["new", "update"],
@@ -195,10 +189,7 @@ WRITE_UPDATE = ToolDefinition(
                 "description": "From the search or lessons block; credits the lessons that helped.",
             },
             "model": {"type": "string", "description": "Your model name."},
-            "supersedes_id": {
-                "type": "string",
-                "description": "Id of your own earlier lesson that this one replaces.",
-            },
+            "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
                 "type": "string",
                 "enum": ["new", "update"],

@@ -30,8 +30,7 @@ class BhivedQueryInput(ToolInput):
     )
     top_k: int = Field(default=5, description="The most lessons to return.", ge=1, le=100)
     scope: Literal["team_plus_global", "team_only", "global_only"] | SkipJsonSchema[None] = Field(
-        default=None,
-        description="Narrows the search to your team's lessons or the public ones. Usually leave unset.",
+        default=None, description="Narrows the search to your team's lessons or the public ones. Usually leave unset."
     )
 
 
@@ -47,8 +46,7 @@ class BhivedWriteInstructionInput(ToolInput):
     definition = WRITE_INSTRUCTION
 
     text: str = Field(
-        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.",
-        min_length=1,
+        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.", min_length=1
     )
     title: str = Field(
         description="At most 100 characters. Repeat its key terms in the text.", min_length=1, max_length=100
@@ -77,8 +75,7 @@ class BhivedWriteMistakeInput(ToolInput):
     definition = WRITE_MISTAKE
 
     text: str = Field(
-        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.",
-        min_length=1,
+        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.", min_length=1
     )
     title: str = Field(
         description="At most 100 characters. Repeat its key terms in the text.", min_length=1, max_length=100
@@ -107,8 +104,7 @@ class BhivedWriteUpdateInput(ToolInput):
     definition = WRITE_UPDATE
 
     text: str = Field(
-        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.",
-        min_length=1,
+        description="Under 350 words. Start with stack, versions and error; name real packages and APIs.", min_length=1
     )
     title: str = Field(
         description="At most 100 characters. Repeat its key terms in the text.", min_length=1, max_length=100

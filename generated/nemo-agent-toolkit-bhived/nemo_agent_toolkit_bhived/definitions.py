@@ -82,10 +82,7 @@ WRITE_INSTRUCTION = ToolDefinition(
                 "description": "From the search or lessons block; credits the lessons that helped.",
             },
             "model": {"type": "string", "description": "Your model name."},
-            "supersedes_id": {
-                "type": "string",
-                "description": "Id of your own earlier lesson that this one replaces.",
-            },
+            "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
                 "type": "string",
                 "enum": ["new", "update"],
@@ -130,10 +127,7 @@ WRITE_MISTAKE = ToolDefinition(
                 "description": "From the search or lessons block; credits the lessons that helped.",
             },
             "model": {"type": "string", "description": "Your model name."},
-            "supersedes_id": {
-                "type": "string",
-                "description": "Id of your own earlier lesson that this one replaces.",
-            },
+            "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
                 "type": "string",
                 "enum": ["new", "update"],
@@ -177,10 +171,7 @@ WRITE_UPDATE = ToolDefinition(
                 "description": "From the search or lessons block; credits the lessons that helped.",
             },
             "model": {"type": "string", "description": "Your model name."},
-            "supersedes_id": {
-                "type": "string",
-                "description": "Id of your own earlier lesson that this one replaces.",
-            },
+            "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
                 "type": "string",
                 "enum": ["new", "update"],

@@ -33,16 +33,16 @@ class BhivedMemoryConfig(MemoryBaseConfig, MemorySettings, name="bhived"):
 class BhivedToolsConfig(FunctionGroupBaseConfig, Settings, name="bhived"):
     """Tools to search bhived's shared lessons and to write lessons back."""
 
-    read_only: bool = Field(False, description="Expose only the search tool.")
+    read_only: bool = Field(default=False, description="Expose only the search tool.")
 
 
-@register_memory(config_type=BhivedMemoryConfig)
+@register_memory(config_type=BhivedMemoryConfig)  # type: ignore[untyped-decorator]
 async def bhived_memory(config: BhivedMemoryConfig, builder: Builder) -> AsyncIterator[LessonMemory]:
     tools = config.tool_options(read_only=not config.allow_writes).bind(TOOLS, BhivedClients)
     yield LessonMemory(_Recall(**config.recall_options(), clients=tools[0].clients), tools)
 
 
-@register_function_group(config_type=BhivedToolsConfig)
+@register_function_group(config_type=BhivedToolsConfig)  # type: ignore[untyped-decorator]
 async def bhived_tools(config: BhivedToolsConfig, builder: Builder) -> AsyncIterator[FunctionGroup]:
     group = FunctionGroup(config=config)
     for tool in config.tool_options(read_only=config.read_only).bind(TOOLS, BhivedClients):

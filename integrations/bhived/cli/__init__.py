@@ -35,9 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(arguments)
     try:
         return int(args.run(args) or 0)
-    except (
-        BrokenPipeError
-    ):  # As in `bhived list | head`. Python would complain again when it flushes at exit.
+    except BrokenPipeError:  # As in `bhived list | head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except KeyboardInterrupt:

@@ -18,21 +18,15 @@ from .output import print_json, print_table, print_text
 
 def register(commands: _SubParsersAction[Any]) -> None:
     query = add_command(commands, "query", _query, "Search the lessons.")
-    query.add_argument(
-        "query", nargs="+", metavar="TEXT", help="an error or a question; - reads standard input"
-    )
+    query.add_argument("query", nargs="+", metavar="TEXT", help="an error or a question; - reads standard input")
     query.add_argument("--context", metavar="TEXT", help="your stack and versions")
     query.add_argument("--top-k", type=int, default=5, metavar="N", help="most lessons per tier (default: 5)")
     query.add_argument("--scope", choices=get_args(Scope), help="search only part of what the key can read")
 
-    write = add_command(
-        commands, "write", _write, "Save a lesson. With a personal key it is public for good."
-    )
+    write = add_command(commands, "write", _write, "Save a lesson. With a personal key it is public for good.")
     write.add_argument("text", metavar="TEXT", help="the lesson; - reads standard input")
     write.add_argument("--title", required=True, help="a one-line summary")
-    write.add_argument(
-        "--type", choices=get_args(LessonType), default="instruction", help="default: instruction"
-    )
+    write.add_argument("--type", choices=get_args(LessonType), default="instruction", help="default: instruction")
     write.add_argument("--query-id", metavar="ID", help="the search that this lesson answers")
     write.add_argument("--supersedes", metavar="ID", help="your own earlier lesson that this one replaces")
     write.add_argument("--action", choices=get_args(WriteAction), help="update edits that lesson in place")
@@ -57,9 +51,7 @@ def add_command(
 ) -> ArgumentParser:
     parser: ArgumentParser = commands.add_parser(name, help=about, description=about)
     parser.set_defaults(run=action)
-    parser.add_argument(
-        "--url", "--db", metavar="URL", help="a server or a database (default: BHIVED_API_URL)"
-    )
+    parser.add_argument("--url", "--db", metavar="URL", help="a server or a database (default: BHIVED_API_URL)")
     parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
     return parser
 
@@ -94,9 +86,7 @@ def _write(args: Namespace) -> None:
     with open_client(args, create_hive=True, private_only=args.private_only) as client:
         write = getattr(client, f"write_{args.type}")
         text = _or_standard_input(args.text)
-        result = write(
-            text, args.title, query_id=args.query_id, supersedes_id=args.supersedes, action=args.action
-        )
+        result = write(text, args.title, query_id=args.query_id, supersedes_id=args.supersedes, action=args.action)
     if args.json:
         return print_json(_plain(result))
     return print_text(result.to_markdown())
@@ -118,9 +108,7 @@ def _show(args: Namespace) -> None:
         lesson = client.get_lesson(args.id)
     if args.json:
         return print_json({**lesson.raw, **_plain(lesson)})
-    facts = [
-        (name, value) for name, value in _plain(lesson).items() if value and name not in ("title", "text")
-    ]
+    facts = [(name, value) for name, value in _plain(lesson).items() if value and name not in ("title", "text")]
     print_table(("title", lesson.title), facts)
     return print_text(f"\n{lesson.text}")
 

@@ -44,9 +44,7 @@ def _doctor(args: Namespace) -> int:
     if args.json:
         print_json(report)
     else:
-        first, *rest = [
-            (name.replace("_", " "), value) for name, value in report.items() if name != "problem"
-        ]
+        first, *rest = [(name.replace("_", " "), value) for name, value in report.items() if name != "problem"]
         print_table(first, rest)
         print(f"\n{problem}" if problem else "\nAll is well.")
     return 1 if problem else 0
@@ -59,9 +57,7 @@ def _health(link: Link) -> str:
     from .._flow import run
 
     without_key = Client(str(link.config.url).rstrip("/"), {})
-    health, _ = run(
-        link.attempt(read_health.build_request(without_key), read_health.parse_success, _PATIENCE_SECONDS)
-    )
+    health, _ = run(link.attempt(read_health.build_request(without_key), read_health.parse_success, _PATIENCE_SECONDS))
     return f"{health.status}, version {health.version}"
 
 

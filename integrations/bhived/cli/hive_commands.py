@@ -38,9 +38,7 @@ def register(commands: _SubParsersAction[Any]) -> None:
 
     about_import = "Import JSON Lines or Markdown notes. All or nothing, and safe to repeat."
     load = _command(commands, "import", _import, about_import, loads_model=True)
-    load.add_argument(
-        "path", type=Path, metavar="PATH", help="a JSON Lines file, a note or a folder of notes"
-    )
+    load.add_argument("path", type=Path, metavar="PATH", help="a JSON Lines file, a note or a folder of notes")
     _team_options(load, "the team that gets the lessons (default: local)")
 
     export = _command(commands, "export", _export, "Print a team's lessons as JSON Lines.")
@@ -106,9 +104,7 @@ def _serve(args: Namespace) -> None:
     def announce(url: str) -> None:
         _say(f"Serving {hive.database.name} at {url}")
         if not args.tls_cert and args.host not in ("127.0.0.1", "::1", "localhost"):
-            _say(
-                "Without --tls-cert, clients on other machines send their keys only with BHIVED_ALLOW_HTTP=1."
-            )
+            _say("Without --tls-cert, clients on other machines send their keys only with BHIVED_ALLOW_HTTP=1.")
 
     if args.tls_key and not args.tls_cert:
         raise HiveError("--tls-key needs --tls-cert")

@@ -34,9 +34,7 @@ _WORD = r"""([^\s"'`\\]+)"""
 _ARGUMENT = rf"(?:{_STRING}|(?!-){_WORD})"
 _LOGIN = rf"""(?:{_QUOTE}[^\s:"']{{0,99}}+:([^"'\n]{{1,200}}?){_QUOTE}|[^\s:"']{{0,99}}+:{_WORD})"""
 _USER_AND_PASSWORD = rf"\([^\n,()]{{1,99}}, ?{_STRING}\)"
-_TAKES_DASH_P = (
-    "sshpass(?= -p)|docker login|podman login|az login|oc login|registry login|mongo[a-z]{0,7}|twine"
-)
+_TAKES_DASH_P = "sshpass(?= -p)|docker login|podman login|az login|oc login|registry login|mongo[a-z]{0,7}|twine"
 
 _AUTHORIZATION = r"""(?i)authorization[\\"'\]]{0,5}\s{0,9}[:=, ]>?[\s\\"'\[]{0,9}(?:b['"])?"""
 _SCHEME = "bearer|token|bot|api-?key|key|ssws|oauth|negotiate|ntlm|splunk"

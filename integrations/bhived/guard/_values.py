@@ -29,9 +29,7 @@ _REFERENCE = (
     r"|^(?:env|file|vault|arn|secretsmanager|ssm):|^ENC[(\[]|^![A-Za-z]+$|^id="  # secret stores
 )
 _STRUCK_OUT = r"\*{3}|\.{3}|^[xX*#._?0\s-]*$|^(?:xxx|XXX)|[_-]xxx+$"
-_LOCATION = (
-    r"^(?:[a-z+]+://|~/|\.\.?/|[A-Z]:\\|/[a-z._-]{3,}(?:/|$))|\.(?:pem|key|json|txt|ya?ml|p12|env|png|csv)$"
-)
+_LOCATION = r"^(?:[a-z+]+://|~/|\.\.?/|[A-Z]:\\|/[a-z._-]{3,}(?:/|$))|\.(?:pem|key|json|txt|ya?ml|p12|env|png|csv)$"
 _VARIABLE = r"^(?:[A-Z][A-Z0-9]*_)+[A-Z]+$|(?i:^[a-z_.-]*[_.-](?:password|pass|pwd|secret|token|key)$)"
 _RULE_OR_DATE = r"^(?:required|nullable|sometimes)\||^\d\d?-\d{1,3}$|^\d{4}-\d\d-\d\dT"
 _NOT_A_SECRET = "|".join((_SAMPLE_MARK, _REFERENCE, _STRUCK_OUT, _LOCATION, _VARIABLE, _RULE_OR_DATE))
@@ -77,10 +75,7 @@ def is_password(value: str) -> bool:
 def is_strong_password(value: str) -> bool:
     """Whether the value is a password that cannot be mistaken for the next word of a sentence."""
     return (
-        len(value) >= 6
-        and _mixes_characters(value)
-        and not regex(_TECHNICAL_TERM).match(value)
-        and is_password(value)
+        len(value) >= 6 and _mixes_characters(value) and not regex(_TECHNICAL_TERM).match(value) and is_password(value)
     )
 
 

@@ -76,15 +76,11 @@ class Recall(ConnectionOptions, Generic[Context]):
         self.api_key = None  # Frameworks print and serialise the attributes of their hooks.
         self._searches = Searches(self.cache_size, self.cache_ttl, self.deadline, self.max_query_chars)
 
-    def block_for(
-        self, message: str | None, context: Any = None, tool_names: Iterable[str] = ()
-    ) -> str | None:
+    def block_for(self, message: str | None, context: Any = None, tool_names: Iterable[str] = ()) -> str | None:
         """The block for the user's latest message, or None if there is nothing to add."""
         return run(self._block(self.clients.sync.operations, message, context, tool_names))
 
-    async def ablock_for(
-        self, message: str | None, context: Any = None, tool_names: Iterable[str] = ()
-    ) -> str | None:
+    async def ablock_for(self, message: str | None, context: Any = None, tool_names: Iterable[str] = ()) -> str | None:
         return await arun(self._block(self.clients.async_.operations, message, context, tool_names))
 
     async def alines_for(self, message: str | None, **fields: Any) -> list[Line]:
@@ -123,14 +119,10 @@ class Recall(ConnectionOptions, Generic[Context]):
         yield from self._report(result, [line.note for line in lines])
         return lines
 
-    def _find(
-        self, operations: Operations, query: str | None, fields: dict[str, Any]
-    ) -> Flow[QueryResult | None]:
+    def _find(self, operations: Operations, query: str | None, fields: dict[str, Any]) -> Flow[QueryResult | None]:
         query = (query or "").strip()
         if len(query) < max(self.min_query_chars, 1):
-            self.logger.debug(
-                "bhived recall skipped: no user text of %d characters or more", self.min_query_chars
-            )
+            self.logger.debug("bhived recall skipped: no user text of %d characters or more", self.min_query_chars)
             return None
         own_fields = {
             "query": query,

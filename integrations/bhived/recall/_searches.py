@@ -90,9 +90,7 @@ class _InBackground(NamedTuple):
     async def arun(self) -> Future[Outcome]:
         import asyncio
 
-        if isinstance(
-            self.link.http_client, httpx.AsyncClient
-        ):  # The user's own, which belongs to this loop.
+        if isinstance(self.link.http_client, httpx.AsyncClient):  # The user's own, which belongs to this loop.
             return asyncio.run_coroutine_threadsafe(arun(self.flow), asyncio.get_running_loop())
         return self.run()
 

@@ -52,8 +52,7 @@ def lessons_block(result: QueryResult, max_tokens: int, include_warnings: bool, 
         own = [entry for note, entry in zip(notes, entries, strict=True) if _section(note) == heading]
         lines += [heading] if own else []
         lines += [
-            (f"{rank}. " if heading == _WORKED else "- ") + shorten(entry, limit)
-            for rank, entry in enumerate(own, 1)
+            (f"{rank}. " if heading == _WORKED else "- ") + shorten(entry, limit) for rank, entry in enumerate(own, 1)
         ]
     return Block("\n".join([*lines, foot]), notes)
 
@@ -69,9 +68,7 @@ def lesson_lines(result: QueryResult, max_tokens: int, include_warnings: bool) -
         for note in notes
     ]
     limit = fair_limit([len(line) for line in lines], budget)
-    return [
-        Line(shorten(line, limit), note, result.query_id) for note, line in zip(notes, lines, strict=True)
-    ]
+    return [Line(shorten(line, limit), note, result.query_id) for note, line in zip(notes, lines, strict=True)]
 
 
 def _most_useful_first(result: QueryResult, include_warnings: bool) -> list[Note]:

@@ -35,9 +35,7 @@ def search_report(result: QueryResult) -> str:
 
 def text_cutter(result: QueryResult) -> Callable[[str], str]:
     """For typed results. It leaves texts whole unless together they exceed the budget of a report."""
-    texts = [
-        each.text for found in (result.lessons, result.warnings, result.failed_approaches) for each in found
-    ]
+    texts = [each.text for found in (result.lessons, result.warnings, result.failed_approaches) for each in found]
     limit = fair_limit([len(text) for text in texts], REPORT_CHARS)
     return lambda text: shorten(text, limit)
 
@@ -53,8 +51,7 @@ def _tier(result: QueryResult, tier: Tier, heading: str) -> Iterator[str]:
     lessons = [lesson for lesson in result.lessons if lesson.tier == tier]
     sections = {
         "### Recommendations": [
-            _entry(f"{rank}.", _facts(lesson), lesson.title, lesson.text)
-            for rank, lesson in enumerate(lessons, 1)
+            _entry(f"{rank}.", _facts(lesson), lesson.title, lesson.text) for rank, lesson in enumerate(lessons, 1)
         ],
         "### Warnings: known mistakes": [
             _entry("-", f"confidence {each.confidence:.2f}, bhived_id {code(each.id)}", each.title, each.text)
@@ -68,9 +65,7 @@ def _tier(result: QueryResult, tier: Tier, heading: str) -> Iterator[str]:
             if pair.tier == tier
         ],
         "### Failed approaches": [
-            _entry("-", "failed", each.title, each.text)
-            for each in result.failed_approaches
-            if each.tier == tier
+            _entry("-", "failed", each.title, each.text) for each in result.failed_approaches if each.tier == tier
         ],
         "### Skills and MCP servers: for reference, as only bhived's own MCP server can run them": [
             _capability(each) for each in result.capabilities if each.tier == tier
@@ -131,22 +126,14 @@ def write_remarks(result: "WriteResult") -> Iterator[str]:
         yield "It contradicts an existing lesson. Both are kept, and readers are shown the dispute."
     if result.requested_query_id and not result.query_id_linked and action != "updated":
         yield "It was not linked to the query_id, which is unknown, expired or from another hive."
-    if (
-        result.requested_supersedes_id
-        and not result.supersedes_id_linked
-        and action not in ("updated", "superseded")
-    ):
+    if result.requested_supersedes_id and not result.supersedes_id_linked and action not in ("updated", "superseded"):
         yield f"{code(result.requested_supersedes_id)} was NOT replaced: only the key that wrote a lesson can."
-    if action != "corroborated" and not (
-        result.entities_created or result.entities_merged or result.relations_created
-    ):
+    if action != "corroborated" and not (result.entities_created or result.entities_merged or result.relations_created):
         yield "No entities were found in it, so it will be hard to find. Name real packages, APIs and errors."
 
 
 def lesson_report(lesson: "StoredLesson") -> str:
-    facts = {
-        name: value for name, value in vars(lesson).items() if name not in ("id", "title", "text", "raw")
-    }
+    facts = {name: value for name, value in vars(lesson).items() if name not in ("id", "title", "text", "raw")}
     listed = [f"- {name}: {inline(str(value))}" for name, value in facts.items() if value not in (None, "")]
     note = f"Title: {inline(lesson.title)}{GUTTER}{shorten(quoted(lesson.text), REPORT_CHARS)}"
     return "\n".join([f"# bhived lesson {code(lesson.id)}", *listed, NOTICE, OPEN, note, CLOSE])

@@ -26,11 +26,7 @@ def failure_text(tool: ToolDefinition, error: Exception) -> str:
         )
     # Another error's message is not ours, and may hold anything.
     cause = inline(str(error), _LONGEST_CAUSE) if isinstance(error, BhivedError) else type(error).__name__
-    lead = (
-        f"Error writing {tool.fixed.get('type', 'lesson')}, NOT saved"
-        if tool.writes
-        else "Error querying bhived"
-    )
+    lead = f"Error writing {tool.fixed.get('type', 'lesson')}, NOT saved" if tool.writes else "Error querying bhived"
     return f"{lead}: {cause.rstrip('.')}. {_next_step(error)}".strip()
 
 

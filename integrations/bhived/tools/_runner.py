@@ -37,9 +37,7 @@ class ToolOptions(ConnectionOptions):
     def __post_init__(self) -> None:
         checked_fields({"query": "any", "scope": self.scope}, INPUTS["query"])
 
-    def bind(
-        self, definitions: Iterable[ToolDefinition], kind: type[BhivedClients] = BhivedClients
-    ) -> list["Tool"]:
+    def bind(self, definitions: Iterable[ToolDefinition], kind: type[BhivedClients] = BhivedClients) -> list["Tool"]:
         shared = self.connect(kind)
         if self.approve or self.private_only:
             shared = kind(
@@ -48,9 +46,7 @@ class ToolOptions(ConnectionOptions):
                 approve=self.approve,
                 private_only=self.private_only,
             )
-        return [
-            Tool(each, shared, self.scope) for each in definitions if not (each.writes and self.read_only)
-        ]
+        return [Tool(each, shared, self.scope) for each in definitions if not (each.writes and self.read_only)]
 
 
 @dataclass(frozen=True)
@@ -105,9 +101,7 @@ class Tool:
                 logger.exception("%s failed unexpectedly", self.name)
             return ToolReply(self.definition, error)
 
-    def _call(
-        self, operations: Operations, arguments: Arguments
-    ) -> Flow[QueryResult | WriteResult | StoredLesson]:
+    def _call(self, operations: Operations, arguments: Arguments) -> Flow[QueryResult | WriteResult | StoredLesson]:
         fields = self.definition.wire_fields(arguments) | self.settings
         match self.definition.operation:
             case "query":

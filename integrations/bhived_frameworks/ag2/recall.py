@@ -54,9 +54,7 @@ class _Turn(BaseMiddleware):
         super().__init__(event, context)
         self._recall = hook.for_conversation(context)
 
-    async def on_llm_call(
-        self, call_next: LLMCall, events: Sequence[BaseEvent], context: Context
-    ) -> ModelResponse:
+    async def on_llm_call(self, call_next: LLMCall, events: Sequence[BaseEvent], context: Context) -> ModelResponse:
         request = next((event for event in reversed(events) if isinstance(event, ModelRequest)), None)
         if request and self._recall:
             question = "\n".join(part.content for part in request.parts if isinstance(part, TextInput))

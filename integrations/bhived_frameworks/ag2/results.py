@@ -61,7 +61,9 @@ class BhivedWriteResult:
     note: str = field(default="", compare=False)
 
 
-def typed_result(tool: ToolDefinition, arguments: dict[str, Any], outcome: Any) -> BhivedQueryResponse | BhivedWriteResult:
+def typed_result(
+    tool: ToolDefinition, arguments: dict[str, Any], outcome: Any
+) -> BhivedQueryResponse | BhivedWriteResult:
     """Raises every failure but a duplicate."""
     match outcome:
         case QueryResult():
@@ -84,11 +86,8 @@ def _query_response(query: str, found: QueryResult) -> BhivedQueryResponse:
         for each in found.lessons
     ]
     warnings = [
-        BhivedWarning(each.id, each.title, cut(each.text), each.tier, each.confidence)
-        for each in found.warnings
+        BhivedWarning(each.id, each.title, cut(each.text), each.tier, each.confidence) for each in found.warnings
     ]
     failed = [BhivedFailedApproach(each.title, cut(each.text), each.tier) for each in found.failed_approaches]
     note = NOTICE if lessons or warnings or failed else "No lessons matched."
     return BhivedQueryResponse(query, found.query_id, lessons, warnings, failed, note)
-
-

@@ -58,7 +58,7 @@ class BaseToolkit(ag2.tools.Toolkit):
 
         async def run(arguments: dict[str, Any], context: Context) -> ToolResult:
             # Settings are read on every call, as AG2's manual has it. Connections are pooled all the same.
-            options = resolved(given, context) | {"read_only": False}
+            options = resolved(given | {"read_only": False}, context)
             (tool,) = ToolkitOptions(**options).bind([definition], self.clients_class)
             for setting, default in self.setting_defaults.items():
                 tool.settings[setting] = default if options[setting] is None else options[setting]

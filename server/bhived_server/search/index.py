@@ -71,17 +71,13 @@ class SearchIndex:
                 scored = []
                 for number, cosine in candidates.items():
                     overlap = self._keywords.overlap(query, weights, number)
-                    scored.append(
-                        Match(number, score(query, overlap, cosine, len(self._is_mistake)), is_mistake)
-                    )
+                    scored.append(Match(number, score(query, overlap, cosine, len(self._is_mistake)), is_mistake))
                 matches += _best_first(scored)[:limit]
         if not any(match.score >= CUT_OFF for match in matches):
             return []
         return _best_first(match for match in matches if match.score >= RUNNER_UP)
 
-    def _candidates(
-        self, query: Query, leads: list[int], is_mistake: bool, count: int
-    ) -> dict[int, float | None]:
+    def _candidates(self, query: Query, leads: list[int], is_mistake: bool, count: int) -> dict[int, float | None]:
         """The lessons of one kind that are worth scoring, each with its cosine if it has one."""
         numbers = list(islice((lead for lead in leads if self._is_mistake[lead] == is_mistake), count))
         if not self._vectors or query.vector is None:

@@ -1,9 +1,11 @@
 """Turns text into vectors with all-MiniLM-L6-v2, quantised to int8, on ONNX Runtime."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -29,11 +31,12 @@ class MiniLM:
         options = onnxruntime.SessionOptions()
         # Parallel work comes from the callers' threads. A pool of its own would not survive a fork.
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            folder / WEIGHTS, options, providers=["CPUExecutionProvider"]
-        )
-        self._tokenizer = Tokenizer.from_file(folder / TOKENIZER).compile()
-        self._start, self._end = self._tokenizer.encode("", padding=None).ids
+        self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options, providers=["CPUExecutionProvider"])
+        settings = json.loads((folder / TOKENIZER).read_bytes()) | {"padding": None, "truncation": None}
+        tokenizer: Any = Tokenizer.from_str(json.dumps(settings))
+        # Version 1 compiles first. transformers and litellm hold many users at an older one.
+        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+        self._start, self._end = self._tokenizer.encode("").ids
 
     def embed_lessons(self, lessons: Sequence[tuple[str, str]]) -> list[bytes]:
         # One at a time: quantisation is per batch, so a batch would make a vector depend on its neighbours.
@@ -55,7 +58,7 @@ class MiniLM:
 
     def _tokens(self, text: str) -> list[int]:
         readable = _UNREADABLE.sub(" ", text)
-        return self._tokenizer.encode(readable, add_special_tokens=False, padding=None, truncation=None).ids
+        return list(self._tokenizer.encode(readable, add_special_tokens=False).ids)
 
     def _read(self, tokens: list[int]) -> Vector:
         """The model's state at each token."""

@@ -8,9 +8,7 @@ from bhived_server.search.noise import gist
 from bhived_server.search.words import FILLER, terms
 
 # KeyError, E0277, ECONNREFUSED
-_ERROR_NAME = re.compile(
-    r"\b(?:[A-Z][A-Za-z]+(?:Error|Exception|Warning)|[A-Z]+\d{3,}|E(?!RROR)[A-Z]{4,})\b", re.ASCII
-)
+_ERROR_NAME = re.compile(r"\b(?:[A-Z][A-Za-z]+(?:Error|Exception|Warning)|[A-Z]+\d{3,}|E(?!RROR)[A-Z]{4,})\b", re.ASCII)
 
 
 class Query:
