@@ -35,7 +35,7 @@ lint: wheels .envs/newest/ready
 	.envs/newest/bin/python -m generator --check
 	.envs/newest/bin/ruff check .
 	.envs/newest/bin/ruff format --check .
-	.envs/newest/bin/lint-imports --no-cache
+	.envs/newest/bin/lint-imports --no-cache --no-logo
 	MYPYPATH=$(subst $(space),:,generated integrations server $(wildcard generated/*-*)) \
 		.envs/newest/bin/mypy generated generator integrations server examples benchmarks
 
@@ -51,12 +51,12 @@ wheels: .envs/build/ready
 	@echo "dist/: $$(ls dist | wc -l) packages built"
 
 # RETRIEVAL names a folder of lessons and labelled queries (see docs/benchmarks.md). LARGE=1 adds 100,000 lessons.
-RETRIEVAL ?= $(wildcard ../shared/retrieval)
+RETRIEVAL ?= $(firstword $(wildcard ../*/retrieval))
 bench: wheels .envs/newest/ready .envs/bench/ready .envs/client/ready
 	@$(foreach env,newest bench client,$(call install_wheels,$(env)) &&) true
 	@.envs/client/bin/python -m benchmarks.client --hive-python .envs/newest/bin/python
 	@.envs/newest/bin/python -m benchmarks.frameworks
-	@.envs/newest/bin/python -m benchmarks.load
+	@.envs/newest/bin/python -m benchmarks.load $(if $(RETRIEVAL),--retrieval $(RETRIEVAL))
 ifeq ($(RETRIEVAL),)
 	@echo "Set RETRIEVAL for the guard, command line and search tables; see docs/benchmarks.md."
 else

@@ -170,7 +170,7 @@ targets:
   agent_framework:
     title: Microsoft Agent Framework
     distribution: agent-framework-bhived
-    requires: ["agent-framework-core>=1.26,<2"]
+    requires: ["agent-framework-core>=1.0,<2"]
     exports: {provider: [BhivedContextProvider], tools: [bhived_tools]}
 
   pydantic_ai:

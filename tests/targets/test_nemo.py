@@ -139,8 +139,9 @@ def test_the_toolkits_own_memory_tools(hive):
             await builder.add_memory_client("lessons", BhivedMemoryConfig(allow_writes=True))
             add = await builder.add_function("add", AddToolConfig(memory="lessons", **user))
             get = await builder.add_function("get", GetToolConfig(memory="lessons", **user))
-            await add.ainvoke({"memory": TEXT, **user})
-            return await get.ainvoke({"query": "boto3", "top_k": 3, **user})
+            given = user if "user_id" in get.input_schema.model_fields else {}
+            await add.ainvoke({"memory": TEXT, **given})
+            return await get.ainvoke({"query": "boto3", "top_k": 3, **given})
 
     assert TEXT in asyncio.run(add_and_get())
     assert "user-7" not in str([(request.headers, request.json) for request in hive.requests])
