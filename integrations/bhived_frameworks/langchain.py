@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import HumanMessage
 from langchain_core.tools import BaseTool, ToolException
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from bhived import BhivedClients, Scope
 from bhived.recall import Recall
@@ -16,6 +16,8 @@ from ._content import text_of, with_text
 
 
 class LangChainTool(BaseTool):
+    model_config = ConfigDict(extra="forbid")  # An `api_key=` that was ignored would mean the operator's key.
+
     definition: ClassVar[ToolDefinition]
     clients: BhivedClients = Field(exclude=True)
     scope: Scope | None = None

@@ -25,6 +25,8 @@ def test_langchain_tools_stand_alone(hive):
     assert BhivedQueryInput(query="x", top_k="None").top_k == 5
     with pytest.raises(pydantic.ValidationError, match="top_k must be at most 100"):
         BhivedQueryInput(query="x", top_k=101)
+    with pytest.raises(pydantic.ValidationError, match="api_key"):
+        langchain_bhived.BhivedQueryTool(api_key="one-users-key")
 
 
 @pytest.mark.xdist_group("agent_framework")
