@@ -109,3 +109,10 @@ def test_cancelling_a_call_propagates(configured):
 
     with pytest.raises(asyncio.CancelledError):
         asyncio.run(cancel())
+
+
+def test_a_users_http_client_does_not_carry_the_key_through_a_redirect(configured):
+    configured.script(faults.respond(307, headers={"Location": "/elsewhere"}))
+    with httpx.Client(follow_redirects=True) as http, pytest.raises(bhived.APIError, match="redirects"):
+        bhived.BhivedClient(http_client=http).query(QUESTION)
+    assert len(configured.requests) == 1

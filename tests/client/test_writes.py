@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
@@ -145,3 +146,18 @@ def test_what_a_writer_is_told_is_true_under_any_faults(configured, clock, scrip
             break
         if not any(isinstance(outcome, bhived.WriteOutcomeUnknownError) for outcome in outcomes):
             assert stored == []
+
+
+def test_a_refusal_is_not_final_while_an_identical_call_is_under_way(configured):
+    approving, approved = threading.Event(), threading.Event()
+    slow = bhived.BhivedClient(approve=lambda _: approving.set() or approved.wait())
+    configured.script(faults.rate_limited(), path=WRITES)
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(slow.write_instruction, **LESSON)
+        approving.wait()
+        try:
+            with pytest.raises(bhived.WriteOutcomeUnknownError):
+                bhived.BhivedClient().write_instruction(**LESSON)
+        finally:
+            approved.set()
+    assert first.result().action_performed == "created"
