@@ -93,7 +93,7 @@ class PostgreSQL:
         try:
             import psycopg  # noqa: F401
         except ImportError:
-            raise HiveError("PostgreSQL needs psycopg, which the extra bhived[postgres] installs") from None
+            raise HiveError('PostgreSQL needs psycopg. In the checkout, run: pip install ".[postgres]"') from None
 
     def prepare(self, connection: Connection) -> None:
         pass
