@@ -38,6 +38,9 @@ class BhivedClients:
     def config(self) -> BhivedConfig:
         return self.sync.config
 
+    def with_key(self, api_key: str) -> Self:
+        return type(self)(client=self.sync.with_key(api_key), async_client=self.async_.with_key(api_key))
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.config!r})"
 

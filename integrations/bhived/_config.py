@@ -43,10 +43,9 @@ class BhivedConfig:
         object.__setattr__(self, "api_url", self.api_url.strip().rstrip("/"))
         if self.api_key is not None:
             object.__setattr__(self, "api_key", _checked_key(self.api_key))
+        # A faulty URL is never repeated: it may be a key that was put in the wrong place.
         if not self.is_embedded and not (self.url.scheme in ("http", "https") and self.url.host):
-            raise ConfigurationError(
-                f"the API URL must start with https://, http://, sqlite:/// or postgresql://, not {self.shown_url!r}"
-            )
+            raise ConfigurationError("the API URL must start with https://, http://, sqlite:/// or postgresql://")
         if not self.is_embedded and (self.url.userinfo or self.url.query or self.url.fragment):
             raise ConfigurationError("the API URL must not hold a user name, a password, a query or a fragment")
         if not 0 < self.timeout < math.inf:
@@ -94,7 +93,7 @@ class BhivedConfig:
         try:
             return httpx.URL("http://hive" if self.is_embedded else self.api_url)
         except httpx.InvalidURL:
-            raise ConfigurationError(f"the API URL {self.shown_url!r} is not a valid URL") from None
+            raise ConfigurationError("the API URL is not a valid URL") from None
 
     @property
     def shown_url(self) -> str:

@@ -72,9 +72,7 @@ def test_a_mangled_key_is_refused_without_being_shown(key):
     assert "secret" not in str(raised.value)
 
 
-@pytest.mark.parametrize(
-    "url", ["lessons.db", "ftp://host", "https://", "https://me:hunter2@host", "https://host:port"]
-)
+@pytest.mark.parametrize("url", ["hunter2", "ftp://host", "https://", "https://me:hunter2@host", "https://host:port"])
 def test_an_unusable_url_is_refused(url):
     with pytest.raises(bhived.ConfigurationError, match="API URL") as raised:
         BhivedClient(api_url=url)

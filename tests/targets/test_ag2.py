@@ -1,6 +1,7 @@
 import asyncio
 import json
 
+import httpx
 import pytest
 from ag2 import Agent, Variable
 from ag2.events import ToolErrorEvent
@@ -93,3 +94,10 @@ def test_recall_keeps_users_apart_and_never_falls_back_to_the_operators_key(hive
         asyncio.run(agent.ask(QUESTION, variables=variables))
     assert [TEXT in seen.text() for seen in script.seen] == [True, False, False, False]
     assert len(hive.requests) == 2
+
+
+def test_a_users_key_beats_the_key_of_a_shared_client(hive):
+    users_key = hive.create_key(team="other")
+    with httpx.Client() as http:
+        use(BhivedToolkit(Variable("key"), client=bhived.BhivedClient(http_client=http)), key=users_key)
+    assert [request.headers["x-api-key"] for request in hive.requests] == [users_key]

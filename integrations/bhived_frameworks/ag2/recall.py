@@ -10,7 +10,7 @@ from ag2.events import BaseEvent, ModelRequest, ModelResponse, TextInput
 from ag2.middleware import BaseMiddleware, LLMCall
 from ag2.utils import AGENT_CONTEXT_DEPENDENCY_KEY
 
-from bhived import BhivedClients, BhivedError, Scope
+from bhived import BhivedError, Scope
 from bhived.recall import Recall
 
 from .variables import resolved
@@ -35,10 +35,7 @@ class RecallHook(Recall[Context]):
         try:
             values = resolved(self._variables, context)
             if key := values.pop("api_key", None):
-                clients = self.clients
-                values["clients"] = BhivedClients(
-                    client=clients.sync.with_key(key), async_client=clients.async_.with_key(key)
-                )
+                values["clients"] = self.clients.with_key(key)
         except (BhivedError, KeyError) as error:
             if self.raise_on_error:
                 raise

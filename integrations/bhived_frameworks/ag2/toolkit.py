@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import ag2.tools
 from ag2 import Context, Variable
@@ -28,6 +28,15 @@ class ToolkitOptions(ToolOptions):
 
     def __post_init__(self) -> None:
         self.middleware = tuple(self.middleware)
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self  # An agent copies its toolkits, and clients and callbacks cannot always be copied.
+
+    def connect(self, kind: type[BhivedClients]) -> BhivedClients:
+        """Given clients do not override the key here, because it may be one user's."""
+        clients = super().connect(kind)
+        is_overridden = isinstance(self.api_key, str) and clients.config.api_key != self.api_key
+        return clients.with_key(str(self.api_key)) if is_overridden else clients
 
 
 class _RawTool(FunctionTool):
