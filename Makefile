@@ -56,13 +56,13 @@ bench: wheels .envs/newest/ready .envs/bench/ready .envs/client/ready
 	@$(foreach env,newest bench client,$(call install_wheels,$(env)) &&) true
 	@.envs/client/bin/python -m benchmarks.client --hive-python .envs/newest/bin/python
 	@.envs/newest/bin/python -m benchmarks.frameworks
-	@echo; .envs/newest/bin/python -m benchmarks.load $(if $(RETRIEVAL),--retrieval $(RETRIEVAL))
+	@.envs/newest/bin/python -m benchmarks.load $(if $(RETRIEVAL),--retrieval $(RETRIEVAL))
 ifeq ($(RETRIEVAL),)
 	@echo "Set RETRIEVAL for the guard, command line and search tables; see docs/benchmarks.md."
 else
-	@echo; .envs/newest/bin/python -m benchmarks.guard --retrieval $(RETRIEVAL)
+	@.envs/newest/bin/python -m benchmarks.guard --retrieval $(RETRIEVAL)
 	@.envs/newest/bin/python -m benchmarks.commands --retrieval $(RETRIEVAL)
-	@echo; .envs/bench/bin/python -m benchmarks.search --retrieval $(RETRIEVAL) $(if $(LARGE),--large)
+	@.envs/bench/bin/python -m benchmarks.search --retrieval $(RETRIEVAL) $(if $(LARGE),--large)
 endif
 
 # An editable install of everything in .venv, for an editor and for single tests.

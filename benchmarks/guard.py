@@ -1,7 +1,6 @@
 """How often the guard troubles honest text, and how its time grows: python -m benchmarks.guard."""
 
 import argparse
-import json
 import statistics
 import timeit
 from pathlib import Path
@@ -10,6 +9,8 @@ from bhived.guard import mask_credentials, replace_personal_details
 from bhived.guard._contexts import CONTEXTS
 from bhived.guard._formats import FORMATS
 from bhived.guard._names import STEMS
+
+from .harness import read_retrieval, row, table
 
 # Repeated, each of these makes some pattern start again and again, or start and never finish.
 AWKWARD_UNITS = (
@@ -32,10 +33,6 @@ AWKWARD_UNITS = (
 )
 
 
-def read_lines(path: Path) -> list[dict[str, str]]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
-
-
 def guard(text: str) -> str:
     return replace_personal_details(mask_credentials(text))[0]
 
@@ -47,9 +44,9 @@ def microseconds(text: str) -> float:
 def print_precision(lessons: list[str]) -> None:
     refused = sum(mask_credentials(lesson) != lesson for lesson in lessons)
     altered = sum(bool(replace_personal_details(lesson)[1]) for lesson in lessons)
-    print(f"| Guard on {len(lessons):,} honest lessons | Lessons | Share | Target |\n| --- | --- | --- | --- |")
-    print(f"| Refused | {refused} | {refused / len(lessons):.2%} | at most 0.3% |")
-    print(f"| Altered | {altered} | {altered / len(lessons):.2%} | at most 2% |")
+    table(f"Guard on {len(lessons):,} honest lessons", "Lessons", "Share", "Target")
+    row("Refused", str(refused), f"{refused / len(lessons):.2%}", "at most 0.3%")
+    row("Altered", str(altered), f"{altered / len(lessons):.2%}", "at most 2%")
 
 
 def print_growth(label: str, texts: list[str]) -> None:
@@ -70,18 +67,18 @@ def print_worst_case(size: int) -> None:
 
 
 def print_times(label: str, usual: float, tenfold: float) -> None:
-    print(f"| {label} | {usual:,.0f} µs | {tenfold:,.0f} µs | {tenfold / usual:.1f}x |")
+    row(label, f"{usual:,.0f} µs", f"{tenfold:,.0f} µs", f"{tenfold / usual:.1f}x")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--retrieval", type=Path, required=True, help="folder of lessons.jsonl and queries.jsonl")
-    folder = parser.parse_args().retrieval
-    lessons = [f"{lesson['title']}\n{lesson['text']}" for lesson in read_lines(folder / "lessons.jsonl")]
+    records, queries = read_retrieval(parser.parse_args().retrieval)
+    lessons = [f"{lesson['title']}\n{lesson['text']}" for lesson in records]
 
     print_precision(lessons)
-    print("\n| Guard time | Usual size | Ten times the size | Ratio |\n| --- | --- | --- | --- |")
-    print_growth("Queries", [query["query"] for query in read_lines(folder / "queries.jsonl")])
+    table("Guard time", "Usual size", "Ten times the size", "Ratio")
+    print_growth("Queries", [query["query"] for query in queries])
     print_growth("Lessons", lessons)
     print_worst_case(10_000)
 

@@ -27,6 +27,8 @@ from bhived_server.hive import Hive
 from bhived_server.keys import LOCAL, create_key
 from bhived_server.transfer import import_lessons
 
+from .harness import read_retrieval, row, table
+
 WRITE_SHARE = 0.1
 MEMORY_SAMPLES = 4
 
@@ -38,10 +40,7 @@ class Workload:
 
     @classmethod
     def read(cls, folder: Path) -> "Workload":
-        lessons, queries = (
-            [json.loads(line) for line in (folder / name).read_bytes().splitlines()]
-            for name in ("lessons.jsonl", "queries.jsonl")
-        )
+        lessons, queries = read_retrieval(folder)
         return cls(lessons, [query["query"] for query in queries])
 
     @classmethod
@@ -164,11 +163,10 @@ def main() -> None:
         rows = [(1, *measure(server, workload, 1, min(args.seconds, 10)))]
         rows.append((args.clients, *measure(server, workload, args.clients, args.seconds)))
 
-    print(f"Served hive, {len(workload.lessons):,} lessons at the start, one call in ten a write\n")
-    print("| Clients | Calls/s | Ratio | Search p50 / p99, ms | Write p50 / p99, ms | Errors | MB by quarter |")
-    print("| --- " * 7 + "|")
+    print(f"\nServed hive, {len(workload.lessons):,} lessons at the start, one call in ten a write")
+    table("Clients", "Calls/s", "Ratio", "Search p50 / p99, ms", "Write p50 / p99, ms", "Errors", "MB by quarter")
     for clients, rate, cells in rows:
-        print(f"| {clients} | {rate:.0f} | {rate / rows[0][1]:.2f}x | {' | '.join(cells)} |")
+        row(str(clients), f"{rate:.0f}", f"{rate / rows[0][1]:.2f}x", *cells)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from benchmarks.guard import read_lines
+from benchmarks.harness import read_retrieval, row, table
 from benchmarks.search_peers import (
     Bhived,
     Chroma,
@@ -112,9 +112,9 @@ def best_score(results: Results) -> float:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for cells in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(cells)} |")
-    print()
+    table(*header)
+    for cells in rows:
+        row(*cells)
 
 
 def quality(run: Run, queries: Sequence[Labelled], *, find_cut_off: bool) -> list[str]:
@@ -199,7 +199,7 @@ def main() -> None:
     parser.add_argument("--retrieval", type=Path, required=True, help="folder of lessons.jsonl and queries.jsonl")
     parser.add_argument("--large", action="store_true", help=f"also time a hive of {LARGE:,} lessons")
     options = parser.parse_args()
-    lessons, queries = (read_lines(options.retrieval / f"{name}.jsonl") for name in ("lessons", "queries"))
+    lessons, queries = read_retrieval(options.retrieval)
 
     print(f"Embedding {len(lessons):,} lessons", file=sys.stderr)
     ours, theirs = in_new_process(our_vectors, lessons), in_new_process(peer_vectors, lessons)
