@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from bhived_spec import INPUTS
+
 from ._errors import InvalidArgumentError
 from ._text import sendable
 
@@ -34,6 +36,11 @@ def checked_fields(fields: Mapping[str, Any], inputs: Schema) -> dict[str, Any]:
         elif "default" in schema:
             checked[name] = schema["default"]
     return checked
+
+
+def check_search_options(**options: Any) -> None:
+    """For options such as `top_k` and `scope`, which are set long before there is a query."""
+    checked_fields(options, {"properties": INPUTS["query"]["properties"], "required": ()})
 
 
 def check(name: str, value: Any, schema: Schema) -> None:

@@ -28,8 +28,8 @@ class LangChainTool(BaseTool):
         return self._tool().schema | {"description": self.description}
 
     def _parse_input(self, tool_input: str | dict[str, Any], tool_call_id: str | None) -> dict[str, Any]:
-        """The runner validates. A bare string is the first argument."""
-        return {self.definition.schema["required"][0]: tool_input} if isinstance(tool_input, str) else tool_input
+        """The runner validates."""
+        return self.definition.from_bare_text(tool_input) if isinstance(tool_input, str) else tool_input
 
     def _run(self, /, **arguments: Any) -> str:
         return _text(self._tool().run(arguments))

@@ -52,7 +52,7 @@ def add_function(group: FunctionGroup, tool: Tool, input_model: type[ForgivingIn
         return (await tool.arun(dict(arguments))).text
 
     def from_bare_text(text: str) -> Any:  # ReAct models often give one in place of JSON.
-        return input_model.model_validate({tool.definition.schema["required"][0]: text})
+        return input_model.model_validate(tool.definition.from_bare_text(text))
 
     # The toolkit picks conversions by these annotations.
     run.__annotations__["arguments"] = from_bare_text.__annotations__["return"] = input_model

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from bhived_spec import INPUTS, Scope
+from bhived_spec import Scope
 from bhived_spec.tools import TOOLS
 
-from .._arguments import checked_fields
+from .._arguments import check_search_options
 from .._clients import BhivedClients, ConnectionOptions
 from .._errors import InvalidArgumentError
 from .._flow import Callback, Flow, arun, run
@@ -65,7 +65,7 @@ class Recall(ConnectionOptions, Generic[Context]):
     logger: ClassVar[logging.Logger] = logging.getLogger("bhived.recall")
 
     def __post_init__(self) -> None:
-        checked_fields({"query": "any", "top_k": self.top_k, "scope": self.scope}, INPUTS["query"])
+        check_search_options(top_k=self.top_k, scope=self.scope)
         if self.max_tokens < 100:
             raise InvalidArgumentError("max_tokens must be at least 100")
         if self.max_query_chars < max(self.min_query_chars, 1):

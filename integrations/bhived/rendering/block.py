@@ -86,9 +86,10 @@ def _section(note: Note) -> str:
 
 
 def _kind(note: Note) -> str:
-    if isinstance(note, LessonWarning) or note.type == "mistake":
-        return "warning (a known mistake)"
-    return f"shared lesson ({inline(note.type, 20)}{', disputed' if note.is_contested else ''})"
+    section = _section(note)
+    if isinstance(note, Lesson) and section != _MISTAKES:
+        return f"shared lesson ({inline(note.type, 20)}{', disputed' if section == _DISPUTED else ''})"
+    return "warning (a known mistake)"
 
 
 def _entry(note: Note, show_tier: bool) -> str:

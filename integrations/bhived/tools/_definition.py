@@ -31,6 +31,10 @@ class ToolDefinition:
     def writes(self) -> bool:
         return self.operation == "write_memory"
 
+    def from_bare_text(self, text: str) -> dict[str, Any]:
+        """A string given in place of arguments is the first of them."""
+        return {self.schema["required"][0]: text}
+
     def clean(self, arguments: Arguments) -> dict[str, Any]:
         """What the model meant, with defaults filled in. Raises if an argument cannot be used."""
         given = _as_mapping(arguments)

@@ -6,9 +6,9 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
-from bhived_spec import INPUTS, Scope
+from bhived_spec import Scope
 
-from .._arguments import checked_fields
+from .._arguments import check_search_options
 from .._clients import BhivedClients, ConnectionOptions
 from .._errors import BhivedError
 from .._flow import Flow, arun, run
@@ -35,7 +35,7 @@ class ToolOptions(ConnectionOptions):
     """Refuses to write unless the service confirms that the lesson stays private."""
 
     def __post_init__(self) -> None:
-        checked_fields({"query": "any", "scope": self.scope}, INPUTS["query"])
+        check_search_options(scope=self.scope)
 
     def bind(self, definitions: Iterable[ToolDefinition], kind: type[BhivedClients] = BhivedClients) -> list["Tool"]:
         shared = self.connect(kind)
