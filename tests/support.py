@@ -37,9 +37,9 @@ def writes(hive):
     return bodies(hive, "/v1/memories")
 
 
-def eventually(condition):
+def eventually(condition, seconds=20):
     """For what a background thread is about to do."""
-    give_up_at = time.monotonic() + 20
+    give_up_at = time.monotonic() + seconds
     while not (outcome := condition()):
         assert time.monotonic() < give_up_at, "the condition never came true"
         time.sleep(0.005)

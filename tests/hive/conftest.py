@@ -12,8 +12,7 @@ import pytest
 from hive_support import Agent, Server
 
 from bhived_server.testing import LocalHive
-
-ROOT = Path(__file__).parents[2]
+from support import ROOT
 
 
 def find_postgres():

@@ -3,17 +3,18 @@
 import argparse
 import re
 import subprocess
-import sys
-import time
-from pathlib import Path
+from functools import partial
 from urllib.parse import quote
 
 import httpx
 
 from bhived.cli.hive_commands import register
 from bhived_server.embedded import EmbeddedTransport
+from support import BIN
+from support import eventually as within
 
-BHIVED = Path(sys.executable).with_name("bhived")
+BHIVED = BIN / "bhived"
+eventually = partial(within, seconds=60)  # These tests wait for whole servers and models.
 
 PRUNE = (
     "When a Docker build stops because the disk has no space left, run `docker system prune` to delete "
@@ -90,10 +91,3 @@ def bhived(*arguments):
     register(parser.add_subparsers())
     args = parser.parse_args(map(str, arguments))
     return args.run(args)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
