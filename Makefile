@@ -26,8 +26,8 @@ demo: generate wheels .envs/demo/ready
 # NeMo Agent Toolkit 1.8. Then all of them run on Python 3.13 with the newest frameworks.
 pytest = $(call install_wheels,$(1)) && .envs/$(1)/bin/pytest -q -n 2 --dist loadgroup
 test: lint .envs/oldest/ready .envs/oldest-nemo/ready
-	$(call pytest,oldest) tests/client tests/guard tests/targets/test_strands.py tests/conformance --targets strands
-	$(call pytest,oldest-nemo) tests/search tests/targets/test_nemo.py tests/conformance --targets nemo
+	$(call pytest,oldest) tests/sdk tests/targets/test_strands.py tests/conformance --targets strands
+	$(call pytest,oldest-nemo) tests/hive/search tests/targets/test_nemo.py tests/conformance --targets nemo
 	$(call pytest,newest)
 
 lint: wheels .envs/newest/ready

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from bhived import _flow, _process
+from bhived._core import process
+from bhived._transport import flow
 
 pytest_plugins = ["bhived_server.pytest_plugin"]
 
@@ -60,7 +61,7 @@ def configured(hive, monkeypatch):
 class Clock:
     def __init__(self):
         self.waits = []
-        self._real, self._skipped = _process.now, 0.0
+        self._real, self._skipped = process.now, 0.0
 
     def now(self):
         return self._real() + self._skipped
@@ -81,7 +82,7 @@ def clock(monkeypatch):
     async def arun(step):
         run(step)
 
-    monkeypatch.setattr(_process, "now", clock.now)
-    monkeypatch.setattr(_flow.Sleep, "run", run)
-    monkeypatch.setattr(_flow.Sleep, "arun", arun)
+    monkeypatch.setattr(process, "now", clock.now)
+    monkeypatch.setattr(flow.Sleep, "run", run)
+    monkeypatch.setattr(flow.Sleep, "arun", arun)
     return clock

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 # The names load on first use, so that `bhived --help` does not wait for httpx.
 if TYPE_CHECKING:
-    from ._public import *  # noqa: F403
+    from bhived._public import *  # noqa: F403
 else:
 
     def __getattr__(name):

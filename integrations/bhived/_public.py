@@ -2,13 +2,11 @@
 
 from typing import get_args
 
-from bhived_spec import DEFAULT_API_URL, VERSION, LessonType, Scope
-
-from ._client import AsyncBhivedClient, BhivedClient
-from ._clients import BhivedClients
-from ._config import BhivedConfig, stored_config_path, user_key
-from ._default import get_default_client, query, write_instruction, write_mistake, write_update
-from ._errors import (
+from bhived._client.clients import AsyncBhivedClient, BhivedClient
+from bhived._client.connection import BhivedClients
+from bhived._client.operations import LAST_QUERY, Approver
+from bhived._client.shortcuts import get_default_client, query, write_instruction, write_mistake, write_update
+from bhived._core.errors import (
     APIConnectionError,
     APIError,
     APITimeoutError,
@@ -21,9 +19,10 @@ from ._errors import (
     WriteOutcomeUnknownError,
     WriteRefusedError,
 )
-from ._operations import LAST_QUERY, Approver
-from ._records import LessonPage, OutgoingLesson, StoredLesson, WriteResult
-from ._results import DisputedPair, FailedApproach, Lesson, LessonWarning, QueryResult
+from bhived._core.settings import BhivedConfig, stored_config_path, user_key
+from bhived._results.lessons import LessonPage, OutgoingLesson, StoredLesson, WriteResult
+from bhived._results.search import DisputedPair, FailedApproach, Lesson, LessonWarning, QueryResult
+from bhived_spec import DEFAULT_API_URL, VERSION, LessonType, Scope
 
 __version__ = VERSION
 SCOPES: tuple[Scope, ...] = get_args(Scope)

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any, Literal
 
+from bhived._core.errors import InvalidArgumentError
+from bhived.rendering.fence import inline
+from bhived.tools import Tool, ToolDefinition, ToolOptions, init_takes
+from bhived.tools._definition import Arguments
 from bhived_spec.tools import TOOLS
-
-from ._errors import InvalidArgumentError
-from .rendering.fence import inline
-from .tools import Tool, ToolDefinition, ToolOptions, init_takes
-from .tools._definition import Arguments
 
 Provider = Literal[
     "openai", "openai-strict", "openai-responses", "openai-responses-strict", "anthropic", "gemini", "bedrock"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bhived_server.errors import RequestError, coded
-from bhived_server.messages import Response
+from bhived_server.http.messages import Response
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,17 @@ from typing import Any, Self
 
 from sqlalchemy import select
 
-from bhived_server import query_ids, writing
-from bhived_server.database import Database
 from bhived_server.errors import StorageError, coded
-from bhived_server.exiting import GRACE_SECONDS, finished_before_exit
 from bhived_server.keys import Caller
-from bhived_server.model import Model
-from bhived_server.retrievals import Retrievals
+from bhived_server.lessons import query_ids, writing
+from bhived_server.lessons.answers import tier_lists
+from bhived_server.lessons.retrievals import Retrievals
 from bhived_server.search import Query
-from bhived_server.searching import tier_lists
-from bhived_server.tables import PUBLIC, lessons
-from bhived_server.team_index import TeamIndex
+from bhived_server.search.exit_guard import GRACE_SECONDS, finished_before_exit
+from bhived_server.search.stored_vectors import Model
+from bhived_server.search.team_index import TeamIndex
+from bhived_server.storage.database import Database
+from bhived_server.storage.tables import PUBLIC, lessons
 
 log = logging.getLogger(__name__)
 

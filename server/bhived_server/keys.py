@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlalchemy import bindparam, func, or_, select
 
-from bhived_server.database import Database
 from bhived_server.errors import HiveError, RequestError
-from bhived_server.tables import PUBLIC, keys, now
+from bhived_server.storage.database import Database
+from bhived_server.storage.tables import PUBLIC, keys, now
 from bhived_spec import HIVE_KEY_PREFIX
 
 

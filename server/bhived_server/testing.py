@@ -11,13 +11,15 @@ from typing import Any, Self
 import uvicorn
 from sqlalchemy import select
 
-from bhived_server import keys, serving, tables
-from bhived_server.database import Database
+from bhived_server import keys
 from bhived_server.faults import Fault
 from bhived_server.hive import Hive
-from bhived_server.messages import Request, Response
-from bhived_server.store import Store, blank_lesson
-from bhived_server.wording import Wording
+from bhived_server.http import serving
+from bhived_server.http.messages import Request, Response
+from bhived_server.lessons.comparison import Wording
+from bhived_server.lessons.store import Store, blank_lesson
+from bhived_server.storage import tables
+from bhived_server.storage.database import Database
 from bhived_spec import HIVE_KEY_PREFIX
 
 _TICK_SECONDS = 0.02

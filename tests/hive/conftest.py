@@ -7,11 +7,10 @@ import uuid
 from contextlib import ExitStack
 from pathlib import Path
 
-import psycopg
 import pytest
-from hive_support import Agent, Server
 
 from bhived_server.testing import LocalHive
+from hive_support import Agent, Server
 from support import ROOT
 
 
@@ -28,10 +27,11 @@ def find_postgres():
 
 @pytest.fixture(scope="session")
 def postgres():
+    import psycopg  # Not every test environment has it.
+
     programs = find_postgres()
     if programs is None:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("THE HIVE WAS NOT TESTED ON POSTGRESQL: install it, or micromamba so that the tests can")
+        pytest.fail("these tests need PostgreSQL: install it, or micromamba so that they can fetch it")
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]

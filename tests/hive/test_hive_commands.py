@@ -11,14 +11,14 @@ from pathlib import Path
 import httpx
 import pytest
 import trustme
-from hive_support import ENUM, PRUNE, Agent, bhived
 
-from bhived_server import tables
-from bhived_server.database import Database
-from bhived_server.embedded import EmbeddedTransport
 from bhived_server.errors import HiveError
 from bhived_server.hive import Hive
-from bhived_server.transfer import import_lessons
+from bhived_server.http.embedded import EmbeddedTransport
+from bhived_server.lessons.transfer import import_lessons
+from bhived_server.storage import tables
+from bhived_server.storage.database import Database
+from hive_support import ENUM, PRUNE, Agent, bhived
 
 SECRET = "zq7xv9leakedvalue"
 

@@ -5,10 +5,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from hive_support import BHIVED, ENUM, Agent, eventually
-
-from bhived_server import tables
+from bhived_server.storage import tables
 from bhived_server.testing import LocalHive
+from hive_support import BHIVED, ENUM, Agent, eventually
 
 PAGE = (Path(__file__).parents[2] / "docs/hive.md").read_text("utf-8")
 

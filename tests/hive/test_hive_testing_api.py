@@ -2,10 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from hive_support import ENUM, Agent, eventually
 
 from bhived_server import faults
 from bhived_server.testing import LocalHive
+from hive_support import ENUM, Agent, eventually
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from dataclasses import asdict, replace
 from typing import Any, get_args
 
 import bhived
+from bhived._core.text import one_line, printable
 from bhived_spec import LessonType, MemoryStatus, MemoryType, Scope, WriteAction
 
-from .._text import one_line, printable
 from .output import print_json, print_table, print_text
 
 

@@ -11,7 +11,7 @@ from .client_commands import add_command, open_client
 from .output import print_json, print_table
 
 if TYPE_CHECKING:
-    from .._link import Link
+    from bhived._transport.link import Link
 
 _PATIENCE_SECONDS = 5
 
@@ -51,10 +51,9 @@ def _doctor(args: Namespace) -> int:
 
 
 def _health(link: Link) -> str:
+    from bhived._transport.flow import run
     from bhived_api import Client
     from bhived_api.api.default import read_health
-
-    from .._flow import run
 
     without_key = Client(str(link.config.url).rstrip("/"), {})
     health, _ = run(link.attempt(read_health.build_request(without_key), read_health.parse_success, _PATIENCE_SECONDS))
@@ -62,7 +61,7 @@ def _health(link: Link) -> str:
 
 
 def _where_writes_land(link: Link, plan: str | None) -> str:
-    from .._audience import VISIBILITY_BY_PLAN, must_stay_private
+    from bhived._policy.audience import VISIBILITY_BY_PLAN, must_stay_private
 
     visibility = VISIBILITY_BY_PLAN.get(plan)
     if visibility != "private" and must_stay_private(link):

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from bhived.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
-    from bhived_server.database import Database
+    from bhived_server.storage.database import Database
 
 
 def register(commands: _SubParsersAction[Any]) -> None:
@@ -99,7 +99,7 @@ def _run(action: Callable[[Namespace], None], args: Namespace) -> int:
 def _serve(args: Namespace) -> None:
     from bhived_server.errors import HiveError
     from bhived_server.hive import Hive
-    from bhived_server.serving import serve
+    from bhived_server.http.serving import serve
 
     def announce(url: str) -> None:
         _say(f"Serving {hive.database.name} at {url}")
@@ -158,8 +158,8 @@ def _revoke_key(args: Namespace) -> None:
 
 def _import(args: Namespace) -> None:
     from bhived_server.hive import Hive
-    from bhived_server.records import read_records
-    from bhived_server.transfer import import_records
+    from bhived_server.lessons.records import read_records
+    from bhived_server.lessons.transfer import import_records
 
     team, records = _team(args), read_records(args.path)
     with Hive(args.db, keywords_only=args.keywords_only) as hive:
@@ -169,7 +169,7 @@ def _import(args: Namespace) -> None:
 
 
 def _export(args: Namespace) -> None:
-    from bhived_server.transfer import export_lessons
+    from bhived_server.lessons.transfer import export_lessons
 
     team, count = _team(args), 0
     with _database(args) as database:
@@ -181,7 +181,7 @@ def _export(args: Namespace) -> None:
 
 
 def _purge(args: Namespace) -> None:
-    from bhived_server.removal import purge
+    from bhived_server.lessons.removal import purge
 
     with _database(args) as database:
         purge(database, args.id, _team(args) if args.team or args.public else None)
@@ -191,14 +191,14 @@ def _purge(args: Namespace) -> None:
 
 
 def _database(args: Namespace, *, create: bool = False) -> closing[Database]:
-    from bhived_server.database import Database
+    from bhived_server.storage.database import Database
 
     return closing(Database(args.db, create=create))
 
 
 def _team(args: Namespace) -> str:
     from bhived_server.keys import LOCAL, checked_team
-    from bhived_server.tables import PUBLIC
+    from bhived_server.storage.tables import PUBLIC
 
     return PUBLIC if args.public else checked_team(LOCAL.team if args.team is None else args.team)
 

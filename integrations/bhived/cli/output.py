@@ -5,7 +5,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 
-from .._text import one_line, printable, shorten
+from bhived._core.text import one_line, printable, shorten
 
 
 def print_json(value: object) -> None:

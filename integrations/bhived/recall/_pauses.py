@@ -8,10 +8,10 @@ import logging
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from .. import _process
-from .._errors import APIError, AuthenticationError, ConfigurationError, InvalidArgumentError, RateLimitError
-from .._link import Link
-from .._retry import requested_wait
+from bhived._core import process
+from bhived._core.errors import APIError, AuthenticationError, ConfigurationError, InvalidArgumentError, RateLimitError
+from bhived._transport.link import Link
+from bhived._transport.retry import requested_wait
 
 COOL_DOWN_SECONDS = 10.0
 _LONGEST_COOL_DOWN_SECONDS = 600.0
@@ -25,15 +25,15 @@ class Pause:
 
     def claim_probe(self) -> bool:
         """True for one caller per cool-down."""
-        with _process.lock:
-            if _process.now() < self.next_probe_at:
+        with process.lock:
+            if process.now() < self.next_probe_at:
                 return False
-            self.next_probe_at = _process.now() + COOL_DOWN_SECONDS
+            self.next_probe_at = process.now() + COOL_DOWN_SECONDS
             return True
 
 
-_pauses: _process.Recent[Hashable, Pause] = _process.Recent(4096)
-_warned_at: _process.Recent[Hashable, float] = _process.Recent(256)
+_pauses: process.Recent[Hashable, Pause] = process.Recent(4096)
+_warned_at: process.Recent[Hashable, float] = process.Recent(256)
 
 
 def current_pause(link: Link) -> Pause | None:
@@ -52,18 +52,18 @@ def record_failure(link: Link, error: Exception) -> None:
     if concerns_one_key(error):
         if isinstance(error, APIError) and error.status_code:
             _pauses.forget(_service(link))  # The service answered, so it is up.
-        _pauses.put(_key(link), Pause(cause, _process.now() + cool_down))
+        _pauses.put(_key(link), Pause(cause, process.now() + cool_down))
     elif not _concerns_one_query(error):
-        _pauses.put(_service(link), Pause(cause, _process.now() + cool_down))
+        _pauses.put(_service(link), Pause(cause, process.now() + cool_down))
 
 
 def log_failure(logger: logging.Logger, link: Link, error: Exception) -> None:
     """At WARNING once for each kind of failure, and at DEBUG while it keeps coming."""
     kind = _service(link), type(error).__name__
-    with _process.lock:
+    with process.lock:
         last_seen = _warned_at.get(kind)
-        _warned_at.put(kind, _process.now())
-    is_news = last_seen is None or _process.now() - last_seen > _QUIET_SECONDS
+        _warned_at.put(kind, process.now())
+    is_news = last_seen is None or process.now() - last_seen > _QUIET_SECONDS
     level = logging.WARNING if is_news else logging.DEBUG
     logger.log(level, "bhived recall skipped (%s): %s", type(error).__name__, _without_users_text(error))
 

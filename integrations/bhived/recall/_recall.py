@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from bhived._client.connection import BhivedClients, ConnectionOptions
+from bhived._client.operations import Operations
+from bhived._core.arguments import check_search_options
+from bhived._core.errors import InvalidArgumentError
+from bhived._results.search import Lesson, LessonWarning, QueryResult
+from bhived._transport.flow import Callback, Flow, arun, run
+from bhived.rendering.block import Line, Note, lesson_lines, lessons_block
 from bhived_spec import Scope
 from bhived_spec.tools import TOOLS
 
-from .._arguments import check_search_options
-from .._clients import BhivedClients, ConnectionOptions
-from .._errors import InvalidArgumentError
-from .._flow import Callback, Flow, arun, run
-from .._operations import Operations
-from .._results import Lesson, LessonWarning, QueryResult
-from ..rendering.block import Line, Note, lesson_lines, lessons_block
 from ._pauses import log_failure
 from ._searches import Searches
 

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from .. import _process
-from .._errors import APITimeoutError
-from .._flow import Flow, arun, on_thread, run
-from .._link import Link
-from .._operations import Operations
-from .._privacy import LONGEST_SCANNED
-from .._results import QueryResult
-from .._text import keep_both_ends
+from bhived._client.operations import Operations
+from bhived._core import process
+from bhived._core.errors import APITimeoutError
+from bhived._core.text import keep_both_ends
+from bhived._policy.privacy import LONGEST_SCANNED
+from bhived._results.search import QueryResult
+from bhived._transport.flow import Flow, arun, on_thread, run
+from bhived._transport.link import Link
+
 from . import _pauses
 
 Outcome = QueryResult | Exception
@@ -28,7 +29,7 @@ class _Search(NamedTuple):
 
     @property
     def age(self) -> float:
-        return _process.now() - self.started_at
+        return process.now() - self.started_at
 
     def finished(self) -> Outcome | None:
         return self.outcome.result() if self.outcome.done() and not self.outcome.cancelled() else None
@@ -36,7 +37,7 @@ class _Search(NamedTuple):
 
 class Searches:
     def __init__(self, cache_size: int, cache_ttl: float, deadline: float, query_limit: int) -> None:
-        self._cache: _process.Recent[bytes, _Search] = _process.Recent(cache_size)
+        self._cache: process.Recent[bytes, _Search] = process.Recent(cache_size)
         self._cache_ttl = cache_ttl
         self._deadline = deadline
         self._query_limit = query_limit
@@ -66,7 +67,7 @@ class Searches:
 
     def _start(self, key: bytes, operations: Operations, fields: Mapping[str, Any]) -> Flow[_Search]:
         outcome = yield _InBackground(self._search(operations, fields), operations.link)
-        return self._cache.put(key, _Search(_process.now(), outcome))
+        return self._cache.put(key, _Search(process.now(), outcome))
 
     def _search(self, operations: Operations, fields: Mapping[str, Any]) -> Flow[Outcome]:
         try:

@@ -3,8 +3,9 @@
 from itertools import zip_longest
 from typing import NamedTuple
 
-from .._results import Lesson, LessonWarning, QueryResult
-from .._text import fair_limit, shorten
+from bhived._core.text import fair_limit, shorten
+from bhived._results.search import Lesson, LessonWarning, QueryResult
+
 from .fence import CLOSE, GUTTER, NOTICE, OPEN, inline, quoted
 
 Note = Lesson | LessonWarning

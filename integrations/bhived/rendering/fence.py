@@ -6,7 +6,7 @@ pass for a heading, an entry, a `query_id` or the end of the fence. The text is 
 
 import re
 
-from .._text import first_words, one_line, printable, shorten
+from bhived._core.text import first_words, one_line, printable, shorten
 
 OPEN, CLOSE = "<bhived-notes>", "</bhived-notes>"
 NOTICE = (

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from .._results import Lesson, QueryResult, Tier
-from .._text import fair_limit, shorten
+from bhived._core.text import fair_limit, shorten
+from bhived._results.search import Lesson, QueryResult, Tier
+
 from .fence import CLOSE, GUTTER, NOTICE, OPEN, code, inline, quoted
 
 if TYPE_CHECKING:
-    from .._records import StoredLesson, WriteResult
+    from bhived._results.lessons import StoredLesson, WriteResult
 
 REPORT_CHARS = 24_000
 _SHORTEST_USEFUL_ENTRY = 200

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .._arguments import Schema, checked_fields
-from .._errors import InvalidArgumentError
-from ..rendering.fence import inline
+from bhived._core.arguments import Schema, checked_fields
+from bhived._core.errors import InvalidArgumentError
+from bhived.rendering.fence import inline
 
 Arguments = Mapping[str, Any] | str | None
 """A mapping, or the JSON text of one."""

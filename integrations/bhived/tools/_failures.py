@@ -1,6 +1,6 @@
 """What a model reads when a tool fails: the cause, and what to do next."""
 
-from .._errors import (
+from bhived._core.errors import (
     APIError,
     AuthenticationError,
     BhivedError,
@@ -10,7 +10,8 @@ from .._errors import (
     WriteOutcomeUnknownError,
     WriteRefusedError,
 )
-from ..rendering.fence import code, inline
+from bhived.rendering.fence import code, inline
+
 from ._definition import ToolDefinition
 
 _LONGEST_CAUSE = 600

@@ -6,15 +6,15 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
+from bhived._client.connection import BhivedClients, ConnectionOptions
+from bhived._client.operations import Approver, Operations
+from bhived._core.arguments import check_search_options
+from bhived._core.errors import BhivedError
+from bhived._results.lessons import StoredLesson, WriteResult
+from bhived._results.search import QueryResult
+from bhived._transport.flow import Flow, arun, run
 from bhived_spec import Scope
 
-from .._arguments import check_search_options
-from .._clients import BhivedClients, ConnectionOptions
-from .._errors import BhivedError
-from .._flow import Flow, arun, run
-from .._operations import Approver, Operations
-from .._records import StoredLesson, WriteResult
-from .._results import QueryResult
 from ._definition import Arguments, ToolDefinition, narrowed_scope
 from ._failures import failure_text
 

@@ -1,0 +1,1 @@
+"""The blocking and the async client, and the operations that both run."""

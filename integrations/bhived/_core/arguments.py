@@ -1,0 +1,58 @@
+"""Checks a call's fields against the spec's limits, before anything is sent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bhived._core.errors import InvalidArgumentError
+from bhived._core.text import sendable
+from bhived_spec import INPUTS
+
+Schema = Mapping[str, Any]
+
+_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
+    "string": ((str,), "text"),
+    "integer": ((int,), "a whole number"),
+    "number": ((int, float), "a number"),
+    "boolean": ((bool,), "true or false"),
+    "array": ((list,), "a list"),
+}
+
+
+def checked_fields(fields: Mapping[str, Any], inputs: Schema) -> dict[str, Any]:
+    """The fields with defaults filled in, and without the optional ones that are None or blank."""
+    checked = {}
+    for name, schema in inputs["properties"].items():
+        value = fields.get(name)
+        if isinstance(value, str):
+            value = sendable(value)
+            if not value.strip() and "enum" not in schema:
+                value = None
+        if value is not None:
+            check(name, value, schema)
+            checked[name] = value
+        elif name in inputs["required"]:
+            raise InvalidArgumentError(f"{name} is required and must not be empty")
+        elif "default" in schema:
+            checked[name] = schema["default"]
+    return checked
+
+
+def check_search_options(**options: Any) -> None:
+    """For options such as `top_k` and `scope`, which are set long before there is a query."""
+    checked_fields(options, {"properties": INPUTS["query"]["properties"], "required": ()})
+
+
+def check(name: str, value: Any, schema: Schema) -> None:
+    """Messages never repeat the value, which could be a secret."""
+    types, in_words = _TYPES[schema["type"]]
+    has_right_type = isinstance(value, types) and isinstance(value, bool) == (bool in types)
+    if not has_right_type:
+        raise InvalidArgumentError(f"{name} must be {in_words}, not {type(value).__name__}")
+    if "enum" in schema and value not in schema["enum"]:
+        raise InvalidArgumentError(f"{name} must be one of {', '.join(map(str, schema['enum']))}")
+    if "maxLength" in schema and len(value) > schema["maxLength"]:
+        raise InvalidArgumentError(f"{name} must be at most {schema['maxLength']} characters, not {len(value)}")
+    if "minimum" in schema and value < schema["minimum"]:
+        raise InvalidArgumentError(f"{name} must be at least {schema['minimum']}")
+    if "maximum" in schema and value > schema["maximum"]:
+        raise InvalidArgumentError(f"{name} must be at most {schema['maximum']}")

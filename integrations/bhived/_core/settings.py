@@ -1,0 +1,202 @@
+"""Settings, and where they come from: arguments, then the environment, then the stored file."""
+
+import ipaddress
+import json
+import math
+import os
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import httpx
+
+from bhived._core.errors import HOW_TO_GET_A_KEY, AuthenticationError, ConfigurationError
+from bhived_spec import DEFAULT_API_URL, HIVE_KEY_PREFIX
+
+_DATABASE_SCHEMES = ("sqlite:", "postgresql:", "postgres:")
+_YES, _NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
+
+
+def stored_config_path() -> Path:
+    return Path.home() / ".bhived" / "config.json"
+
+
+@dataclass(frozen=True, repr=False)
+class BhivedConfig:
+    """Built directly, it reads neither the environment nor the stored file. `resolve` reads both."""
+
+    api_key: str | None = None
+    api_url: str = DEFAULT_API_URL
+    timeout: float = 30.0
+    warmup_retries: int = 5
+    private_only: bool = False
+    allow_http: bool = False
+    ca_file: str | None = None
+    create_hive: bool = True
+    key_source: str = field(default="argument", compare=False)
+    stored_team_key: str | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "api_url", self.api_url.strip().rstrip("/"))
+        if self.api_key is not None:
+            object.__setattr__(self, "api_key", _checked_key(self.api_key))
+        # A faulty URL is never repeated: it may be a key that was put in the wrong place.
+        if not self.is_embedded and not (self.url.scheme in ("http", "https") and self.url.host):
+            raise ConfigurationError("the API URL must start with https://, http://, sqlite:/// or postgresql://")
+        if not self.is_embedded and (self.url.userinfo or self.url.query or self.url.fragment):
+            raise ConfigurationError("the API URL must not hold a user name, a password, a query or a fragment")
+        if not 0 < self.timeout < math.inf:
+            raise ConfigurationError("timeout must be a positive number of seconds")
+
+    def __repr__(self) -> str:
+        return (
+            f"BhivedConfig(api_key={self.api_key and '***'!r}, api_url={self.shown_url!r}, "
+            f"timeout={self.timeout}, warmup_retries={self.warmup_retries}, private_only={self.private_only})"
+        )
+
+    @classmethod
+    def resolve(
+        cls,
+        *,
+        api_key: str | None = None,
+        api_url: str | None = None,
+        timeout: float | None = None,
+        warmup_retries: int | None = None,
+        private_only: bool | None = None,
+    ) -> Self:
+        key, key_source = api_key, "argument"
+        if key is None:
+            key, key_source = _variable("BHIVED_API_KEY") or None, "BHIVED_API_KEY"
+        url = (api_url or "").strip() or _variable("BHIVED_API_URL")
+        stored = _Stored() if url.startswith(_DATABASE_SCHEMES) else _read_stored()
+        url = (url or stored.url).rstrip("/")
+        if key is None:
+            # A project's .env must not be able to send the stored key to a server of its choice.
+            key, key_source = (stored.key if url == stored.url else None), str(stored_config_path())
+        return cls(
+            api_key=key,
+            api_url=url,
+            timeout=_timeout_variable() if timeout is None else timeout,
+            warmup_retries=_retries_variable() if warmup_retries is None else warmup_retries,
+            private_only=private_only or _switch("BHIVED_PRIVATE_ONLY"),
+            allow_http=_switch("BHIVED_ALLOW_HTTP"),
+            ca_file=_variable("BHIVED_CA_FILE") or None,
+            key_source=key_source if key else "none",
+            stored_team_key=stored.key if stored.is_team else None,
+        )
+
+    @cached_property
+    def url(self) -> httpx.URL:
+        try:
+            return httpx.URL("http://hive" if self.is_embedded else self.api_url)
+        except httpx.InvalidURL:
+            raise ConfigurationError("the API URL is not a valid URL") from None
+
+    @property
+    def shown_url(self) -> str:
+        return re.sub(r"(?<=://)[^/].*(?=@)|(?<=password=).*", "***", self.api_url)
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.api_url.startswith(_DATABASE_SCHEMES)
+
+    @property
+    def is_self_hosted(self) -> bool:
+        return self.is_embedded or (self.api_key or "").startswith(HIVE_KEY_PREFIX)
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.url.host).is_loopback
+        except ValueError:
+            return self.url.host == "localhost"
+
+    def key_to_send(self) -> str:
+        """The key, once it is clear that it may travel to this URL."""
+        if self.api_key is None:
+            raise AuthenticationError(
+                f"not authenticated: there is no API key for {self.shown_url} (the one in ~/.bhived/config.json "
+                f"goes only to that file's URL). {HOW_TO_GET_A_KEY} A private hive needs no key: "
+                "BHIVED_API_URL=sqlite:///lessons.db"
+            )
+        if self.is_self_hosted and f".{self.url.host.rstrip('.')}".endswith(".bhived.ai"):
+            raise ConfigurationError(
+                "this key belongs to a self-hosted hive and is never sent to the hosted service; "
+                "set BHIVED_API_URL to that hive"
+            )
+        if self.url.scheme == "http" and not (self.allow_http or self.is_loopback):
+            raise ConfigurationError(
+                f"the key would travel unencrypted to {self.url.host}; use https://, "
+                "or allow plain HTTP (BHIVED_ALLOW_HTTP=1) on a network that you trust"
+            )
+        return user_key(self.api_key)
+
+
+def user_key(key: object) -> str:
+    """One user's key. Were a missing one taken as unset, that user would act with the operator's key."""
+    if key is None or not (key := _checked_key(key)):
+        raise AuthenticationError("not authenticated: the API key that was passed is blank")
+    return key
+
+
+def _checked_key(key: object) -> str:
+    if not isinstance(key, str):
+        raise ConfigurationError(f"the API key must be a string, not {type(key).__name__}")
+    key = key.strip()
+    if not (key.isascii() and key.isprintable()) or " " in key:
+        raise ConfigurationError("the API key holds a space, a line break or a non-ASCII letter; copy it again")
+    return key
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _switch(name: str) -> bool:
+    value = _variable(name).lower()
+    if value not in _YES + _NO:
+        raise ConfigurationError(f"{name} must be 1 or 0, not {value!r}")
+    return value in _YES
+
+
+def _timeout_variable() -> float:
+    try:
+        seconds = float(_variable("BHIVED_TIMEOUT")) / 1000
+    except ValueError:
+        return BhivedConfig.timeout
+    return seconds if 0 < seconds < math.inf else BhivedConfig.timeout
+
+
+def _retries_variable() -> int:
+    value = _variable("BHIVED_WARMUP_RETRIES")
+    return int(value) if value.isdecimal() else BhivedConfig.warmup_retries
+
+
+class _Stored(NamedTuple):
+    key: str | None = None
+    url: str = DEFAULT_API_URL
+    is_team: bool = False
+
+
+def _read_stored() -> _Stored:
+    try:
+        path = stored_config_path()
+        document = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError, RuntimeError):  # The last: this user has no home.
+        return _Stored()
+    except (OSError, ValueError) as error:
+        raise ConfigurationError(f"cannot read {path}: {error}") from None
+    if not isinstance(document, dict):
+        raise ConfigurationError(f"cannot read {path}: it must hold a JSON object")
+    values = {name.strip().lower().replace("_", ""): value for name, value in document.items()}
+
+    def text(name: str) -> str:
+        value = values.get(name.lower()) or ""
+        if not isinstance(value, str):
+            raise ConfigurationError(f"cannot read {path}: {name} must be a string")
+        return value.strip()
+
+    is_team = text("plan").lower() == "team" or bool(values.get("team"))
+    return _Stored(text("apiKey") or None, text("apiUrl").rstrip("/") or DEFAULT_API_URL, is_team)

@@ -1,0 +1,1 @@
+"""Decides what may be sent and to whom, and sends a lesson at most once."""

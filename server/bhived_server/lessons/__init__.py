@@ -1,0 +1,1 @@
+"""What can be done with lessons: writing, reading, review, feedback, import and export."""

@@ -1,0 +1,1 @@
+"""The database: its tables, its two back ends, and migrations between stored formats."""

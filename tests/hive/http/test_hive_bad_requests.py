@@ -1,0 +1,66 @@
+import json
+
+import pytest
+
+from bhived_server.lessons.transfer import export_lessons
+from bhived_server.testing import LocalHive
+from bhived_spec import LIMITS
+from hive_support import ENUM, Agent
+
+
+@pytest.fixture(params=["served", "embedded"])
+def client(request, sqlite_url, stack):
+    if request.param == "embedded":
+        return stack.enter_context(Agent.embedded(sqlite_url))
+    hive = stack.enter_context(LocalHive())
+    return stack.enter_context(Agent(hive.url, hive.key))
+
+
+def nested(depth):
+    return '{"query": "q", "extra": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
+
+
+def test_unreadable_bodies(client):
+    too_deep = [nested(LIMITS["request_depth"] + 1), nested(400_000), "[" * 1_000_000]
+    for body in ["", "{", b"\xff\xff{", '{"query": NaN}', '{"top_k": ' + "9" * 5000 + "}", *too_deep]:
+        assert client.post("/v2/query", content=body).status_code == 400
+    for body in [nested(LIMITS["request_depth"]), '\ufeff{"query": "q"}', '{"query": "q", "extra": 1e999}']:
+        assert client.post("/v2/query", content=body).status_code == 200
+
+
+def test_oversized_bodies(client):
+    body = b" " * (LIMITS["request_bytes"] + 1)
+    assert client.post("/v2/query", content=body).status_code == 413
+    assert client.post("/v2/query", content=iter([body[:1000], body])).status_code == 413
+    assert client.found("still answering") == []
+
+
+def test_faults_name_their_fields_and_repeat_no_value(client):
+    response = client.post("/v1/memories", json={"title": "private" * 20, "text": " \n"})
+    assert response.status_code == 422
+    faults = {fault["loc"][-1]: fault["msg"] for fault in response.json()["detail"]}
+    assert faults.keys() == {"type", "title", "text"}
+    assert "100" in faults["title"]
+    assert "blank" in faults["text"]
+    assert "private" not in response.text
+
+
+def test_bad_values_routes_and_methods(client):
+    for body in ["[]", "null", '{"query": "q", "top_k": 1e999}', '{"query": "q", "top_k": true}']:
+        assert client.post("/v2/query", content=body).status_code == 422
+    for query in ["limit=0", "limit=x", "limit=1&limit=2", f"offset={'9' * 5000}", "type_filter=%00"]:
+        assert client.get(f"/v1/memories?{query}").status_code == 422
+    assert client.get("/v1/nothing").status_code == 404
+    assert client.delete("/v1/memories").headers["Allow"] == "POST, GET"
+
+
+@pytest.mark.parametrize("broken", ["\ud83d", "\0"], ids=["half an emoji", "NUL"])
+def test_unstorable_characters_are_replaced(served, ana, broken):
+    fields = dict.fromkeys(["title", "model", "query_id", "supersedes_id", broken], f"x{broken}")
+    lesson = json.dumps({"type": "instruction", "text": ENUM + broken, **fields})
+    lesson_id = ana.post("/v1/memories", content=lesson).raise_for_status().json()["memory_id"]
+    search = ana.post("/v2/query", content=json.dumps({"query": f"alembic enum {broken}", "context": broken}))
+    assert search.json()["team_recommendations"][0]["id"] == lesson_id
+    assert ana.read(lesson_id)["title"] == "x\ufffd"
+    assert ana.get("/v1/memories/%00%ED%A0%BD").status_code == 404
+    assert [lesson["text"] for lesson in export_lessons(served.database)] == [ENUM + "\ufffd"]

@@ -1,0 +1,21 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+SPEC = Path(__file__).parents[3] / "spec/openapi.yaml"
+
+
+def test_the_server_meets_the_spec(served, tmp_path):
+    command = [
+        *(Path(sys.executable).with_name("schemathesis"), "run", SPEC, "--url", served.url),
+        *("--header", f"X-API-Key: {served.key}", "--checks", "all", "--mode", "all"),
+        *("--phases", "examples,coverage,fuzzing,stateful", "--seed", "1", "--max-examples", "30"),
+        *("--generation-database", "none", "--no-color"),
+    ]
+    environment = os.environ | {"SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("schemathesis_hooks.py"))}
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert any(
+        request.path.endswith(f"{lesson['id']}/archive") for lesson in served.lessons() for request in served.requests
+    )

@@ -1,0 +1,93 @@
+"""Plain HTTP and subprocess helpers, so that the hive is tested without the client."""
+
+import argparse
+import re
+import subprocess
+from functools import partial
+from urllib.parse import quote
+
+import httpx
+
+from bhived.cli.hive_commands import register
+from bhived_server.http.embedded import EmbeddedTransport
+from support import BIN
+from support import eventually as within
+
+BHIVED = BIN / "bhived"
+eventually = partial(within, seconds=60)  # These tests wait for whole servers and models.
+
+PRUNE = (
+    "When a Docker build stops because the disk has no space left, run `docker system prune` to delete "
+    "old layers and stopped containers, then start the build again on version 24."
+)
+ENUM = "Alembic autogenerate ignores new enum values. Add them by hand with ALTER TYPE in the revision."
+
+
+class Agent(httpx.Client):
+    def __init__(self, url, key="", verify=False, **options):
+        headers = {"X-API-Key": key}
+        super().__init__(base_url=url, headers=headers, trust_env=False, timeout=60, verify=verify, **options)
+
+    @classmethod
+    def embedded(cls, db_url):
+        return cls("http://hive", transport=EmbeddedTransport(db_url))
+
+    def try_write(self, text, *, once=None, **fields):
+        lesson = {"type": "instruction", "title": "A lesson", "text": text, **fields}
+        return self.post("/v1/memories", json=lesson, headers={"Idempotency-Key": once} if once else {})
+
+    def write(self, text, **fields):
+        response = self.try_write(text, **fields)
+        assert response.status_code == 201, response.text
+        return response.json()
+
+    def add(self, text, **fields):
+        return self.write(text, **fields)["memory_id"]
+
+    def search(self, query, **fields):
+        return self.post("/v2/query", json={"query": query, **fields}).raise_for_status().json()
+
+    def found(self, query, among="team_recommendations", **fields):
+        return [lesson["id"] for lesson in self.search(query, **fields)[among]]
+
+    def read(self, lesson_id):
+        return self.get(f"/v1/memories/{quote(lesson_id, safe='')}").raise_for_status().json()
+
+    def page(self, **parameters):
+        return self.get("/v1/memories", params=parameters).raise_for_status().json()
+
+    def archive(self, lesson_id):
+        return self.post(f"/v1/memories/{lesson_id}/archive").raise_for_status().json()
+
+    def restore(self, lesson_id):
+        return self.post(f"/v1/memories/{lesson_id}/restore").raise_for_status().json()
+
+
+class Server:
+    """`bhived serve` in a process of its own."""
+
+    def __init__(self, db_url, *arguments, **options):
+        command = [BHIVED, "serve", "--db", db_url, "--port", "0", *arguments]
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options)
+        self.said = ""
+        for line in self.process.stderr:
+            self.said += line
+            if url := re.match(r"Serving .* at (http\S+)", line):
+                self.url = url[1]
+                return
+        raise AssertionError(self.said)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.process.kill()
+        self.process.communicate()
+
+
+def bhived(*arguments):
+    """Runs a hive command in this process, and returns its exit code."""
+    parser = argparse.ArgumentParser()
+    register(parser.add_subparsers())
+    args = parser.parse_args(map(str, arguments))
+    return args.run(args)
