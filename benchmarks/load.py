@@ -25,7 +25,7 @@ import psutil
 
 from bhived_server.hive import Hive
 from bhived_server.keys import LOCAL, create_key
-from bhived_server.lessons.transfer import import_lessons
+from bhived_server.transfer import import_lessons
 
 from .harness import read_retrieval, row, table
 

@@ -51,7 +51,7 @@ class Bhived:
 
     def add(self, lessons: Sequence[Lesson], vectors: Vectors) -> None:
         from bhived_server.hive import Hive
-        from bhived_server.lessons.transfer import import_lessons
+        from bhived_server.transfer import import_lessons
 
         ready = {(lesson["title"], lesson["text"]): pack(v) for lesson, v in zip(lessons, vectors, strict=True)}
         with Hive(self.url) as hive:

@@ -312,6 +312,13 @@ components:
         include_warnings: {type: boolean, default: true}
         include_episodes: {type: boolean, default: true}
         include_disputed: {type: boolean, default: true}
+        trigger:
+          description: >-
+            Set when nobody asked for this search: recall started it for a user's `message` or a tool's `failure`.
+            Lessons are then returned only on strong evidence.
+          x-origin: extension
+          type: string
+          enum: [message, failure]
 
     QueryResponse:
       description: What a search found, split into the team's own hive and the public one.
@@ -352,6 +359,11 @@ components:
         corroboration_count: {type: integer}
         contradiction_count: {type: integer}
         times_retrieved: {type: integer}
+        passage: &passage
+          description: Of a long lesson, the part that matched together with its fix. Absent when that is all of it.
+          x-origin: extension
+          type: string
+        updated_at: &last_changed {description: In ISO 8601., x-origin: extension, type: string}
         collapsed_ids: {type: array, items: {type: string}}
         has_skill: {type: boolean}
         has_mcp: {type: boolean}
@@ -378,6 +390,8 @@ components:
         type: {type: string}
         confidence: *relevance
         contradicts_memory_id: {type: string}
+        passage: *passage
+        updated_at: *last_changed
 
     Dispute:
       description: Two lessons that contradict each other.

@@ -1,6 +1,6 @@
 """Plain HTTP and subprocess helpers, so that the hive is tested without the client."""
 
-import argparse
+import os
 import re
 import subprocess
 from functools import partial
@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 import httpx
 
-from bhived.cli.hive_commands import register
+from bhived.cli import build_parser
 from bhived_server.http.embedded import EmbeddedTransport
-from support import BIN
+from support import BIN, ROOT
 from support import eventually as within
 
 BHIVED = BIN / "bhived"
@@ -87,7 +87,15 @@ class Server:
 
 def bhived(*arguments):
     """Runs a hive command in this process, and returns its exit code."""
-    parser = argparse.ArgumentParser()
-    register(parser.add_subparsers())
-    args = parser.parse_args(map(str, arguments))
+    args = build_parser().parse_args(map(str, arguments))
     return args.run(args)
+
+
+def examples(page, heading):
+    section = (ROOT / "docs" / page).read_text("utf-8").partition(f"# {heading}\n")[2].partition("\n## ")[0]
+    return re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)
+
+
+def shell(script, folder, programs=BHIVED.parent, **variables):
+    environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"} | variables
+    subprocess.run(["sh", "-ec", script], cwd=folder, env=environment, check=True)

@@ -31,6 +31,7 @@ INPUTS: dict[str, dict[str, Any]] = {
             "include_warnings": {"type": "boolean", "default": True},
             "include_episodes": {"type": "boolean", "default": True},
             "include_disputed": {"type": "boolean", "default": True},
+            "trigger": {"type": "string", "enum": ["message", "failure"]},
         },
         "required": ["query"],
     },

@@ -359,6 +359,15 @@ OPENAPI: dict[str, Any] = {
                     "include_warnings": {"type": "boolean", "default": True},
                     "include_episodes": {"type": "boolean", "default": True},
                     "include_disputed": {"type": "boolean", "default": True},
+                    "trigger": {
+                        "description": (
+                            "Set when nobody asked for this search: recall started it for a user's `message` or a tool's "
+                            "`failure`. Lessons are then returned only on strong evidence."
+                        ),
+                        "x-origin": "extension",
+                        "type": "string",
+                        "enum": ["message", "failure"],
+                    },
                 },
             },
             "QueryResponse": {
@@ -404,6 +413,15 @@ OPENAPI: dict[str, Any] = {
                     "corroboration_count": {"type": "integer"},
                     "contradiction_count": {"type": "integer"},
                     "times_retrieved": {"type": "integer"},
+                    "passage": {
+                        "description": (
+                            "Of a long lesson, the part that matched together with its fix. Absent when that is all of "
+                            "it."
+                        ),
+                        "x-origin": "extension",
+                        "type": "string",
+                    },
+                    "updated_at": {"description": "In ISO 8601.", "x-origin": "extension", "type": "string"},
                     "collapsed_ids": {"type": "array", "items": {"type": "string"}},
                     "has_skill": {"type": "boolean"},
                     "has_mcp": {"type": "boolean"},
@@ -434,6 +452,15 @@ OPENAPI: dict[str, Any] = {
                         "maximum": 1,
                     },
                     "contradicts_memory_id": {"type": "string"},
+                    "passage": {
+                        "description": (
+                            "Of a long lesson, the part that matched together with its fix. Absent when that is all of "
+                            "it."
+                        ),
+                        "x-origin": "extension",
+                        "type": "string",
+                    },
+                    "updated_at": {"description": "In ISO 8601.", "x-origin": "extension", "type": "string"},
                 },
             },
             "Dispute": {

@@ -12,7 +12,7 @@ from sqlalchemy import select
 
 from bhived_server.errors import StorageError, coded
 from bhived_server.keys import Caller
-from bhived_server.lessons import query_ids, writing
+from bhived_server.lessons import query_ids
 from bhived_server.lessons.answers import tier_lists
 from bhived_server.lessons.retrievals import Retrievals
 from bhived_server.search import Query
@@ -83,14 +83,11 @@ class Hive:
         query_id = query_ids.issue(self.database.secret, caller.team, [lesson["id"] for lesson in own])
         return {"query_id": query_id, **response}
 
-    def write(
-        self, caller: Caller, request: dict[str, Any], idempotency_key: str | None
-    ) -> tuple[dict[str, Any], bool]:
-        """Returns the response, and whether it is a replay. A write does not wait for the warm-up."""
+    def vector_columns(self, title: str, text: str) -> dict[str, Any]:
+        """What to store with a new lesson so that search finds it by meaning. It does not wait for the warm-up."""
         if not self._warming:
             self.model.load()
-        vector_columns = self.model.vector_columns(request["title"], request["text"])
-        return writing.write(self.database, caller, request, vector_columns, idempotency_key)
+        return self.model.vector_columns(title, text)
 
     def _index(self, team: str) -> TeamIndex:
         with self._lock:

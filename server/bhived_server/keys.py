@@ -28,6 +28,9 @@ class Caller:
 LOCAL = Caller(author="local", team="local")
 """Whoever holds the database itself: an embedded hive, or an import."""
 
+NOBODY = Caller(author="", team=PUBLIC)
+"""The caller of an operation that needs no key."""
+
 _BY_DIGEST = select(keys.c.id, keys.c.team).where(keys.c.digest == bindparam("digest"), keys.c.revoked_at.is_(None))
 
 

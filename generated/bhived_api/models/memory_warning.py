@@ -17,6 +17,8 @@ class MemoryWarning:
     confidence: float
     memory_id: str | None = None
     contradicts_memory_id: str | None = None
+    passage: str | None = None
+    updated_at: str | None = None
     raw: dict[str, Any] = field(factory=dict, repr=False, eq=False)
 
     @classmethod
@@ -29,5 +31,7 @@ class MemoryWarning:
             as_float(raw.get("confidence")) or 0.0,
             as_str(raw.get("memory_id")),
             as_str(raw.get("contradicts_memory_id")),
+            as_str(raw.get("passage")),
+            as_str(raw.get("updated_at")),
             raw,
         )

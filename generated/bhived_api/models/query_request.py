@@ -17,6 +17,7 @@ class QueryRequest:
     include_warnings: bool | None = None
     include_episodes: bool | None = None
     include_disputed: bool | None = None
+    trigger: str | None = None
     raw: dict[str, Any] = field(factory=dict, repr=False, eq=False)
 
     @classmethod
@@ -29,6 +30,7 @@ class QueryRequest:
             as_bool(raw.get("include_warnings")),
             as_bool(raw.get("include_episodes")),
             as_bool(raw.get("include_disputed")),
+            as_str(raw.get("trigger")),
             raw,
         )
 
@@ -42,5 +44,6 @@ class QueryRequest:
                 "include_warnings": self.include_warnings,
                 "include_episodes": self.include_episodes,
                 "include_disputed": self.include_disputed,
+                "trigger": self.trigger,
             }
         )

@@ -21,6 +21,8 @@ class ScoredMemory:
     corroboration_count: int | None = None
     contradiction_count: int | None = None
     times_retrieved: int | None = None
+    passage: str | None = None
+    updated_at: str | None = None
     collapsed_ids: list[str] | None = None
     has_skill: bool | None = None
     has_mcp: bool | None = None
@@ -41,6 +43,8 @@ class ScoredMemory:
             as_int(raw.get("corroboration_count")),
             as_int(raw.get("contradiction_count")),
             as_int(raw.get("times_retrieved")),
+            as_str(raw.get("passage")),
+            as_str(raw.get("updated_at")),
             as_list(raw.get("collapsed_ids"), as_str),
             as_bool(raw.get("has_skill")),
             as_bool(raw.get("has_mcp")),

@@ -1,16 +1,14 @@
 """Finds out who will be able to read a lesson. A team key that loses its grant publishes without any error."""
 
 from contextlib import suppress
-from typing import Literal
 
 from bhived._core import process
 from bhived._core.errors import AuthenticationError, BhivedError, WriteRefusedError
+from bhived._results.lessons import Visibility
 from bhived._transport.flow import Flow
 from bhived._transport.link import Link
 from bhived._transport.retry import fetch
 from bhived_api.api.default import read_subscription
-
-Visibility = Literal["private", "public"]
 
 VISIBILITY_BY_PLAN: dict[str | None, Visibility] = {"team": "private", "free": "public", "pro": "public"}
 _QUICK_CHECK_SECONDS = 2.0

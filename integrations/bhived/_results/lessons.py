@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from bhived._policy.audience import Visibility
 from bhived._results.search import raw_field
 from bhived.rendering.report import lesson_report, write_report
 from bhived_api.models.memory import Memory
 from bhived_api.models.write_response import WriteResponse
+
+Visibility = Literal["private", "public"]
 
 
 @dataclass(frozen=True)

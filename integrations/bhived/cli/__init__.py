@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import bhived
 from bhived_spec import VERSION
 
-from . import client_commands, doctor, hive_commands
+from . import client_commands, doctor, keys, purge, serve, transfer
 from .output import print_error
 
 _EXIT_CODES = """exit codes:
@@ -26,7 +26,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"bhived {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (client_commands, doctor, hive_commands):
+    for group in (client_commands, doctor, serve, keys, transfer, purge):
         group.register(commands)
     return parser
 

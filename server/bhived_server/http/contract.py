@@ -1,85 +1,16 @@
 """Routes and validation, read from the OpenAPI document so that no path or limit is typed twice."""
 
-import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qs, unquote
 
-import jsonschema_rs
-
 from bhived_server.errors import RequestError, coded
 from bhived_server.http.messages import Request
+from bhived_server.schemas import Shape, parse_json, resolve, storable
 from bhived_spec import LIMITS
 from bhived_spec.openapi import OPENAPI
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-
-
-def resolve(node: Any) -> Any:
-    """A part of the document, with each $ref replaced by what it points to."""
-    if isinstance(node, list):
-        return [resolve(item) for item in node]
-    if not isinstance(node, dict):
-        return node
-    resolved = {name: resolve(value) for name, value in node.items() if name != "$ref"}
-    if "$ref" in node:
-        *_, kind, name = node["$ref"].split("/")
-        return resolve(OPENAPI["components"][kind][name]) | resolved
-    return resolved
-
-
-def parse_json(source: str | bytes) -> Any:
-    """Parse JSON into values that any database can store. Raises ValueError."""
-    try:
-        return storable(json.loads(source, parse_constant=_refuse_constant))
-    except RecursionError:
-        raise ValueError(f"it nests deeper than {LIMITS['request_depth']} levels") from None
-
-
-def storable(value: Any, depth: int = 0) -> Any:
-    """NUL and halves of surrogate pairs become U+FFFD."""
-    if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value)
-    if not isinstance(value, list | dict):
-        return value
-    if depth >= LIMITS["request_depth"]:
-        raise RecursionError
-    if isinstance(value, list):
-        return [storable(item, depth + 1) for item in value]
-    return {storable(name): storable(item, depth + 1) for name, item in value.items()}
-
-
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a JSON value")
-
-
-class Shape:
-    """The JSON Schema of an object."""
-
-    def __init__(self, schema: dict[str, Any]) -> None:
-        self._properties: dict[str, Any] = schema["properties"]
-        self._validator = jsonschema_rs.Draft202012Validator(schema, mask="the value")
-
-    def faults(self, value: Any, place: str) -> list[dict[str, Any]]:
-        faults = []
-        for error in self._validator.iter_errors(value):
-            keyword = error.schema_path[-1]
-            location = [place, *error.instance_path]
-            if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Required):
-                location.append(error.kind.property)
-            is_blank = keyword == "pattern" and not str(error.instance).strip()
-            message = "the value is blank" if is_blank else error.message
-            faults.append({"loc": location, "msg": message, "type": keyword})
-        return faults
-
-    def accept(self, value: Any, place: str) -> dict[str, Any]:
-        """The known fields, with defaults filled in and nulls left out."""
-        if faults := self.faults(value, place):
-            raise RequestError(422, faults)
-        fields = {name: value.get(name, schema.get("default")) for name, schema in self._properties.items()}
-        return {name: field for name, field in fields.items() if field is not None}
 
 
 @dataclass
@@ -93,6 +24,10 @@ class Operation:
     @property
     def needs_key(self) -> bool:
         return self.definition.get("security") != []
+
+    @property
+    def success_status(self) -> int:
+        return min(map(int, self.definition["responses"]))
 
     def arguments(self, request: Request) -> dict[str, Any]:
         """The checked fields of the body or, without one, of the query string."""

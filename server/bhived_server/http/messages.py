@@ -28,6 +28,14 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Reply:
+    """What a handler answers. The spec says with which status."""
+
+    value: Any = None
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Response:
     status: int
     body: bytes

@@ -3,13 +3,15 @@
 import itertools
 import threading
 from collections.abc import Sequence
+from typing import Any, TypeAlias
 
-from sqlalchemy import bindparam, select, tuple_
+from sqlalchemy import Row, bindparam, select, tuple_
 
-from bhived_server.lessons.store import Lesson
 from bhived_server.search import Embedder, Entry, Match, Query, SearchIndex
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import SEARCHABLE, lessons
+
+Lesson: TypeAlias = Row[Any]
 
 PAGE = 5000
 _FEW = 32

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from bhived_server.lessons.transfer import export_lessons
 from bhived_server.testing import LocalHive
+from bhived_server.transfer import export_lessons
 from bhived_spec import LIMITS
 from hive_support import ENUM, Agent
 

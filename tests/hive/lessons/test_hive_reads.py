@@ -1,9 +1,9 @@
 import pytest
 
 from bhived_server import hive as hive_module
-from bhived_server.lessons.transfer import import_lessons
 from bhived_server.search import team_index
 from bhived_server.storage import tables
+from bhived_server.transfer import import_lessons
 from bhived_spec import VERSION
 from hive_support import ENUM, PRUNE, Agent
 

@@ -1,5 +1,5 @@
 from bhived_server.hive import Hive
-from bhived_server.lessons.transfer import import_lessons
+from bhived_server.transfer import import_lessons
 from hive_support import ENUM, PRUNE, Agent
 
 QUERY = "docker build no space left"

@@ -7,11 +7,12 @@ import pytest
 from bhived_server import hive as hive_module
 from bhived_server.hive import Hive
 from bhived_server.http import dispatch
+from bhived_server.http.handlers import Call, carry_out
 from bhived_server.http.messages import Request
 from bhived_server.keys import LOCAL
-from bhived_server.lessons.transfer import import_lessons
 from bhived_server.search import load_embedder, stored_vectors
 from bhived_server.storage.tables import lessons
+from bhived_server.transfer import import_lessons
 from hive_support import ENUM, PRUNE, Agent, eventually
 
 NOTES = [{"type": "note", "title": f"Note {n}", "text": f"Remember item {n}."} for n in range(40)]
@@ -48,7 +49,8 @@ def test_while_the_model_loads_searches_get_503_and_writes_work(sqlite_url, embe
         response = search(hive)
         assert (response.status, response.headers["Retry-After"]) == (503, "1")
         assert b"models_warming" in response.body
-        hive.write(LOCAL, {"type": "instruction", "action": "new", "title": "Enums", "text": ENUM}, None)
+        lesson = {"type": "instruction", "action": "new", "title": "Enums", "text": ENUM}
+        carry_out("write_memory", Call(hive, LOCAL, lesson))
         loaded.set()
         eventually(lambda: search(hive).status == 200)
         assert ENUM.encode() in search(hive).body

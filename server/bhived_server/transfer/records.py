@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bhived_server.errors import HiveError
-from bhived_server.http.contract import Shape, parse_json, resolve, storable
+from bhived_server.schemas import Shape, parse_json, resolve, storable
 from bhived_server.storage.tables import timestamp
 
 _WRITE = resolve({"$ref": "#/components/schemas/WriteRequest"})["properties"]

@@ -12,10 +12,10 @@ from bhived_server.hive import Hive
 from bhived_server.keys import LOCAL
 from bhived_server.lessons.comparison import Wording
 from bhived_server.lessons.reading import version_history
-from bhived_server.lessons.records import FIELDS, Record, note_id, record, stable_id
 from bhived_server.lessons.store import Lesson, Store, blank_lesson
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import disputes, lessons, now, versions
+from bhived_server.transfer.records import FIELDS, Record, note_id, record, stable_id
 
 T = TypeVar("T")
 Progress: TypeAlias = Callable[[Sequence[Any], str], Iterable[Any]]

@@ -1,0 +1,52 @@
+import signal
+import ssl
+import subprocess
+import sys
+
+import httpx
+import pytest
+import trustme
+
+from hive_support import ENUM, Agent, bhived
+
+SECRET = "zq7xv9leakedvalue"
+
+
+def test_serving_over_tls(sqlite_url, tmp_path, serve):
+    authority = trustme.CA()
+    certificate = authority.issue_cert("127.0.0.1")
+    certificate.cert_chain_pems[0].write_to_path(tmp_path / "cert.pem")
+    certificate.private_key_pem.write_to_path(tmp_path / "key.pem")
+    server = serve(sqlite_url, "--tls-cert", tmp_path / "cert.pem", "--tls-key", tmp_path / "key.pem")
+    assert server.url.startswith("https://127.0.0.1:")
+    trusting = ssl.create_default_context()
+    with Agent(server.url, verify=trusting) as stranger, pytest.raises(httpx.ConnectError):
+        stranger.get("/health")
+    authority.configure_trust(trusting)
+    with Agent(server.url, verify=trusting) as member:
+        assert member.get("/health").status_code == 200
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_server_stops_cleanly_and_keeps_its_counts(sqlite_url, serve, capsys, stop):
+    bhived("keys", "create", "--db", sqlite_url)
+    server = serve(sqlite_url)
+    with Agent(server.url, capsys.readouterr().out.strip()) as member:
+        lesson_id = member.add(ENUM)
+        assert member.found("alembic enum") == [lesson_id]
+    server.process.send_signal(stop)
+    assert (server.process.wait(30), server.process.stderr.read()) == (0, "")
+    with Agent.embedded(sqlite_url) as local:
+        assert local.read(lesson_id)["times_retrieved"] == 1
+
+
+def test_serve_explains_why_it_cannot_start(served, db_url, tmp_path, capsys):
+    assert bhived("serve", "--db", db_url, "--port", httpx.URL(served.url).port) == 1
+    assert "cannot listen" in capsys.readouterr().err
+    assert bhived("serve", "--db", db_url, "--tls-cert", tmp_path / "none.pem") == 1
+    assert "none.pem" in capsys.readouterr().err
+
+
+def test_registering_the_commands_imports_no_server():
+    check = "import sys, bhived.cli; sys.exit('bhived_server' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
