@@ -3,18 +3,30 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
 
 import bhived
 from bhived_spec import VERSION
 
-from . import client_commands, doctor, keys, purge, serve, transfer
 from .output import print_error
+
+# In the order of `--help`. Each has `register(commands)`, and imports what is slow only when its command runs.
+_MODULES = (
+    *("client_commands", "doctor", "setup", "hook", "mcp"),
+    *("serve", "console", "keys", "transfer", "backup", "purge"),
+)
 
 _EXIT_CODES = """exit codes:
   0  done, even if nothing matched    3  write outcome unknown
   1  failed                           4  write not saved: it is a duplicate
   2  wrong usage"""
+
+
+def _modules() -> Iterator[ModuleType]:
+    return (import_module(f"{__name__}.{name}") for name in _MODULES if find_spec(f"{__name__}.{name}"))
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -26,8 +38,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"bhived {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (client_commands, doctor, serve, keys, transfer, purge):
-        group.register(commands)
+    for module in _modules():
+        module.register(commands)
     return parser
 
 
