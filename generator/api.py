@@ -60,10 +60,11 @@ def _inputs(operation: dict[str, Any]) -> Schema:
     """The body's fields and the URL's parameters, as one flat object."""
     body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})
     parameters = [parameter for parameter in operation.get("parameters", []) if parameter["in"] != "header"]
-    fields = body.get("properties", {}) | {parameter["name"]: parameter["schema"] for parameter in parameters}
+    fields = body.get("properties", {}) | {each["name"]: each | each["schema"] for each in parameters}
     return {
         "properties": {name: _field(schema) for name, schema in fields.items()},
         "required": body.get("required", []) + [p["name"] for p in parameters if p.get("required")],
+        "extensions": [name for name, field in fields.items() if field.get("x-origin") == "extension"],
     }
 
 

@@ -65,7 +65,7 @@ def _render_templates(root: Path, out: Path, api: Api, file: ToolsFile) -> None:
     project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     version = project["version"]
     templates = _Templates(root / "templates", version=version, client_requires=project["dependencies"], api=api)
-    templates.render_folder("spec", out / "bhived_spec", tools=build_tools(file, api))
+    templates.render_folder("spec", out / "bhived_spec", tools=build_tools(file, api), texts=file.texts)
     schema = json.dumps(ToolsFile.model_json_schema(), indent=2) + "\n"
     (out / "tools.schema.json").write_bytes(schema.encode())
     for key in file.targets:

@@ -90,6 +90,8 @@ class ToolsFile(Entry):
     """bhived's tools, and the frameworks that they are generated for."""
 
     tools: Annotated[dict[Name, ToolEntry], Field(min_length=1)]
+    texts: dict[Name, Text]
+    """What a model reads besides the tools."""
     targets: dict[Name, TargetEntry]
 
 

@@ -34,6 +34,7 @@ INPUTS: dict[str, dict[str, Any]] = {
             "trigger": {"type": "string", "enum": ["message", "failure"]},
         },
         "required": ["query"],
+        "extensions": ["trigger"],
     },
     "write_memory": {
         "properties": {
@@ -46,6 +47,7 @@ INPUTS: dict[str, dict[str, Any]] = {
             "model": {"type": "string", "maxLength": 200},
         },
         "required": ["text", "title", "type"],
+        "extensions": [],
     },
     "list_memories": {
         "properties": {
@@ -55,19 +57,23 @@ INPUTS: dict[str, dict[str, Any]] = {
             "offset": {"type": "integer", "minimum": 0, "maximum": 1000000000, "default": 0},
         },
         "required": [],
+        "extensions": ["offset"],
     },
     "read_memory": {
         "properties": {"memory_id": {"type": "string", "minLength": 1, "maxLength": 200}},
         "required": ["memory_id"],
+        "extensions": [],
     },
     "archive_memory": {
         "properties": {"memory_id": {"type": "string", "minLength": 1, "maxLength": 200}},
         "required": ["memory_id"],
+        "extensions": [],
     },
     "restore_memory": {
         "properties": {"memory_id": {"type": "string", "minLength": 1, "maxLength": 200}},
         "required": ["memory_id"],
+        "extensions": [],
     },
-    "read_subscription": {"properties": {}, "required": []},
-    "read_health": {"properties": {}, "required": []},
+    "read_subscription": {"properties": {}, "required": [], "extensions": []},
+    "read_health": {"properties": {}, "required": [], "extensions": []},
 }

@@ -47,6 +47,8 @@ LAST_QUERY: Final = _LastQuery.LAST_QUERY
 class Operations:
     def __init__(self, link: Link, approvers: tuple[Approver, ...] = ()) -> None:
         self.link = link
+        self.config, self.http_client = link.config, link.http_client
+        self.destination, self.identity = link.destination, link.identity
         self.approvers = approvers
         self._last_query_ids: WeakKeyDictionary[object, str] = WeakKeyDictionary()
 
@@ -65,6 +67,8 @@ class Operations:
     def search(self, fields: Mapping[str, Any], query_limit: int | None = None) -> Flow[QueryResult]:
         """A search from wire fields, so that a field new to the spec needs no code here."""
         fields = checked_fields(screen_search(fields, self.link.config, query_limit), INPUTS["query"])
+        if not self.config.is_self_hosted:
+            fields = {name: value for name, value in fields.items() if name not in INPUTS["query"]["extensions"]}
         request = query.build_request(self.link.api, QueryRequest.from_dict(fields))
         found = yield from fetch(self.link, request, query.parse_success)
         return QueryResult.from_model(found, fields.get("scope"))
