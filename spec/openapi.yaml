@@ -5,6 +5,7 @@
 #   choice     they leave it open, and this value works with all of them
 #   extension  our hive has it; the hosted service may not
 # Every `maxLength` but the title's is a choice. Requests may carry unknown fields, which are ignored.
+# An operation changes something unless it is a GET or has `x-read-only: true`.
 openapi: 3.1.0
 info:
   title: bhived
@@ -23,11 +24,13 @@ x-limits:
   response_bytes: 33554432
   idempotency_key_hours: 24
   query_id_hours: 24
+  unanswered_days: 30
 
 paths:
   /v2/query:
     post:
       operationId: query
+      x-read-only: true
       summary: Search the lessons that the key can read.
       requestBody:
         required: true
@@ -88,12 +91,21 @@ paths:
             restore:
               operationId: restore_memory
               parameters: {memory_id: "$response.body#/memory_id"}
+            edit:
+              operationId: edit_memory
+              parameters: {memory_id: "$response.body#/memory_id"}
+            vote:
+              operationId: give_feedback
+              parameters: {memory_id: "$response.body#/memory_id"}
+            review:
+              operationId: review_memory
+              parameters: {memory_id: "$response.body#/memory_id"}
         "400": {$ref: "#/components/responses/Unreadable"}
         "401": {$ref: "#/components/responses/NoKey"}
         "403": {$ref: "#/components/responses/BadKey"}
         "409":
           description: >-
-            `duplicate_memory`: the writer already has a near-identical lesson, and nothing was stored.
+            `duplicate_memory`: the writer already has this lesson, or it was withdrawn. Nothing was stored.
             `write_in_progress`: an attempt with this idempotency key is still running.
           headers:
             Retry-After: {$ref: "#/components/headers/RetryAfter"}
@@ -111,14 +123,27 @@ paths:
       parameters:
         - {name: status_filter, in: query, schema: {$ref: "#/components/schemas/MemoryStatus"}}
         - {name: type_filter, in: query, schema: {$ref: "#/components/schemas/MemoryType"}}
-        - name: limit
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+        - name: search
           in: query
-          schema: {type: integer, minimum: 1, maximum: 200, default: 50, x-origin: choice}
-        - name: offset
-          in: query
-          description: How many lessons to pass over.
+          description: Only the best matches for this text, and the lessons of any status whose title contains it.
           x-origin: extension
-          schema: {type: integer, minimum: 0, maximum: 1000000000, default: 0}
+          schema: {type: string, maxLength: 2000}
+        - name: author
+          in: query
+          description: Only the lessons that this author wrote in the key's own team.
+          x-origin: extension
+          schema: {type: string, maxLength: 200}
+        - name: only
+          in: query
+          x-origin: extension
+          schema: {$ref: "#/components/schemas/MemoryFilter"}
+        - name: sort
+          in: query
+          description: Without it the newest come first, or with `search` the best matches.
+          x-origin: extension
+          schema: {$ref: "#/components/schemas/MemoryOrder"}
       responses:
         "200":
           description: One page.
@@ -144,12 +169,39 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "429": {$ref: "#/components/responses/RateLimited"}
         "503": {$ref: "#/components/responses/Unavailable"}
+    patch:
+      operationId: edit_memory
+      x-origin: extension
+      summary: Edit a lesson in place. A writer edits its own, and an admin any of its team.
+      parameters:
+        - $ref: "#/components/parameters/MemoryId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/EditRequest"}
+      responses:
+        "200":
+          description: The lesson. If the edit waits for approval, it is the waiting copy, whose `edits_id` names the lesson.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Memory"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/ChangedMeanwhile"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
 
   /v1/memories/{memory_id}/archive:
     post:
       operationId: archive_memory
       x-origin: extension
-      summary: Take a lesson out of search. A team key may archive any lesson of its team, a personal key its own.
+      summary: Take a lesson out of search.
       parameters:
         - $ref: "#/components/parameters/MemoryId"
       responses: &status_change
@@ -169,6 +221,288 @@ paths:
       parameters:
         - $ref: "#/components/parameters/MemoryId"
       responses: *status_change
+
+  /v1/memories/{memory_id}/feedback:
+    post:
+      operationId: give_feedback
+      x-origin: extension
+      summary: Say that a lesson of the key's team worked, or is wrong. It replaces the author's earlier vote.
+      parameters:
+        - $ref: "#/components/parameters/MemoryId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/FeedbackRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/OneMemory"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/memories/{memory_id}/review:
+    post:
+      operationId: review_memory
+      x-origin: extension
+      summary: Settle a waiting or flagged lesson. For admins.
+      parameters:
+        - $ref: "#/components/parameters/MemoryId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ReviewRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/OneMemory"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/ChangedMeanwhile"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/reviews:
+    get:
+      operationId: list_reviews
+      x-origin: extension
+      summary: List the team's waiting and flagged lessons, oldest first, with their nearest neighbours. For admins.
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 50, default: 10}}
+        - $ref: "#/components/parameters/Offset"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReviewList"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/overview:
+    get:
+      operationId: read_overview
+      x-origin: extension
+      summary: How the team's hive is used.
+      parameters:
+        - {name: days, in: query, schema: {type: integer, minimum: 1, maximum: 366, default: 30}}
+      responses:
+        "200":
+          description: Counts, and a few lessons that deserve a look.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Overview"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/unanswered:
+    get:
+      operationId: list_unanswered
+      x-origin: extension
+      summary: List the team's searches that found nothing, the most frequent first. For admins.
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+      responses:
+        "200":
+          description: One page. It is empty unless the team has `log_unanswered` on.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UnansweredList"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/unanswered/{search_id}/dismiss:
+    post:
+      operationId: dismiss_unanswered
+      x-origin: extension
+      summary: Delete a search from that log. For admins.
+      parameters:
+        - $ref: "#/components/parameters/SearchId"
+      responses:
+        "200":
+          description: The deleted entry.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UnansweredSearch"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/changes:
+    get:
+      operationId: list_changes
+      x-origin: extension
+      summary: List who changed what in the team, newest first. For admins.
+      parameters:
+        - {name: subject, in: query, description: The id of a lesson or a key., schema: {type: string, maxLength: 200}}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ChangeList"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/me:
+    get:
+      operationId: read_identity
+      x-origin: extension
+      summary: Who the key belongs to, and what it may do.
+      responses:
+        "200":
+          description: The key's author, team and role.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Identity"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/team:
+    get:
+      operationId: read_team
+      x-origin: extension
+      summary: The settings of the key's team.
+      responses:
+        "200": {$ref: "#/components/responses/TeamSettings"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    patch:
+      operationId: update_team
+      x-origin: extension
+      summary: Change the team's settings. For admins.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TeamRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/TeamSettings"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/keys:
+    get:
+      operationId: list_keys
+      x-origin: extension
+      summary: List the team's keys, oldest first, without their secrets. For admins.
+      responses:
+        "200":
+          description: Every key, the revoked ones too.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/KeyList"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: create_key
+      x-origin: extension
+      summary: Make a key for the team. For admins.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/KeyRequest"}
+      responses:
+        "201":
+          description: The key, with its `secret`.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Key"}
+          links:
+            revoke:
+              operationId: revoke_key
+              parameters: {key_id: "$response.body#/id"}
+            rotate:
+              operationId: rotate_key
+              parameters: {key_id: "$response.body#/id"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/keys/{key_id}/revoke:
+    post:
+      operationId: revoke_key
+      x-origin: extension
+      summary: Stop another key of the team from working, at once. For admins.
+      parameters:
+        - $ref: "#/components/parameters/KeyId"
+      responses:
+        "200":
+          description: The revoked key.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Key"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/keys/{key_id}/rotate:
+    post:
+      operationId: rotate_key
+      x-origin: extension
+      summary: Revoke another key of the team, and make one with the same author and rights. For admins.
+      parameters:
+        - $ref: "#/components/parameters/KeyId"
+      responses:
+        "201":
+          description: The new key, with its `secret`.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Key"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
 
   /v1/subscription:
     get:
@@ -212,7 +546,19 @@ components:
       name: memory_id
       in: path
       required: true
-      schema: {type: string, minLength: 1, maxLength: 200}
+      schema: &id {type: string, minLength: 1, maxLength: 200}
+    KeyId: {name: key_id, in: path, required: true, schema: *id}
+    SearchId: {name: search_id, in: path, required: true, schema: *id}
+    Limit:
+      name: limit
+      in: query
+      schema: {type: integer, minimum: 1, maximum: 200, default: 50, x-origin: choice}
+    Offset:
+      name: offset
+      in: query
+      description: How many items to pass over.
+      x-origin: extension
+      schema: {type: integer, minimum: 0, maximum: 1000000000, default: 0}
 
   headers:
     RetryAfter:
@@ -225,6 +571,11 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Memory"}
+    TeamSettings:
+      description: The settings as they now stand.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Team"}
     Unreadable:
       description: The body is not JSON, or nests deeper than `x-limits.request_depth`.
       x-origin: choice
@@ -235,10 +586,17 @@ components:
       description: No key was sent. Clients treat 401 and 403 alike.
       content: *plain_error
     BadKey:
-      description: The key is unknown or revoked.
-      content: *plain_error
+      description: >-
+        The key is unknown or revoked. Or, with the code `not_allowed` (an extension), the key works but may not do
+        this, and nothing was changed.
+      content:
+        application/json:
+          schema:
+            anyOf:
+              - $ref: "#/components/schemas/PlainError"
+              - $ref: "#/components/schemas/CodedError"
     NotFound:
-      description: There is no such lesson, or it is out of this key's reach. The two look the same.
+      description: There is nothing with this id, or it is out of this key's reach. The two look the same.
       content: *plain_error
     TooLarge:
       description: The body is larger than `x-limits.request_bytes`.
@@ -275,6 +633,10 @@ components:
       description: "`storage_full`: the disk is full, and nothing was stored."
       x-origin: extension
       content: *coded_error
+    ChangedMeanwhile:
+      description: "`changed_meanwhile`: the lesson no longer has this `version_hash`, and nothing was changed."
+      x-origin: extension
+      content: *coded_error
 
   schemas:
     Scope:
@@ -293,9 +655,39 @@ components:
       type: string
       enum: [instruction, mistake, update, note]
     MemoryStatus:
-      description: Search returns active and disputed lessons only.
+      description: Search returns active and disputed lessons only. `waiting`, for approval, is an extension.
       type: string
-      enum: [active, archived, disputed, superseded]
+      enum: [active, archived, disputed, superseded, waiting]
+    MemoryFilter:
+      description: >-
+        Of the lessons that search can return, those that somebody called wrong (`flagged`),
+        or that no search has returned yet (`unused`).
+      x-origin: extension
+      type: string
+      enum: [flagged, unused]
+    MemoryOrder:
+      description: >-
+        What comes first: the `newest` or `oldest` lessons, those `updated` last or not for the longest (`stale`),
+        those with the most votes that they worked (`helpful`), or those `retrieved` most often.
+      x-origin: extension
+      type: string
+      enum: [newest, oldest, updated, stale, helpful, retrieved]
+    Role:
+      description: A reader searches and reads. A writer also writes, votes and archives. An admin governs its team.
+      x-origin: extension
+      type: string
+      enum: [reader, writer, admin]
+    Verdict:
+      x-origin: extension
+      type: string
+      enum: [worked, wrong]
+    Decision:
+      description: >-
+        `approve` lets a waiting lesson or edit into search, or sets aside the votes against a flagged one.
+        `reject` archives it.
+      x-origin: extension
+      type: string
+      enum: [approve, reject]
 
     QueryRequest:
       description: A search.
@@ -319,6 +711,10 @@ components:
           x-origin: extension
           type: string
           enum: [message, failure]
+        preview:
+          description: Set when a person only tries a search out. It is then neither counted nor logged.
+          x-origin: extension
+          type: boolean
 
     QueryResponse:
       description: What a search found, split into the team's own hive and the public one.
@@ -356,9 +752,10 @@ components:
           type: number
           minimum: 0
           maximum: 1
-        corroboration_count: {type: integer}
-        contradiction_count: {type: integer}
+        corroboration_count: &worked {description: How many authors say that it worked., type: integer}
+        contradiction_count: &wrong {description: How many authors say that it is wrong., type: integer}
         times_retrieved: {type: integer}
+        team: &holder {description: The team that it belongs to., x-origin: extension, type: string}
         passage: &passage
           description: Of a long lesson, the part that matched together with its fix. Absent when that is all of it.
           x-origin: extension
@@ -390,11 +787,14 @@ components:
         type: {type: string}
         confidence: *relevance
         contradicts_memory_id: {type: string}
+        corroboration_count: *worked
+        contradiction_count: *wrong
+        team: *holder
         passage: *passage
         updated_at: *last_changed
 
     Dispute:
-      description: Two lessons that contradict each other.
+      description: A lesson, and what contradicts it. That is another lesson, or without an id the reason of a vote.
       type: object
       properties:
         memory_a_id: {type: string}
@@ -428,16 +828,18 @@ components:
       type: object
       required: [text, title, type]
       properties:
-        text: {type: string, minLength: 1, maxLength: 20000, pattern: '\S'}
-        title: {type: string, minLength: 1, maxLength: 100, pattern: '\S'}
+        text: &text {type: string, minLength: 1, maxLength: 20000, pattern: '\S'}
+        title: &title {type: string, minLength: 1, maxLength: 100, pattern: '\S'}
         type: {$ref: "#/components/schemas/LessonType"}
         action: {$ref: "#/components/schemas/WriteAction", default: new}
         query_id:
-          description: The search that this lesson answers. An unknown or expired id is ignored.
+          description: The search that this lesson answers. It changes no other lesson. An unknown id is ignored.
           type: [string, "null"]
           maxLength: 200
         supersedes_id:
-          description: An earlier lesson by the same key. Anyone else's is left as it is.
+          description: >-
+            An earlier lesson by the same author, or for an admin any of its team. A teammate's is left as it is,
+            and with `action: update` our hive refuses the write.
           type: [string, "null"]
           maxLength: 200
         model: {description: The model that wrote the lesson., type: [string, "null"], maxLength: 200}
@@ -466,9 +868,11 @@ components:
         action_performed: {type: string, enum: [created, updated, superseded, corroborated, contradicted]}
         query_id_linked: {type: [string, "null"]}
         supersedes_id_linked: {type: [string, "null"]}
-        entities_created:
-          description: Our hive has no graph, and counts the lesson's distinct words here.
-          type: integer
+        status:
+          description: Of what was written. `waiting` means that search will not see it until an admin approves it.
+          x-origin: extension
+          $ref: "#/components/schemas/MemoryStatus"
+        entities_created: {description: "Our hive has no graph, so its counts of graph parts are 0.", type: integer}
         entities_merged: {type: integer}
         relations_created: {type: integer}
         causal_relations: {type: integer}
@@ -490,14 +894,35 @@ components:
         status: {$ref: "#/components/schemas/MemoryStatus"}
         created_at: {description: ISO 8601., type: string}
         updated_at: {description: ISO 8601., type: string}
-        corroboration_count: {type: integer}
-        contradiction_count: {type: integer}
+        corroboration_count: *worked
+        contradiction_count: *wrong
         superseded_count: {type: integer}
         times_retrieved: {type: integer}
         version_count: {type: integer}
         source: {type: string}
-        version_history: {description: "Earlier versions, oldest first. Free-form.", type: array, items: {}}
+        team: *holder
+        author: &author
+          description: The name of a key, or the id of a key without a name.
+          x-origin: extension
+          type: string
+        edited_by: {description: "Who made this version, unless it is the first.", x-origin: extension, type: [string, "null"]}
+        supersedes_id: {description: The lesson that this one replaces., x-origin: extension, type: [string, "null"]}
+        edits_id:
+          description: Set on an edit that has not been approved. It names the lesson that the edit is for.
+          x-origin: extension
+          type: [string, "null"]
+        version_history:
+          description: >-
+            Earlier versions, oldest first. Free-form. In our hive each has `type`, `title`, `text`, `updated_at`
+            and `edited_by`, who made it.
+          type: array
+          items: {}
         version_hash: {type: string}
+        votes:
+          description: Newest first. Only keys of the lesson's own team see them.
+          x-origin: extension
+          type: array
+          items: {$ref: "#/components/schemas/Vote"}
         responding_to_query: {type: [string, "null"]}
         archived_at: {type: [string, "null"]}
         restore_count: {type: integer}
@@ -510,6 +935,225 @@ components:
         memories: {type: array, items: {$ref: "#/components/schemas/Memory"}}
         count: {description: Lessons on this page., type: integer}
         total: {description: Readable lessons that pass the filters., type: integer}
+
+    EditRequest:
+      description: The fields to change. The earlier version is kept.
+      x-origin: extension
+      type: object
+      properties:
+        title: *title
+        text: *text
+        type: {$ref: "#/components/schemas/LessonType"}
+        keep_votes:
+          description: Votes stop counting when the text changes. An admin who only mends a typo can keep them.
+          type: boolean
+          default: false
+        version_hash: &as_read
+          description: From when the lesson was read. The request is refused if the lesson has been edited since.
+          type: string
+          maxLength: 200
+
+    FeedbackRequest:
+      description: A vote on a lesson.
+      x-origin: extension
+      type: object
+      required: [verdict]
+      properties:
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        reason: {description: "Why it is wrong, or where it worked.", type: [string, "null"], maxLength: 2000}
+
+    Vote:
+      description: What one author says of a lesson.
+      x-origin: extension
+      type: object
+      required: [author, verdict, created_at, counts]
+      properties:
+        author: *author
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        reason: {type: [string, "null"]}
+        mistake_id: {description: The mistake that the vote came with., type: [string, "null"]}
+        created_at: &time {description: ISO 8601., type: string}
+        counts: {description: "False once the lesson has been rewritten, or an admin has set the vote aside.", type: boolean}
+
+    ReviewRequest:
+      description: An admin's decision on a lesson.
+      x-origin: extension
+      type: object
+      required: [decision]
+      properties:
+        decision: {$ref: "#/components/schemas/Decision"}
+        version_hash: *as_read
+
+    Review:
+      description: A lesson that an admin should settle. It is flagged unless its status is `waiting`.
+      x-origin: extension
+      type: object
+      required: [memory, neighbours]
+      properties:
+        memory: {$ref: "#/components/schemas/Memory"}
+        original: {description: The lesson that it would edit or replace., $ref: "#/components/schemas/Memory"}
+        neighbours: &memories {type: array, items: {$ref: "#/components/schemas/Memory"}}
+
+    ReviewList:
+      description: A page of lessons to settle.
+      x-origin: extension
+      type: object
+      required: [reviews, total]
+      properties:
+        reviews: {type: array, items: {$ref: "#/components/schemas/Review"}}
+        total: {type: integer}
+
+    Overview:
+      description: How a team's hive is used. The lists hold a few lessons each, of those that search can return.
+      x-origin: extension
+      type: object
+      required: [counts, days, helpful, unused, stale]
+      properties:
+        counts: {$ref: "#/components/schemas/LessonCounts"}
+        days: {description: "Every day in UTC, up to today.", type: array, items: {$ref: "#/components/schemas/Day"}}
+        helpful: *memories
+        unused: *memories
+        stale: *memories
+
+    LessonCounts:
+      description: How many of a team's lessons have each status, and how many pass each `MemoryFilter`.
+      x-origin: extension
+      type: object
+      required: [active, archived, disputed, superseded, waiting, flagged, unused]
+      properties:
+        active: {type: integer}
+        archived: {type: integer}
+        disputed: {type: integer}
+        superseded: {type: integer}
+        waiting: {type: integer}
+        flagged: {type: integer}
+        unused: {type: integer}
+
+    Day:
+      description: One day's searches by a team's keys.
+      x-origin: extension
+      type: object
+      required: [day, searches, answered]
+      properties:
+        day: {description: ISO 8601., type: string}
+        searches: {type: integer}
+        answered: {description: The searches that returned a lesson or a warning., type: integer}
+
+    UnansweredSearch:
+      description: A search that found nothing. It is deleted `x-limits.unanswered_days` after it was last made.
+      x-origin: extension
+      type: object
+      required: [id, query, times, last_searched_at]
+      properties:
+        id: {type: string}
+        query: {type: string}
+        trigger: {description: As in the request., type: [string, "null"]}
+        times: {type: integer}
+        last_searched_at: *time
+
+    UnansweredList:
+      description: A page of searches that found nothing.
+      x-origin: extension
+      type: object
+      required: [searches, total]
+      properties:
+        searches: {type: array, items: {$ref: "#/components/schemas/UnansweredSearch"}}
+        total: {type: integer}
+
+    Change:
+      description: One entry in the record of who changed what. The record holds no text of lessons or searches.
+      x-origin: extension
+      type: object
+      required: [created_at, author, action]
+      properties:
+        created_at: *time
+        author: *author
+        key_id: {description: Null for a change made on the database itself., type: [string, "null"]}
+        action: {description: Such as `lesson.edited` or `key.revoked`., type: string}
+        subject: {description: The id of the lesson or the key., type: [string, "null"]}
+        title: {description: "The present title of that lesson, or the author of that key.", type: [string, "null"]}
+
+    ChangeList:
+      description: A page of changes.
+      x-origin: extension
+      type: object
+      required: [changes, total]
+      properties:
+        changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+        total: {type: integer}
+
+    Identity:
+      description: Who a key belongs to.
+      x-origin: extension
+      type: object
+      required: [author, team, role, reads]
+      properties:
+        author: *author
+        team: {description: Where its writes land. `(public)` for a personal key., type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        reads: &reads
+          description: Other teams whose lessons the key reads. An admin can pass on only those that it reads itself.
+          type: array
+          maxItems: 20
+          items: {type: string, maxLength: 64}
+        key_id: {description: Null in an embedded hive., type: [string, "null"]}
+
+    TeamRequest:
+      description: The settings to change. Both are off at first.
+      x-origin: extension
+      type: object
+      properties:
+        require_review: &require_review
+          description: New and edited lessons wait until an admin approves them.
+          type: boolean
+        log_unanswered: &log_unanswered
+          description: Keep the text of searches that found nothing. Turning this off deletes the log.
+          type: boolean
+
+    Team:
+      description: A team's settings.
+      x-origin: extension
+      type: object
+      required: [name, require_review, log_unanswered, unanswered_days]
+      properties:
+        name: {type: string}
+        require_review: *require_review
+        log_unanswered: *log_unanswered
+        unanswered_days: {description: How long that log keeps a search., type: integer}
+
+    KeyRequest:
+      description: A key to make.
+      x-origin: extension
+      type: object
+      properties:
+        name: {description: Keys of one team with the same name are one author., type: string, maxLength: 100, default: ""}
+        role: {$ref: "#/components/schemas/Role", default: writer}
+        reads: *reads
+
+    Key:
+      description: An API key.
+      x-origin: extension
+      type: object
+      required: [id, name, author, team, role, reads, created_at]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        author: *author
+        team: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        reads: *reads
+        created_at: *time
+        last_used_at: {description: "ISO 8601, to within a minute.", type: [string, "null"]}
+        revoked_at: {type: [string, "null"]}
+        secret: {description: The key itself. It is shown only when the key is made., type: string}
+
+    KeyList:
+      description: A team's keys.
+      x-origin: extension
+      type: object
+      required: [keys]
+      properties:
+        keys: {type: array, items: {$ref: "#/components/schemas/Key"}}
 
     Subscription:
       description: A `team` key writes to its team's hive. Any other writes in public.
@@ -557,8 +1201,14 @@ components:
             - models_warming
             - storage_unavailable
             - storage_full
+            - not_allowed
+            - changed_meanwhile
         message: {type: string, x-origin: extension}
         duplicate_of: {type: string}
+        duplicate_status:
+          description: Of that lesson. If it is archived or superseded, it stays so.
+          x-origin: extension
+          $ref: "#/components/schemas/MemoryStatus"
         jaccard_similarity: {type: number, minimum: 0, maximum: 1}
         retry_after_seconds: {type: number}
 

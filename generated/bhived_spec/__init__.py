@@ -12,13 +12,19 @@ LIMITS: dict[str, int] = {
     "response_bytes": 33554432,
     "idempotency_key_hours": 24,
     "query_id_hours": 24,
+    "unanswered_days": 30,
 }
 
 Scope = Literal["team_plus_global", "team_only", "global_only"]
 LessonType = Literal["instruction", "mistake", "update"]
 WriteAction = Literal["new", "update"]
 MemoryType = Literal["instruction", "mistake", "update", "note"]
-MemoryStatus = Literal["active", "archived", "disputed", "superseded"]
+MemoryStatus = Literal["active", "archived", "disputed", "superseded", "waiting"]
+MemoryFilter = Literal["flagged", "unused"]
+MemoryOrder = Literal["newest", "oldest", "updated", "stale", "helpful", "retrieved"]
+Role = Literal["reader", "writer", "admin"]
+Verdict = Literal["worked", "wrong"]
+Decision = Literal["approve", "reject"]
 
 # By operation, a JSON Schema of the fields that a caller supplies.
 INPUTS: dict[str, dict[str, Any]] = {
@@ -32,9 +38,10 @@ INPUTS: dict[str, dict[str, Any]] = {
             "include_episodes": {"type": "boolean", "default": True},
             "include_disputed": {"type": "boolean", "default": True},
             "trigger": {"type": "string", "enum": ["message", "failure"]},
+            "preview": {"type": "boolean"},
         },
         "required": ["query"],
-        "extensions": ["trigger"],
+        "extensions": ["trigger", "preview"],
     },
     "write_memory": {
         "properties": {
@@ -51,16 +58,32 @@ INPUTS: dict[str, dict[str, Any]] = {
     },
     "list_memories": {
         "properties": {
-            "status_filter": {"type": "string", "enum": ["active", "archived", "disputed", "superseded"]},
+            "status_filter": {"type": "string", "enum": ["active", "archived", "disputed", "superseded", "waiting"]},
             "type_filter": {"type": "string", "enum": ["instruction", "mistake", "update", "note"]},
             "limit": {"type": "integer", "minimum": 1, "maximum": 200, "default": 50},
             "offset": {"type": "integer", "minimum": 0, "maximum": 1000000000, "default": 0},
+            "search": {"type": "string", "maxLength": 2000},
+            "author": {"type": "string", "maxLength": 200},
+            "only": {"type": "string", "enum": ["flagged", "unused"]},
+            "sort": {"type": "string", "enum": ["newest", "oldest", "updated", "stale", "helpful", "retrieved"]},
         },
         "required": [],
-        "extensions": ["offset"],
+        "extensions": ["offset", "search", "author", "only", "sort"],
     },
     "read_memory": {
         "properties": {"memory_id": {"type": "string", "minLength": 1, "maxLength": 200}},
+        "required": ["memory_id"],
+        "extensions": [],
+    },
+    "edit_memory": {
+        "properties": {
+            "title": {"type": "string", "minLength": 1, "maxLength": 100},
+            "text": {"type": "string", "minLength": 1, "maxLength": 20000},
+            "type": {"type": "string", "enum": ["instruction", "mistake", "update"]},
+            "keep_votes": {"type": "boolean", "default": False},
+            "version_hash": {"type": "string", "maxLength": 200},
+            "memory_id": {"type": "string", "minLength": 1, "maxLength": 200},
+        },
         "required": ["memory_id"],
         "extensions": [],
     },
@@ -72,6 +95,86 @@ INPUTS: dict[str, dict[str, Any]] = {
     "restore_memory": {
         "properties": {"memory_id": {"type": "string", "minLength": 1, "maxLength": 200}},
         "required": ["memory_id"],
+        "extensions": [],
+    },
+    "give_feedback": {
+        "properties": {
+            "verdict": {"type": "string", "enum": ["worked", "wrong"]},
+            "reason": {"type": "string", "maxLength": 2000},
+            "memory_id": {"type": "string", "minLength": 1, "maxLength": 200},
+        },
+        "required": ["verdict", "memory_id"],
+        "extensions": ["verdict"],
+    },
+    "review_memory": {
+        "properties": {
+            "decision": {"type": "string", "enum": ["approve", "reject"]},
+            "version_hash": {"type": "string", "maxLength": 200},
+            "memory_id": {"type": "string", "minLength": 1, "maxLength": 200},
+        },
+        "required": ["decision", "memory_id"],
+        "extensions": ["decision"],
+    },
+    "list_reviews": {
+        "properties": {
+            "limit": {"type": "integer", "minimum": 1, "maximum": 50, "default": 10},
+            "offset": {"type": "integer", "minimum": 0, "maximum": 1000000000, "default": 0},
+        },
+        "required": [],
+        "extensions": ["offset"],
+    },
+    "read_overview": {
+        "properties": {"days": {"type": "integer", "minimum": 1, "maximum": 366, "default": 30}},
+        "required": [],
+        "extensions": [],
+    },
+    "list_unanswered": {
+        "properties": {
+            "limit": {"type": "integer", "minimum": 1, "maximum": 200, "default": 50},
+            "offset": {"type": "integer", "minimum": 0, "maximum": 1000000000, "default": 0},
+        },
+        "required": [],
+        "extensions": ["offset"],
+    },
+    "dismiss_unanswered": {
+        "properties": {"search_id": {"type": "string", "minLength": 1, "maxLength": 200}},
+        "required": ["search_id"],
+        "extensions": [],
+    },
+    "list_changes": {
+        "properties": {
+            "subject": {"type": "string", "maxLength": 200},
+            "limit": {"type": "integer", "minimum": 1, "maximum": 200, "default": 50},
+            "offset": {"type": "integer", "minimum": 0, "maximum": 1000000000, "default": 0},
+        },
+        "required": [],
+        "extensions": ["offset"],
+    },
+    "read_identity": {"properties": {}, "required": [], "extensions": []},
+    "read_team": {"properties": {}, "required": [], "extensions": []},
+    "update_team": {
+        "properties": {"require_review": {"type": "boolean"}, "log_unanswered": {"type": "boolean"}},
+        "required": [],
+        "extensions": [],
+    },
+    "list_keys": {"properties": {}, "required": [], "extensions": []},
+    "create_key": {
+        "properties": {
+            "name": {"type": "string", "maxLength": 100, "default": ""},
+            "role": {"type": "string", "enum": ["reader", "writer", "admin"], "default": "writer"},
+            "reads": {"type": "array", "items": {"type": "string", "maxLength": 64}},
+        },
+        "required": [],
+        "extensions": ["role"],
+    },
+    "revoke_key": {
+        "properties": {"key_id": {"type": "string", "minLength": 1, "maxLength": 200}},
+        "required": ["key_id"],
+        "extensions": [],
+    },
+    "rotate_key": {
+        "properties": {"key_id": {"type": "string", "minLength": 1, "maxLength": 200}},
+        "required": ["key_id"],
         "extensions": [],
     },
     "read_subscription": {"properties": {}, "required": [], "extensions": []},

@@ -8,7 +8,7 @@ from ..types import as_float, as_str
 
 @define
 class Dispute:
-    """Two lessons that contradict each other."""
+    """A lesson, and what contradicts it. That is another lesson, or without an id the reason of a vote."""
 
     memory_a_id: str | None = None
     memory_a_text: str | None = None

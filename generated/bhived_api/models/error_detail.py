@@ -13,6 +13,7 @@ class ErrorDetail:
     error: str
     message: str | None = None
     duplicate_of: str | None = None
+    duplicate_status: str | None = None
     jaccard_similarity: float | None = None
     retry_after_seconds: float | None = None
     raw: dict[str, Any] = field(factory=dict, repr=False, eq=False)
@@ -23,6 +24,7 @@ class ErrorDetail:
             as_str(raw.get("error")) or "",
             as_str(raw.get("message")),
             as_str(raw.get("duplicate_of")),
+            as_str(raw.get("duplicate_status")),
             as_float(raw.get("jaccard_similarity")),
             as_float(raw.get("retry_after_seconds")),
             raw,

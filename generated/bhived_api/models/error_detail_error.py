@@ -2,10 +2,12 @@
 from typing import Literal
 
 ErrorDetailError = Literal[
+    "changed_meanwhile",
     "duplicate_memory",
     "idempotency_key_reused",
     "invalid_idempotency_key",
     "models_warming",
+    "not_allowed",
     "storage_full",
     "storage_unavailable",
     "write_in_progress",

@@ -3,7 +3,8 @@ from typing import Any, Self
 
 from attrs import define, field
 
-from ..types import as_any, as_int, as_list, as_str
+from ..models.vote import Vote
+from ..types import as_any, as_int, as_list, as_models, as_str
 
 
 @define
@@ -23,8 +24,14 @@ class Memory:
     times_retrieved: int | None = None
     version_count: int | None = None
     source: str | None = None
+    team: str | None = None
+    author: str | None = None
+    edited_by: str | None = None
+    supersedes_id: str | None = None
+    edits_id: str | None = None
     version_history: list[Any] | None = None
     version_hash: str | None = None
+    votes: list[Vote] | None = None
     responding_to_query: str | None = None
     archived_at: str | None = None
     restore_count: int | None = None
@@ -46,8 +53,14 @@ class Memory:
             as_int(raw.get("times_retrieved")),
             as_int(raw.get("version_count")),
             as_str(raw.get("source")),
+            as_str(raw.get("team")),
+            as_str(raw.get("author")),
+            as_str(raw.get("edited_by")),
+            as_str(raw.get("supersedes_id")),
+            as_str(raw.get("edits_id")),
             as_list(raw.get("version_history"), as_any),
             as_str(raw.get("version_hash")),
+            as_models(raw.get("votes"), Vote.from_dict),
             as_str(raw.get("responding_to_query")),
             as_str(raw.get("archived_at")),
             as_int(raw.get("restore_count")),

@@ -3,7 +3,7 @@ from typing import Any, Self
 
 from attrs import define, field
 
-from ..types import as_float, as_str
+from ..types import as_float, as_int, as_str
 
 
 @define
@@ -17,6 +17,9 @@ class MemoryWarning:
     confidence: float
     memory_id: str | None = None
     contradicts_memory_id: str | None = None
+    corroboration_count: int | None = None
+    contradiction_count: int | None = None
+    team: str | None = None
     passage: str | None = None
     updated_at: str | None = None
     raw: dict[str, Any] = field(factory=dict, repr=False, eq=False)
@@ -31,6 +34,9 @@ class MemoryWarning:
             as_float(raw.get("confidence")) or 0.0,
             as_str(raw.get("memory_id")),
             as_str(raw.get("contradicts_memory_id")),
+            as_int(raw.get("corroboration_count")),
+            as_int(raw.get("contradiction_count")),
+            as_str(raw.get("team")),
             as_str(raw.get("passage")),
             as_str(raw.get("updated_at")),
             raw,

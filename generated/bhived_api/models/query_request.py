@@ -18,6 +18,7 @@ class QueryRequest:
     include_episodes: bool | None = None
     include_disputed: bool | None = None
     trigger: str | None = None
+    preview: bool | None = None
     raw: dict[str, Any] = field(factory=dict, repr=False, eq=False)
 
     @classmethod
@@ -31,6 +32,7 @@ class QueryRequest:
             as_bool(raw.get("include_episodes")),
             as_bool(raw.get("include_disputed")),
             as_str(raw.get("trigger")),
+            as_bool(raw.get("preview")),
             raw,
         )
 
@@ -45,5 +47,6 @@ class QueryRequest:
                 "include_episodes": self.include_episodes,
                 "include_disputed": self.include_disputed,
                 "trigger": self.trigger,
+                "preview": self.preview,
             }
         )

@@ -21,6 +21,7 @@ class ScoredMemory:
     corroboration_count: int | None = None
     contradiction_count: int | None = None
     times_retrieved: int | None = None
+    team: str | None = None
     passage: str | None = None
     updated_at: str | None = None
     collapsed_ids: list[str] | None = None
@@ -43,6 +44,7 @@ class ScoredMemory:
             as_int(raw.get("corroboration_count")),
             as_int(raw.get("contradiction_count")),
             as_int(raw.get("times_retrieved")),
+            as_str(raw.get("team")),
             as_str(raw.get("passage")),
             as_str(raw.get("updated_at")),
             as_list(raw.get("collapsed_ids"), as_str),

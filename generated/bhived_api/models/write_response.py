@@ -23,6 +23,7 @@ class WriteResponse:
     next_edge_created: bool
     fingerprint_computed: bool
     provenance_steps: int
+    status: str | None = None
     raw: dict[str, Any] = field(factory=dict, repr=False, eq=False)
 
     @classmethod
@@ -41,5 +42,6 @@ class WriteResponse:
             as_bool(raw.get("next_edge_created")) or False,
             as_bool(raw.get("fingerprint_computed")) or False,
             as_int(raw.get("provenance_steps")) or 0,
+            as_str(raw.get("status")),
             raw,
         )

@@ -14,6 +14,10 @@ def build_request(
     type_filter: str | None = None,
     limit: int | None = None,
     offset: int | None = None,
+    search: str | None = None,
+    author: str | None = None,
+    only: str | None = None,
+    sort: str | None = None,
 ) -> httpx.Request:
     return client.request(
         "GET",
@@ -24,6 +28,10 @@ def build_request(
                 "type_filter": type_filter,
                 "limit": limit,
                 "offset": offset,
+                "search": search,
+                "author": author,
+                "only": only,
+                "sort": sort,
             }
         ),
     )
