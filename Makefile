@@ -60,7 +60,7 @@ bench: wheels .envs/newest/ready .envs/bench/ready .envs/client/ready
 ifeq ($(RETRIEVAL),)
 	@echo "Set RETRIEVAL for the guard, command line and search tables; see docs/benchmarks.md."
 else
-	@.envs/newest/bin/python -m benchmarks.guard --retrieval $(RETRIEVAL)
+	@.envs/newest/bin/python -m benchmarks.guard $(RETRIEVAL)
 	@.envs/newest/bin/python -m benchmarks.commands --retrieval $(RETRIEVAL)
 	@.envs/bench/bin/python -m benchmarks.search --retrieval $(RETRIEVAL) $(if $(LARGE),--large)
 endif

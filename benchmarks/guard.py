@@ -1,6 +1,7 @@
 """How often the guard troubles honest text, and how its time grows: python -m benchmarks.guard."""
 
 import argparse
+import json
 import statistics
 import timeit
 from pathlib import Path
@@ -10,7 +11,7 @@ from bhived.guard._contexts import CONTEXTS
 from bhived.guard._formats import FORMATS
 from bhived.guard._names import STEMS
 
-from .harness import read_retrieval, row, table
+from .harness import row, table
 
 # Repeated, each of these makes some pattern start again and again, or start and never finish.
 AWKWARD_UNITS = (
@@ -29,6 +30,10 @@ AWKWARD_UNITS = (
         "a.local ",
         "/home/",
         "cookie: a=b; ",
+        "token or aB3dE5gH7jK9 ",
+        "password or Abcdefgh1 ",
+        "\x1b[0m",
+        ":*:a:",
     ),
 )
 
@@ -41,12 +46,12 @@ def microseconds(text: str) -> float:
     return min(timeit.repeat(lambda: guard(text), number=1, repeat=3)) * 1e6
 
 
-def print_precision(lessons: list[str]) -> None:
-    refused = sum(mask_credentials(lesson) != lesson for lesson in lessons)
-    altered = sum(bool(replace_personal_details(lesson)[1]) for lesson in lessons)
-    table(f"Guard on {len(lessons):,} honest lessons", "Lessons", "Share", "Target")
-    row("Refused", str(refused), f"{refused / len(lessons):.2%}", "at most 0.3%")
-    row("Altered", str(altered), f"{altered / len(lessons):.2%}", "at most 2%")
+def print_precision(collections: dict[str, list[str]]) -> None:
+    table("Guard on honest lessons", "Lessons", "Refused (target 0.3%)", "Altered (target 2%)")
+    for name, lessons in collections.items():
+        refused = sum(mask_credentials(lesson) != lesson for lesson in lessons)
+        altered = sum(bool(replace_personal_details(lesson)[1]) for lesson in lessons)
+        row(name, f"{len(lessons):,}", f"{refused / len(lessons):.2%}", f"{altered / len(lessons):.2%}")
 
 
 def print_growth(label: str, texts: list[str]) -> None:
@@ -70,16 +75,21 @@ def print_times(label: str, usual: float, tenfold: float) -> None:
     row(label, f"{usual:,.0f} µs", f"{tenfold:,.0f} µs", f"{tenfold / usual:.1f}x")
 
 
+def read_texts(file: Path) -> list[str]:
+    lessons = map(json.loads, file.read_text("utf-8").split("\n")[:-1])
+    return [f"{lesson['title']}\n{lesson['text']}" for lesson in lessons]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--retrieval", type=Path, required=True, help="folder of lessons.jsonl and queries.jsonl")
-    records, queries = read_retrieval(parser.parse_args().retrieval)
-    lessons = [f"{lesson['title']}\n{lesson['text']}" for lesson in records]
+    parser.add_argument("folders", type=Path, nargs="*", help="folders that hold a lessons.jsonl")
+    collections = {folder.name: read_texts(folder / "lessons.jsonl") for folder in parser.parse_args().folders}
 
-    print_precision(lessons)
+    if collections:
+        print_precision(collections)
     table("Guard time", "Usual size", "Ten times the size", "Ratio")
-    print_growth("Queries", [query["query"] for query in queries])
-    print_growth("Lessons", lessons)
+    for name, lessons in collections.items():
+        print_growth(f"Lessons of {name}", lessons)
     print_worst_case(10_000)
 
 

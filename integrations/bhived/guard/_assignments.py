@@ -3,7 +3,7 @@
 import re
 
 from bhived.guard._names import STEMS, meaning_of
-from bhived.guard._scan import ALPHANUMERIC, Span, before, regex, word_start
+from bhived.guard._scan import ALPHANUMERIC, MASK, Span, before, regex, word_start
 from bhived.guard._values import is_code, is_random, is_stock, is_strong_password
 
 _QUOTE = r"""(?:\\{0,7}+["'`]|&quot;|\\u0022)"""
@@ -20,7 +20,8 @@ _LINK = (
     # getenv("PASSWORD", "..."), setPassword("...") and SQL's PASSWORD '...'
     rf"|(?P<argument>{_QUOTE}, ?|\(| )(?=\\*+[\"'])"
     r"|(?P<space> (?:is|was|to):? |[ \t\f])"
-    r")[ \t]{0,40}+"
+    r")[ \t]{0,40}+(?=\S{4}|\S{0,3}[\"'`])"  # Nothing shorter is a secret.
+    rf"(?!{_QUOTE}?{MASK})"
 )
 # An unquoted value ends at white space, a closing quote or tag, or the next field of a query string.
 _VALUE = (
@@ -29,6 +30,8 @@ _VALUE = (
     r"|(?:[a-z]{4} ){3}[a-z]{4}(?![^\r\n\f])"  # an app password, as Google shows it
     r"""|(?:(?!%26\w{1,30}%3D|[&;,](?:amp;)?[A-Za-z_][\w -]{0,30}=|</|\]\]>|\\["'u]|["'`](?!\w))\S)+"""
 )
+# Ordinary words, and nginx's directives.
+_FOLLOWED_BY_ANYTHING = r"(?i:pass|key|session)|(?:proxy|fastcgi|uwsgi|scgi|grpc|memcached)_pass"
 # Enough of a value to judge it. Reading all of every rejected value would take quadratic time.
 _SAMPLE_LENGTH = 128
 
@@ -43,16 +46,23 @@ def find_assignments(text: str, lowered: str) -> list[Span]:
             if link and (span := _secret_after(text, link)):
                 spans.append(span)
                 resume = span[1]
+            elif link and not link["space"]:
+                # The rejected value is not judged again for each repeat of the stem inside it.
+                resume = _end_of(r"[\w=>]*", lowered, link.end())
             position = lowered.find(stem, resume)
     return spans
+
+
+def _end_of(pattern: str, text: str, start: int) -> int:
+    match = regex(pattern).match(text, start, start + _SAMPLE_LENGTH)
+    return match.end() if match else start
 
 
 def _secret_after(text: str, link: re.Match[str]) -> Span | None:
     name_start = word_start(text, link.end("name"), ALPHANUMERIC + "_-.")
     name = text[name_start : link.end("name")]
     meaning = meaning_of(name)
-    sample = meaning and regex(_VALUE).match(text, link.end(), link.end() + _SAMPLE_LENGTH)
-    if not meaning or not sample:
+    if not meaning or not (sample := regex(_VALUE).match(text, link.end(), link.end() + _SAMPLE_LENGTH)):
         return None
     kind, is_secret = meaning
     start, end = _value_span(sample)
@@ -73,7 +83,9 @@ def _secret_after(text: str, link: re.Match[str]) -> Span | None:
         is_given = bool(sample["quote"]) or _is_literal(name, value, link[0], preceding, following)
     if not (is_given and is_secret(value.strip())):
         return None
-    return *_value_span(regex(_VALUE).match(text, link.end()) or sample), kind
+    if sample.end() >= link.end() + _SAMPLE_LENGTH - 1:  # The value may go on.
+        start, end = _value_span(regex(_VALUE).match(text, link.end()) or sample)
+    return start, end, kind
 
 
 def _value_span(value: re.Match[str]) -> tuple[int, int]:
@@ -101,7 +113,7 @@ def _is_argument(name: str, value: str, preceding: str) -> bool:
 
 def _is_told(name: str, value: str, kind: str, link: str) -> bool:
     """Whether the word after the name is its value, as in "the password is ..." or a config file."""
-    if name.lower() in ("pass", "key", "session") and "is" not in link:
+    if regex(_FOLLOWED_BY_ANYTHING).fullmatch(name) and "is" not in link:
         return False
     looks_secret = is_strong_password if kind == "password" else is_random
     return looks_secret(value) and not is_code(value) and "](" not in value

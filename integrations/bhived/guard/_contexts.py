@@ -23,9 +23,14 @@ def _is_basic_login(value: str) -> bool:
     return is_password(password) or is_token(user)
 
 
+# Not the end of a folder's path, or the name that a container or a file is given.
+_AS_A_COMMAND = r"(?:(?<![\w/-])|(?<=bin/)|(?<=\./))(?<!-name[ =])"
+
+
 def _option(command: str, pattern: str) -> str:
     """A pattern for an option of a command. To stay linear, it stops where the command recurs."""
-    return rf"(?:{command})\b(?:(?!(?:{command})\b)[^\n|;]|(?<=\\)\n|(?<=\\\r)\n){{0,2000}}?\s{pattern}"
+    arguments = rf"(?:(?!(?:{command})\b|&&)[^\n|;]|(?<=\\)\n|(?<=\\\r)\n){{0,2000}}?"
+    return rf"{_AS_A_COMMAND}(?:{command})(?:\.exe)?(?![\w:/.-]){arguments}\s{pattern}"
 
 
 _QUOTE = r"""\\{0,7}+["']"""
@@ -44,6 +49,9 @@ _NETRC = (
     r"(?:machine \S{1,99}|default)\s++"
     r"(?:login \S{1,99}\s++password (\S+)|password (\S{1,99})\s++login )"
 )
+_PGPASS = r":(?:\*|\d?[56]\d{3}):[A-Za-z_*][\w-]{0,62}+:[\w.@*-]{1,63}+:([^\s\"'`]+)"
+# In small letters it has to follow an account, since errors also speak of a revision "identified by" its id.
+_IDENTIFIED = r"""(?:IDENTIFIED|(?i:(?:["'`]|(?:user|to) \S{1,80}+)\s+identified))"""
 # People leave @, / and # unescaped in a password, so only a port number rules one out.
 _URL_PASSWORD = r"""(?!(?:\d{1,5}|port)[/?,])((?>(?:[^\s"`@:]|:(?!//))+)(?:@[^\s"'`@/,]{0,99}+(?=@))*)"""
 
@@ -84,7 +92,6 @@ CONTEXTS: tuple[tuple[str, str, Callable[[str], bool], str], ...] = (
     ),
     ("authorization", "authorization header", _is_basic_login, _AUTHORIZATION + r"basic +([\w+/]{8,}=*)"),
     ("authorization", "authorization header", is_token, rf"{_AUTHORIZATION}(?:{_SCHEME}) +([\w.~+/:|-]+=*)"),
-    ("api key", "API key", is_random, r"""(?i)api key(?: [a-z]{1,12})?:? ["']?([\w-]{20,})"""),
     ("bearer", "bearer token", is_random, r"(?i)bearer(?: +|%20)([\w.~+/|-]{16,}=*)"),
     (
         "cookie",
@@ -109,14 +116,9 @@ CONTEXTS: tuple[tuple[str, str, Callable[[str], bool], str], ...] = (
     ("-asplaintext", "password in a command", is_password, rf"SecureString (?:-String )?{_STRING}"),
     ("-stdin", "password in a command", is_password, rf"echo (?:-n )?{_ARGUMENT} ?\| ?\w{{1,9}} login"),
     ("sqlplus", "password in a command", is_password, r"sqlplus \w{1,60}/(\S{1,99})@"),
-    ("identified ", "password in SQL", is_password, rf"(?i)identified (?:with \w{{1,40}} )?by {_STRING}"),
-    (
-        "login ",
-        "password in a .netrc file",
-        is_password,
-        _NETRC,
-    ),
-    (":5432:", "password in a .pgpass file", is_password, r":5432:[A-Za-z_*][\w-]{0,62}:[\w*-]{1,63}:(\S+)"),
+    ("identified ", "password in SQL", is_password, rf"{_IDENTIFIED}(?i: (?:with \w{{1,40}} )?by ){_STRING}"),
+    ("login ", "password in a .netrc file", is_password, _NETRC),
+    (":", "password in a .pgpass file", is_password, _PGPASS),
     ("auth", "password", is_password, rf"""auth["']? ?[:=] ?{_USER_AND_PASSWORD}"""),
     ("auth(", "password", is_password, rf"(?:Basic|Digest)Auth{_USER_AND_PASSWORD}"),
     ("login(", "password", is_password, rf"login{_USER_AND_PASSWORD}"),

@@ -5,9 +5,8 @@ import re
 from bhived.guard._assignments import find_assignments
 from bhived.guard._contexts import find_in_contexts
 from bhived.guard._formats import find_formats
-from bhived.guard._scan import Span, merge, regex, replace_all
-
-MASK = "<redacted>"
+from bhived.guard._nearby import find_nearby
+from bhived.guard._scan import MASK, Span, merge, regex, replace_all
 
 # Each stand-in is as long as what it replaces, so that positions hold in the original text.
 # A form feed is white space that does not end a quoted value.
@@ -21,6 +20,7 @@ _TRANSLATIONS = {
     "パスワード": "  pwd",
     "비밀번호": " pwd",
 }
+_COLOUR_CODE = r"(?:\x1b|\\{1,2}(?:x1[bB]|u001[bB]|033|e))\[[\d;]{0,20}[mK]|\[\d\d?(?:;\d{1,3}){0,5}m"
 _PAST_CYRILLIC = "[^\0-\u052f][^\0-\u052f]*"  # faster than the same with +
 
 _user_patterns: list[tuple[str, re.Pattern[str]]] = []
@@ -55,12 +55,13 @@ def add_pattern(kind: str, pattern: str | re.Pattern[str]) -> None:
 def _find(text: str) -> list[Span]:
     plain = _simplify(text)
     lowered = plain.lower()
-    return merge(
+    known = merge(
         _find_user_patterns(text)
         + find_formats(plain)
         + find_in_contexts(plain, lowered)
         + find_assignments(plain, lowered)
     )
+    return merge(known + find_nearby(plain, lowered, known))
 
 
 def _find_user_patterns(text: str) -> list[Span]:
@@ -76,7 +77,9 @@ def _find_user_patterns(text: str) -> list[Span]:
 
 
 def _simplify(text: str) -> str:
-    """The text with escaped line breaks, and scripts that are written without spaces, as white space."""
+    """The text with white space for colour codes, escaped line breaks, and scripts that are written without spaces."""
+    if "[" in text and regex(r"\[[\d;]{0,20}[mK]").search(text):
+        text = regex(_COLOUR_CODE).sub(lambda code: " " * len(code[0]), text)
     if "\\" in text:
         for escape, stand_in in _ESCAPES.items():
             text = text.replace(escape, stand_in)

@@ -128,8 +128,8 @@ UNPREFIXED_FORMATS = (
     ("Mailchimp key", "-us", _HEX + r"{32}-us\d\d?\b"),
 )
 
-# No token is part of a longer word or of base64 data, but one may follow an escape or a colour code.
-_TOKEN_START = r"(?:(?<![A-Za-z0-9+])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-f]{4})|(?<=\[\dm)|(?<=[\[;]\d\dm))"
+# No token is part of a longer word or of base64 data, but one may follow an escape.
+_TOKEN_START = r"(?:(?<![A-Za-z0-9+])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-f]{4}))"
 _SHORTEST_TOKEN = 20
 _TOKEN_BYTES = (ALPHANUMERIC + "_-.:/+~$%").encode()
 _OTHER_BYTES_TO_SPACES = bytes(byte if byte in _TOKEN_BYTES else 32 for byte in range(256))

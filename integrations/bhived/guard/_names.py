@@ -16,8 +16,9 @@ from bhived.guard._values import (
 # The kind of credential, and the check that its value must pass.
 Meaning = tuple[str, Callable[[str], bool]]
 
-# Every secret-looking name holds one of these.
-STEMS = ("pass", "pw", "psk", "secret", "token", "key", "auth", "cred", "sess", ".sid", "_pat", "salt")
+# Every secret-looking name holds one of these stems. The vaguer ones count only right beside a value.
+TELLING_STEMS = ("pass", "pw", "psk", "secret", "token", "key", "cred", "_pat")
+STEMS = (*TELLING_STEMS, "auth", "sess", ".sid", "salt")
 
 # The patterns below see a name as lower-case words, each after an underscore: dbPassword is _db_password.
 _HARMLESS = (
@@ -55,3 +56,13 @@ def meaning_of(name: str) -> Meaning | None:
     if regex(_HARMLESS).search(words):
         return None
     return next((meaning for pattern, meaning in _NAMES if regex(pattern).search(words)), None)
+
+
+@lru_cache(maxsize=2048)
+def kind_told_by(name: str) -> str | None:
+    """The kind of credential that a name announces even from a few words away. It may be a plural."""
+    lowered = name.lower()
+    if lowered in ("pass", "passes") or lowered.endswith("auth") or not any(map(lowered.__contains__, TELLING_STEMS)):
+        return None
+    meaning = meaning_of(name) or meaning_of(name[:-1] if lowered.endswith("s") else "")
+    return meaning[0] if meaning and meaning[0] in ("password", "secret", "API key", "token") else None

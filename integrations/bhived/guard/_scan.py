@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+MASK = "<redacted>"
 _MOST_ROUNDS = 8
 
 # Start, end, and the kind of thing between them.
@@ -24,7 +25,7 @@ def word_start(text: str, end: int, characters: str) -> int:
     """Where the run of these characters that stops at `end` begins, not counting the letter of an escape."""
     window = before(text, end, 128)
     start = end - len(window) + len(window.rstrip(characters))
-    escape = regex(r"(?<=\\)(?:[nrt]|u[0-9a-f]{4})").match(text, start, end)
+    escape = text[start - 1 : start] == "\\" and regex(r"[nrt]|u[0-9a-f]{4}").match(text, start, end)
     return escape.end() if escape else start
 
 

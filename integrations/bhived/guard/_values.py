@@ -29,7 +29,11 @@ _REFERENCE = (
     r"|^(?:env|file|vault|arn|secretsmanager|ssm):|^ENC[(\[]|^![A-Za-z]+$|^id="  # secret stores
 )
 _STRUCK_OUT = r"\*{3}|\.{3}|^[xX*#._?0\s-]*$|^(?:xxx|XXX)|[_-]xxx+$"
-_LOCATION = r"^(?:[a-z+]+://|~/|\.\.?/|[A-Z]:\\|/[a-z._-]{3,}(?:/|$))|\.(?:pem|key|json|txt|ya?ml|p12|env|png|csv)$"
+_LOCATION = (
+    r"^(?:[a-z+]+://|~/|\.\.?/|[A-Z]:[\\/]|unix:|/[A-Z]?[a-z._-]+\d{0,2}(?:/|$))"
+    r"|\.(?:pem|key|json|txt|ya?ml|p12|env|png|csv|sock)$"
+    r"|^(?:[\d.]{7,15}:)?(?:\d{2,5}:)?\d{2,5}(?::\d{2,5}|/tcp|/udp)$"  # a published port
+)
 _VARIABLE = r"^(?:[A-Z][A-Z0-9]*_)+[A-Z]+$|(?i:^[a-z_.-]*[_.-](?:password|pass|pwd|secret|token|key)$)"
 _RULE_OR_DATE = r"^(?:required|nullable|sometimes)\||^\d\d?-\d{1,3}$|^\d{4}-\d\d-\d\dT"
 _NOT_A_SECRET = "|".join((_SAMPLE_MARK, _REFERENCE, _STRUCK_OUT, _LOCATION, _VARIABLE, _RULE_OR_DATE))
@@ -40,6 +44,8 @@ _SENTENCE = (
     r"|[.:]$|^\W"
 )
 _TECHNICAL_TERM = r"(?i)(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|scram|pkcs|rfc|v)[a-z_-]{0,5}\d"
+
+_LINK_ADDRESS_OR_HASH = r"^//|\.[a-z]{2,}/|^0x[\da-f]{8,16}$|^\$\w{1,8}\$|PBKDF2|SHA(?:256|384|512)"
 
 _ATTRIBUTE = r"[$@&*]?[A-Za-z_$][\w$]*+(?:(?:[?!]?\.|::|->)[A-Za-z_](?!\d)\w*+)+!?$"
 _CALL = (
@@ -108,7 +114,37 @@ def is_random(value: str) -> bool:
 
 def is_random_but_no_uuid(value: str) -> bool:
     """For names that are given an identifier as often as a secret."""
-    return is_random(value) and not regex(r"\w{8}(?:-\w{4}){3}-\w{12}").fullmatch(value)
+    return is_random(value) and not is_uuid(value)
+
+
+def is_uuid(value: str) -> bool:
+    return len(value) == 36 and bool(regex(r"\w{8}(?:-\w{4}){3}-\w{12}").fullmatch(value))
+
+
+def is_generated(value: str) -> bool:
+    """Stricter than `is_random`, which also takes a pod's name, a long identifier or a link for a secret."""
+    if len(value) < 12 or regex(_LINK_ADDRESS_OR_HASH).search(value):
+        return False
+    parts = pieces(value[:128])
+    if regex("[a-z]").search(value) and regex("[A-Z]").search(value):
+        words = sum(map(len, regex(r"[A-Z]?[a-z]{3,}").findall(value[:128])))
+        size = sum(map(len, parts))
+        is_choppy = size < 3.5 * len(parts) and words < (0.85 if len(value) >= 16 else 0.5) * size
+        return is_choppy and _has_few_breaks(value) and not _is_made_of_words(value) and not is_placeholder(value[:128])
+    has_long_run = regex(r"[A-Za-z\d]{16}").search(value) and regex(r"\d[A-Za-z]|[A-Za-z]\d").search(value)
+    return bool(has_long_run or is_uuid(value)) and is_random(value[:128])
+
+
+def _has_few_breaks(value: str) -> bool:
+    """Random text has a long stretch without the punctuation that joins the parts of a name, a path or a time."""
+    return bool(regex(r"[^-_./]{10}").search(value))
+
+
+def is_chosen_password(value: str, is_quoted: bool) -> bool:
+    """Whether a short value is a password even away from its name, as `Summer2024!` is and `Base64Url` is not."""
+    has_every_class = all(regex(characters).search(value) for characters in ("[a-z]", "[A-Z]", r"\d"))
+    stands_out = regex(r"[A-Za-z\d][!@#$%^&*]").search(value) or (is_quoted and regex(r"\d\d$|\d\D+\d").search(value))
+    return bool(has_every_class and stands_out) and not regex(r"[/.]").search(value) and is_strong_password(value)
 
 
 def is_code(value: str) -> bool:

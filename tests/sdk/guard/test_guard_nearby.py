@@ -1,0 +1,93 @@
+"""A generated value some words after a telling name, in any syntax."""
+
+import random
+import string
+
+import pytest
+
+from bhived.guard import find_credential, mask_credentials
+
+
+def generated(seed, length=20, alphabet=string.ascii_letters + string.digits):
+    return "".join(random.Random(seed).choices(alphabet, k=length))
+
+
+SETTINGS = [
+    "DRIVER={ODBC Driver 18};UID=sa;PWD={§};",
+    'variable "db_password" { default = "§" }',
+    'variable "db_password" {\n  description = "Used by the shop, its workers and all of the nightly jobs"\n'
+    '  type = string\n  sensitive = true\n  default = "§"\n}',
+    '{"db_password": {"sensitive": true, "value": "§"}}',
+    '~ password = "old" -> "§"',
+    'const password = process.env.DB_PASSWORD || "§"',
+    'os.getenv("DB_PASSWORD", default="§")',
+    'os.getenv("DB_PASSWORD") or "§"',
+    '{"Name": "/prod/db/password", "Type": "SecureString", "Value": "§"}',
+    '{"ParameterKey": "DBPassword", "ParameterValue": "§"}',
+    "gh secret set DB_PASSWORD --body §",
+    '{"api_keys": ["§"]}',
+    "password:\n    §",
+    "| DB_PASSWORD | § |",
+    "| user | password |\n| --- | --- |\n| app | § |",
+    "\x1b[34mpassword\x1b[0m=§",
+    "\\u001b[1;34mtoken\\u001b[0m: \\u001b[32m§\\u001b[0m",
+    "headers=[(b'x-api-key', b'§')]",
+    "*:*:*:app:§",
+    "db.example.com:6432:shop:app:§",
+    "the password for the staging db is §",
+    "Password for user app: §",
+    "Our API key for the sandbox is §.",
+    "ENV.fetch('SECRET_TOKEN') { '§' }",
+    'env::var("API_KEY").unwrap_or("§".into())',
+    '@Value("${db.password:§}")',
+    "aws ssm put-parameter --name /prod/db/password --type SecureString --value §",
+    "az keyvault secret set --vault-name shop --name db --value §",
+    "<key>APIKey</key>\n<string>§</string>",
+    '#define WIFI_PASSWORD\t\t"§"',
+    "INSERT INTO users (name, password) VALUES ('app', '§');",
+    "db_password <- '§'",
+]
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_a_generated_value_after_a_telling_name_is_masked(setting):
+    values = [generated(seed) for seed in range(40)] + [generated(0, 32, "0123456789abcdef"), generated(0, 14)]
+    for value in values:
+        assert mask_credentials(setting.replace("§", value)) == setting.replace("§", "<redacted>")
+
+
+@pytest.mark.parametrize("password", ["Summer2024!", "Xk9#mP2$vL5n", "Winter2031"])
+def test_a_chosen_password_counts_away_from_its_name_too(password):
+    assert password not in mask_credentials(f'os.getenv("DB_PASSWORD") or "{password}"')
+
+
+def test_every_value_of_a_list_or_a_column_is_masked():
+    values = [generated(seed) for seed in range(30)]
+    for text in (f"api_keys = {values}", "user,password\n" + "\n".join(f"someone,{value}" for value in values)):
+        assert [value for value in values if value in mask_credentials(text)] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "docker run --name mongo -p 27017:27017 mongo:7",
+        "docker run --name mysql -p3306:3306 mysql:8",
+        "docker run -d mongo-express -p 127.0.0.1:8081:8081",
+        "fastcgi_pass unix:/run/php/php8.2-fpm.sock;",
+        "proxy_pass backend1:9000;",
+        "PWD=/Users/user/project",
+        "OLDPWD=/c/Users/user PWD=C:/Users/user",
+        "find /var/lib/mysql -name '*.ibd' -print",
+        "find . -name mysql -prune",
+        "Can't locate revision identified by '3f1c2a9b7d10'",
+        f"Invalid token (request id: {generated(1)})",
+        f"The password bug was fixed in commit {generated(1, 40, '0123456789abcdef')}.",
+        f"Rotate the token: https://docs.example.com/d/{generated(1, 40)}/edit",
+        "The secret is mounted in pod api-7d9f8b6c5d-x2x4z",
+        "Hash the password with Pbkdf2PasswordEncoder or PBKDF2WithHmacSHA256, never with Base64Url.",
+        "The token expired at 2026-03-01T10:15:30Z",
+        "Invalid client secret provided for the app 3f1c2a9b-7d10-4c2e-9a51-0b6f5d8e1c47.",
+    ],
+)
+def test_ids_ports_and_paths_near_such_words_are_left_alone(text):
+    assert find_credential(text) is None
