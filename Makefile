@@ -14,7 +14,7 @@ export HF_HOME ?= $(CURDIR)/.envs/models
 export OTEL_SDK_DISABLED := true
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint generate wheels bench dev pins
+.PHONY: demo test test-hosts lint generate wheels bench dev pins
 .PRECIOUS: .envs/%/ready
 .NOTPARALLEL:
 
@@ -29,6 +29,15 @@ test: lint .envs/oldest/ready .envs/oldest-nemo/ready
 	$(call pytest,oldest) tests/sdk tests/targets/test_strands.py tests/conformance --targets strands
 	$(call pytest,oldest-nemo) tests/hive/search tests/targets/test_nemo.py tests/conformance --targets nemo
 	$(call pytest,newest)
+
+# Runs the real Codex, Gemini CLI and Copilot against a scripted model. It needs Node 20 or later.
+test-hosts: wheels .envs/newest/ready .envs/hosts/ready
+	$(call pytest,newest) tests/hosts -m npm_hosts
+
+.envs/hosts/ready: tests/hosts/package.json
+	@mkdir -p $(@D) && cp $< $(@D)
+	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund --no-package-lock
+	@touch $@
 
 lint: wheels .envs/newest/ready
 	@$(call install_wheels,newest)
