@@ -6,6 +6,7 @@
 #   extension  our hive has it; the hosted service may not
 # Every `maxLength` but the title's is a choice. Requests may carry unknown fields, which are ignored.
 # An operation changes something unless it is a GET or has `x-read-only: true`.
+# `x-idempotent: true` marks a change that is harmless to repeat, so that clients may retry it.
 openapi: 3.1.0
 info:
   title: bhived
@@ -200,6 +201,7 @@ paths:
   /v1/memories/{memory_id}/archive:
     post:
       operationId: archive_memory
+      x-idempotent: true
       x-origin: extension
       summary: Take a lesson out of search.
       parameters:
@@ -216,6 +218,7 @@ paths:
   /v1/memories/{memory_id}/restore:
     post:
       operationId: restore_memory
+      x-idempotent: true
       x-origin: extension
       summary: Put an archived lesson back into search.
       parameters:
@@ -225,6 +228,7 @@ paths:
   /v1/memories/{memory_id}/feedback:
     post:
       operationId: give_feedback
+      x-idempotent: true
       x-origin: extension
       summary: Say that a lesson of the key's team worked, or is wrong. It replaces the author's earlier vote.
       parameters:
@@ -400,6 +404,7 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
     patch:
       operationId: update_team
+      x-idempotent: true
       x-origin: extension
       summary: Change the team's settings. For admins.
       requestBody:
@@ -467,6 +472,7 @@ paths:
   /v1/keys/{key_id}/revoke:
     post:
       operationId: revoke_key
+      x-idempotent: true
       x-origin: extension
       summary: Stop another key of the team from working, at once. For admins.
       parameters:

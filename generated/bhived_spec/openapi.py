@@ -223,6 +223,7 @@ OPENAPI: dict[str, Any] = {
         "/v1/memories/{memory_id}/archive": {
             "post": {
                 "operationId": "archive_memory",
+                "x-idempotent": True,
                 "x-origin": "extension",
                 "summary": "Take a lesson out of search.",
                 "parameters": [{"$ref": "#/components/parameters/MemoryId"}],
@@ -240,6 +241,7 @@ OPENAPI: dict[str, Any] = {
         "/v1/memories/{memory_id}/restore": {
             "post": {
                 "operationId": "restore_memory",
+                "x-idempotent": True,
                 "x-origin": "extension",
                 "summary": "Put an archived lesson back into search.",
                 "parameters": [{"$ref": "#/components/parameters/MemoryId"}],
@@ -257,6 +259,7 @@ OPENAPI: dict[str, Any] = {
         "/v1/memories/{memory_id}/feedback": {
             "post": {
                 "operationId": "give_feedback",
+                "x-idempotent": True,
                 "x-origin": "extension",
                 "summary": (
                     "Say that a lesson of the key's team worked, or is wrong. It replaces the author's earlier vote."
@@ -458,6 +461,7 @@ OPENAPI: dict[str, Any] = {
             },
             "patch": {
                 "operationId": "update_team",
+                "x-idempotent": True,
                 "x-origin": "extension",
                 "summary": "Change the team's settings. For admins.",
                 "requestBody": {
@@ -524,6 +528,7 @@ OPENAPI: dict[str, Any] = {
         "/v1/keys/{key_id}/revoke": {
             "post": {
                 "operationId": "revoke_key",
+                "x-idempotent": True,
                 "x-origin": "extension",
                 "summary": "Stop another key of the team from working, at once. For admins.",
                 "parameters": [{"$ref": "#/components/parameters/KeyId"}],
