@@ -1,15 +1,27 @@
 """The table of what the hive does for each operation of the spec, and who may ask for it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from typing import Any
 
+from sqlalchemy import Connection
+
+from bhived_server.errors import StorageError
 from bhived_server.hive import Hive
+from bhived_server.http import access
 from bhived_server.http.health import read_health
 from bhived_server.http.messages import Reply
-from bhived_server.keys import Caller
-from bhived_server.lessons import reading, removal, writing
+from bhived_server.keys import Caller, changes, management
+from bhived_server.lessons import editing, feedback, removal, review, settings, unanswered, writing
+from bhived_server.lessons.overview import overview
+from bhived_server.lessons.reading import Reader, version_hash
+from bhived_server.lessons.store import Lesson, Store
 from bhived_server.storage.tables import PUBLIC
+from bhived_spec import Role
+
+_BEST_MATCHES = 100
+_FOUND = ("team_recommendations", "team_warnings", "public_recommendations", "public_warnings")
 
 
 @dataclass(frozen=True)
@@ -22,17 +34,22 @@ class Call:
     """The fields of the path, the query string and the body, by their names in the spec."""
     idempotency_key: str | None = None
 
+    def reader(self, connection: Connection) -> Reader:
+        return Reader(connection, self.hive.retrievals, self.caller)
+
 
 @dataclass(frozen=True)
 class Handler:
     answer: Callable[[Call], Reply]
-    role: Literal["reader", "writer", "admin"] | None
+    role: Role | None
     """The least role that may call it. None needs no key."""
     writes: bool = False
 
 
 def _query(call: Call) -> Reply:
-    return Reply(call.hive.search(call.caller, call.arguments))
+    request = call.arguments
+    response = call.hive.search(call.caller, request)
+    return Reply(response)
 
 
 def _write_memory(call: Call) -> Reply:
@@ -43,40 +60,147 @@ def _write_memory(call: Call) -> Reply:
 
 def _read_memory(call: Call) -> Reply:
     with call.hive.database.read() as connection:
-        return Reply(reading.read_lesson(connection, call.hive.retrievals, call.caller, call.arguments["memory_id"]))
+        reader = call.reader(connection)
+        return Reply(reader.in_full(reader.find(call.arguments["memory_id"])))
 
 
 def _list_memories(call: Call) -> Reply:
+    text = call.arguments.get("search", "").strip()
+    best_matches = call.hive.ranked(call.caller.readable_teams, text, _BEST_MATCHES) if text else []
+    if call.arguments.get("only") == "unused" or call.arguments.get("sort") == "retrieved":
+        _save_usage(call.hive)
     with call.hive.database.snapshot() as connection:
-        return Reply(reading.list_lessons(connection, call.hive.retrievals, call.caller, call.arguments))
+        return Reply(call.reader(connection).list_lessons(call.arguments, best_matches))
 
 
-def _archive_memory(call: Call) -> Reply:
-    removal.set_archived(call.hive.database, call.caller, call.arguments["memory_id"], archived=True)
-    return _read_memory(call)
+def _edit_memory(call: Call) -> Reply:
+    # The model runs before the write lock is taken, so the lesson must then still be what was read here.
+    with call.hive.database.read() as connection:
+        before = call.reader(connection).find(call.arguments["memory_id"])
+    content = {name: call.arguments.get(name, getattr(before, name)) for name in ("type", "title", "text")}
+    content |= call.hive.vector_columns(content["title"], content["text"])
+    with _changing(call, call.arguments.get("version_hash") or version_hash(before)) as (store, lesson):
+        waits = not call.caller.is_admin and settings.requires_review(store.connection, store.team)
+        edited = editing.edit(store, call.caller, lesson, content, waits=waits, keep_votes=call.arguments["keep_votes"])
+        return _shown(call, store, edited.number)
 
 
-def _restore_memory(call: Call) -> Reply:
-    removal.set_archived(call.hive.database, call.caller, call.arguments["memory_id"], archived=False)
-    return _read_memory(call)
+def _set_archived(call: Call, *, archived: bool) -> Reply:
+    with _changing(call) as (store, lesson):
+        removal.set_archived(store, call.caller, lesson, archived=archived)
+        return _shown(call, store, lesson.number)
+
+
+def _give_feedback(call: Call) -> Reply:
+    with _changing(call) as (store, lesson):
+        feedback.give_feedback(store, call.caller, lesson, call.arguments["verdict"], call.arguments.get("reason", ""))
+        return _shown(call, store, lesson.number)
+
+
+def _review_memory(call: Call) -> Reply:
+    with _changing(call, call.arguments.get("version_hash")) as (store, lesson):
+        return _shown(call, store, review.settle(store, call.caller, lesson, call.arguments["decision"]))
+
+
+def _list_reviews(call: Call) -> Reply:
+    with call.hive.database.snapshot() as connection:
+        page, total = review.queue(call.reader(connection), **call.arguments)
+    nearest = [call.hive.nearest(lesson, review.NEIGHBOURS + 1) for lesson in page]
+    with call.hive.database.snapshot() as connection:
+        reader = call.reader(connection)
+        reviews = [review.beside_neighbours(reader, *each) for each in zip(page, nearest, strict=True)]
+    return Reply({"reviews": reviews, "total": total})
+
+
+def _read_overview(call: Call) -> Reply:
+    _save_usage(call.hive)
+    with call.hive.database.snapshot() as connection:
+        return Reply(overview(call.reader(connection), call.arguments["days"]))
+
+
+def _list_unanswered(call: Call) -> Reply:
+    _save_usage(call.hive)
+    return _reading(unanswered.list_unanswered)(call)
+
+
+def _list_keys(call: Call) -> Reply:
+    _save_usage(call.hive)
+    with call.hive.database.read() as connection:
+        return Reply({"keys": management.list_keys(connection, call.caller.team)})
 
 
 def _read_subscription(call: Call) -> Reply:
     return Reply({"plan": "free" if call.caller.team == PUBLIC else "team"})
 
 
+def _reading(read: Callable[..., Any]) -> Callable[[Call], Reply]:
+    """The answer that `read(connection, team, **arguments)` gives."""
+
+    def answer(call: Call) -> Reply:
+        with call.hive.database.snapshot() as connection:
+            return Reply(read(connection, call.caller.team, **call.arguments))
+
+    return answer
+
+
+def _writing(change: Callable[..., Any]) -> Callable[[Call], Reply]:
+    """The answer that `change(connection, caller, **arguments)` gives, in a transaction."""
+
+    def answer(call: Call) -> Reply:
+        with call.hive.database.write() as transaction:
+            return Reply(change(transaction.connection, call.caller, **call.arguments))
+
+    return answer
+
+
+@contextmanager
+def _changing(call: Call, as_read: str | None = None) -> Iterator[tuple[Store, Lesson]]:
+    """A transaction, and the lesson of the caller's own team that the call names."""
+    with call.hive.database.write() as transaction:
+        store = Store(transaction, call.caller.team)
+        yield store, editing.team_lesson(store, call.caller, call.arguments["memory_id"], as_read)
+
+
+def _shown(call: Call, store: Store, number: int) -> Reply:
+    return Reply(call.reader(store.connection).in_full(store.get(number)))
+
+
+def _save_usage(hive: Hive) -> None:
+    """So that a report includes the last few seconds. If the hive cannot be written, it goes without them."""
+    with suppress(StorageError):
+        hive.retrievals.save(hive.database)
+
+
 HANDLERS = {
+    "read_health": Handler(lambda call: read_health(call.hive), None),
     "query": Handler(_query, "reader"),
-    "write_memory": Handler(_write_memory, "writer", writes=True),
     "read_memory": Handler(_read_memory, "reader"),
     "list_memories": Handler(_list_memories, "reader"),
-    "archive_memory": Handler(_archive_memory, "writer", writes=True),
-    "restore_memory": Handler(_restore_memory, "writer", writes=True),
+    "read_overview": Handler(_read_overview, "reader"),
     "read_subscription": Handler(_read_subscription, "reader"),
-    "read_health": Handler(lambda call: read_health(call.hive), None),
+    "read_identity": Handler(lambda call: Reply(asdict(call.caller)), "reader"),
+    "read_team": Handler(_reading(settings.read_settings), "reader"),
+    "write_memory": Handler(_write_memory, "writer", writes=True),
+    "edit_memory": Handler(_edit_memory, "writer", writes=True),
+    "archive_memory": Handler(lambda call: _set_archived(call, archived=True), "writer", writes=True),
+    "restore_memory": Handler(lambda call: _set_archived(call, archived=False), "writer", writes=True),
+    "give_feedback": Handler(_give_feedback, "writer", writes=True),
+    "list_reviews": Handler(_list_reviews, "admin"),
+    "review_memory": Handler(_review_memory, "admin", writes=True),
+    "update_team": Handler(_writing(settings.update_settings), "admin", writes=True),
+    "list_unanswered": Handler(_list_unanswered, "admin"),
+    "dismiss_unanswered": Handler(_writing(unanswered.dismiss), "admin", writes=True),
+    "list_changes": Handler(_reading(changes.list_changes), "admin"),
+    "list_keys": Handler(_list_keys, "admin"),
+    "create_key": Handler(_writing(management.create), "admin", writes=True),
+    "revoke_key": Handler(_writing(management.revoke), "admin", writes=True),
+    "rotate_key": Handler(_writing(management.rotate), "admin", writes=True),
 }
 
 
 def carry_out(operation: str, call: Call) -> Reply:
     """The one way into the handlers, for the API and the console alike."""
-    return HANDLERS[operation].answer(call)
+    handler = HANDLERS[operation]
+    if handler.role:
+        access.require(call.caller, handler.role)
+    return handler.answer(call)

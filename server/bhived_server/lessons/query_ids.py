@@ -1,47 +1,31 @@
-"""Query ids carry all that a later write needs, under a signature, so a search stores nothing.
-
-One holds the time, two random bytes, tags of the best lessons found, and a signature that covers the team.
-"""
+"""A query id is the time of the search and a few random bytes, signed for one team. So a search stores nothing."""
 
 import hmac
 import secrets
 import struct
 import time
-import zlib
-from collections.abc import Sequence
 
 from bhived_spec import LIMITS
 
-REMEMBERED_LESSONS = 5
-
-_HEAD = struct.Struct(">I2s")
-_TAG = struct.Struct(">I")
+_PAYLOAD = struct.Struct(">I6s")
 _SIGNATURE_BYTES = 6
 
 
-def id_tag(lesson_id: str) -> int:
-    return zlib.crc32(lesson_id.encode())
-
-
-def issue(secret: bytes, team: str, lesson_ids: Sequence[str]) -> str:
-    tags = (_TAG.pack(id_tag(lesson_id)) for lesson_id in lesson_ids[:REMEMBERED_LESSONS])
-    payload = _HEAD.pack(int(time.time()), secrets.token_bytes(2)) + b"".join(tags)
+def issue(secret: bytes, team: str, _lesson_ids: object = None) -> str:
+    payload = _PAYLOAD.pack(int(time.time()), secrets.token_bytes(6))
     return (payload + _sign(secret, team, payload)).hex()
 
 
-def redeem(secret: bytes, team: str, query_id: str) -> list[int] | None:
-    """The tags of what the search found. None if the id is unknown, expired or another team's."""
+def is_valid(secret: bytes, team: str, query_id: str) -> bool:
+    """False if the id is unknown, expired or another team's."""
     try:
         signed = bytes.fromhex(query_id)
-    except ValueError:
-        return None
-    payload, signature = signed[:-_SIGNATURE_BYTES], signed[-_SIGNATURE_BYTES:]
-    if not hmac.compare_digest(signature, _sign(secret, team, payload)):
-        return None
-    issued_at, _ = _HEAD.unpack_from(payload)
-    if time.time() - issued_at > LIMITS["query_id_hours"] * 3600:
-        return None
-    return [tag for (tag,) in _TAG.iter_unpack(payload[_HEAD.size :])]
+        payload, signature = signed[:-_SIGNATURE_BYTES], signed[-_SIGNATURE_BYTES:]
+        issued_at, _ = _PAYLOAD.unpack(payload)
+    except (ValueError, struct.error):
+        return False
+    is_fresh = bool(time.time() - issued_at <= LIMITS["query_id_hours"] * 3600)
+    return is_fresh and hmac.compare_digest(signature, _sign(secret, team, payload))
 
 
 def _sign(secret: bytes, team: str, payload: bytes) -> bytes:

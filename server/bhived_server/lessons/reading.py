@@ -1,67 +1,140 @@
 """Stored lessons in the shape that the API shows them."""
 
 import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from bhived_server.errors import RequestError
 from bhived_server.keys import Caller
+from bhived_server.lessons.feedback import votes_on
 from bhived_server.lessons.retrievals import Retrievals
 from bhived_server.lessons.store import Lesson
-from bhived_server.storage.tables import PUBLIC, lessons, versions
+from bhived_server.storage.database import Database
+from bhived_server.storage.tables import SEARCHABLE, lessons, versions
+
+IS_SEARCHABLE = lessons.c.status.in_(SEARCHABLE)
+FILTERS = {
+    "flagged": IS_SEARCHABLE & (lessons.c.contradiction_count > 0),
+    "unused": IS_SEARCHABLE & (lessons.c.times_retrieved == 0),
+}
+
+_NEWEST_FIRST = (lessons.c.created_at.desc(), lessons.c.number.desc())
+ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
+    "newest": _NEWEST_FIRST,
+    "oldest": (lessons.c.created_at, lessons.c.number),
+    "updated": (lessons.c.updated_at.desc(), lessons.c.number.desc()),
+    "stale": (lessons.c.updated_at, lessons.c.number),
+    "helpful": (
+        (lessons.c.corroboration_count - lessons.c.contradiction_count).desc(),
+        lessons.c.times_retrieved.desc(),
+        lessons.c.number,
+    ),
+    "retrieved": (lessons.c.times_retrieved.desc(), lessons.c.number),
+}
 
 _LISTED_FIELDS = (
     *("id", "title", "text", "type", "status", "source", "created_at", "updated_at"),
-    *("contradiction_count", "superseded_count", "version_count"),
+    *("team", "author", "edited_by", "supersedes_id", "edits_id"),
+    *("corroboration_count", "contradiction_count", "superseded_count", "version_count"),
 )
 
 
-def not_found() -> RequestError:
-    """One answer for a lesson that does not exist and for one that is out of reach."""
-    return RequestError(404, "There is no such lesson.")
+@dataclass(frozen=True)
+class Reader:
+    """The lessons that one caller can see."""
+
+    connection: Connection
+    retrievals: Retrievals
+    caller: Caller
+
+    def find(self, lesson_id: str) -> Lesson:
+        """One answer for a lesson that does not exist and for one that is out of reach."""
+        found = self.connection.execute(select(lessons).where(self._is_visible, lessons.c.id == lesson_id)).all()
+        if not found:
+            raise RequestError(404, "There is no such lesson.")
+        return min(found, key=lambda lesson: self.caller.readable_teams.index(lesson.team))
+
+    def in_full(self, lesson: Lesson) -> dict[str, Any]:
+        return self.in_brief(lesson) | {
+            "version_history": version_history(self.connection, lesson),
+            "version_hash": version_hash(lesson),
+            "votes": votes_on(self.connection, lesson) if lesson.team == self.caller.team else [],
+            "responding_to_query": lesson.responding_to_query,
+            "archived_at": lesson.archived_at,
+            "restore_count": lesson.restore_count,
+        }
+
+    def in_brief(self, lesson: Lesson) -> dict[str, Any]:
+        fields = {name: getattr(lesson, name) for name in _LISTED_FIELDS}
+        return fields | {"times_retrieved": self.retrievals.total(lesson)}
+
+    def list_lessons(self, parameters: dict[str, Any], best_matches: Sequence[int] = ()) -> dict[str, Any]:
+        """`best_matches` are the numbers of the lessons that search ranks highest for the parameter `search`."""
+        conditions = [self._is_visible]
+        order = ORDERS[parameters.get("sort", "newest")]
+        for column in ("status", "type"):
+            if wanted := parameters.get(f"{column}_filter"):
+                conditions.append(lessons.c[column] == wanted)
+        if author := parameters.get("author"):
+            conditions += [lessons.c.team == self.caller.team, lessons.c.author == author]
+        if only := parameters.get("only"):
+            conditions.append(FILTERS[only])
+        if text := parameters.get("search", "").strip():
+            conditions.append(lessons.c.title.icontains(text, autoescape=True) | lessons.c.number.in_(best_matches))
+            if best_matches and "sort" not in parameters:
+                order = (_in_order_of(best_matches), *order)
+        page = self.page(conditions, order, parameters["limit"], parameters["offset"])
+        memories = [self.in_brief(lesson) for lesson in page]
+        return {"memories": memories, "count": len(memories), "total": self.count(conditions)}
+
+    def page(
+        self,
+        conditions: Sequence[ColumnElement[bool]],
+        order: Sequence[ColumnElement[Any]],
+        limit: int,
+        offset: int = 0,
+    ) -> Sequence[Lesson]:
+        """The page is chosen from an index alone, and only its lessons are read."""
+        chosen = select(lessons.c.number).where(*conditions).order_by(*order).limit(limit).offset(offset)
+        return self.connection.execute(select(lessons).where(lessons.c.number.in_(chosen)).order_by(*order)).all()
+
+    def numbered(self, numbers: Sequence[int]) -> list[Lesson]:
+        found = self.connection.execute(select(lessons).where(lessons.c.number.in_(numbers)))
+        return sorted(found, key=lambda lesson: numbers.index(lesson.number))
+
+    def count(self, conditions: Sequence[ColumnElement[bool]]) -> int:
+        return self.connection.execute(select(func.count()).where(*conditions)).scalar_one()
+
+    @property
+    def _is_visible(self) -> ColumnElement[bool]:
+        may_edit = lessons.c.team == self.caller.team
+        if not self.caller.is_admin:
+            may_edit &= lessons.c.author == self.caller.author
+        return lessons.c.team.in_(self.caller.readable_teams) & (~lessons.c.unapproved | may_edit)
 
 
-def read_lesson(connection: Connection, retrievals: Retrievals, caller: Caller, lesson_id: str) -> dict[str, Any]:
-    readable = select(lessons).where(lessons.c.team.in_(caller.readable_teams), lessons.c.id == lesson_id)
-    lesson = connection.execute(readable.order_by(lessons.c.team == PUBLIC)).first()
-    if lesson is None:
-        raise not_found()
-    return _listed(lesson, retrievals) | {
-        "version_history": version_history(connection, lesson),
-        "version_hash": hashlib.sha256(f"{lesson.title}\0{lesson.text}".encode()).hexdigest(),
-        "responding_to_query": lesson.responding_to_query,
-        "archived_at": lesson.archived_at,
-        "restore_count": lesson.restore_count,
-    }
+def _in_order_of(numbers: Sequence[int]) -> ColumnElement[int]:
+    """Sorts these lessons as they are listed, and all others after them."""
+    places = {number: place for place, number in enumerate(numbers)}
+    return case((lessons.c.number.not_in(numbers), len(places)), else_=case(places, value=lessons.c.number))
 
 
-def list_lessons(
-    connection: Connection, retrievals: Retrievals, caller: Caller, parameters: dict[str, Any]
-) -> dict[str, Any]:
-    matching = select(lessons.c.number).where(lessons.c.team.in_(caller.readable_teams))
-    for column in ("status", "type"):
-        if wanted := parameters.get(f"{column}_filter"):
-            matching = matching.where(lessons.c[column] == wanted)
-    newest_first = (lessons.c.created_at.desc(), lessons.c.number.desc())
-    # The page is chosen from an index alone, and only its lessons are read.
-    page = matching.order_by(*newest_first).limit(parameters["limit"]).offset(parameters["offset"])
-    rows = connection.execute(select(lessons).where(lessons.c.number.in_(page)).order_by(*newest_first))
-    memories = [_listed(lesson, retrievals) for lesson in rows]
-    total = connection.scalar(matching.with_only_columns(func.count()))
-    return {"memories": memories, "count": len(memories), "total": total}
+def teams_with_lessons(database: Database) -> list[str]:
+    with database.read() as connection:
+        return sorted(connection.scalars(select(lessons.c.team).distinct()))
+
+
+def version_hash(lesson: Lesson) -> str:
+    # Whether a text is advice or a mistake is part of what an admin approves.
+    unapproved_type = lesson.type if lesson.unapproved else ""
+    return hashlib.sha256(f"{lesson.title}\0{lesson.text}{unapproved_type}".encode()).hexdigest()
 
 
 def version_history(connection: Connection, lesson: Lesson) -> list[dict[str, str]]:
     if lesson.version_count == 1:
         return []
-    earlier = select(*versions.c["title", "text", "updated_at"]).where(versions.c.lesson == lesson.number)
+    earlier = select(*versions.c["type", "title", "text", "updated_at", "edited_by"]).filter_by(lesson=lesson.number)
     return [dict(row) for row in connection.execute(earlier.order_by(versions.c.version)).mappings()]
-
-
-def _listed(lesson: Lesson, retrievals: Retrievals) -> dict[str, Any]:
-    fields = {name: getattr(lesson, name) for name in _LISTED_FIELDS}
-    return fields | {
-        "corroboration_count": len(lesson.corroborated_by),
-        "times_retrieved": retrievals.total(lesson),
-    }

@@ -1,36 +1,27 @@
 """One team's lessons inside a write transaction: the steps that every kind of change is made of."""
 
 import uuid
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Row, bindparam, func, select
+from sqlalchemy import ColumnElement, Row, bindparam, exists, or_, select
 
-from bhived_server.lessons.comparison import Wording
-from bhived_server.lessons.query_ids import id_tag
+from bhived_server.keys import LOCAL
 from bhived_server.storage.database import Transaction
-from bhived_server.storage.tables import SEARCHABLE, disputes, fingerprints, lessons, now, versions
+from bhived_server.storage.tables import SEARCHABLE, comparable, lessons, now, versions, votes, wording_digest
 
 Lesson: TypeAlias = Row[Any]
 
-_MOST_LOOKALIKES = 20
+_mistake = lessons.alias("mistake")
+VOTE_COUNTS = ~votes.c.set_aside & or_(
+    votes.c.mistake.is_(None),
+    exists().where(_mistake.c.number == votes.c.mistake, _mistake.c.status.in_(SEARCHABLE)),
+)
 
-_CLOSEST = (
-    select(fingerprints.c.lesson)
-    .join(lessons, fingerprints.c.lesson == lessons.c.number)
-    .where(fingerprints.c.fingerprint.in_(bindparam("prints", expanding=True)))
-    .where(lessons.c.status.in_(SEARCHABLE))
-    .group_by(fingerprints.c.lesson)
-    .order_by(func.count().desc(), fingerprints.c.lesson)
-    .limit(_MOST_LOOKALIKES)
-)
-_LOOKALIKES = select(lessons).where(lessons.c.number.in_(_CLOSEST.correlate(None))).order_by(lessons.c.number)
-_OBJECTIONS = (
-    select(disputes)
-    .join(lessons, disputes.c.challenger == lessons.c.number)
-    .where(disputes.c.lesson == bindparam("number"), lessons.c.status.in_(SEARCHABLE))
-)
+_VERDICTS = select(votes.c.verdict).where(votes.c.lesson == bindparam("number"), VOTE_COUNTS)
 _INSERT = lessons.insert().returning(lessons.c.id, lessons.c.number)
+_SAME_DIGEST = select(lessons).filter_by(team=bindparam("team"), wording=bindparam("wording"))
 
 
 def blank_lesson() -> dict[str, Any]:
@@ -44,9 +35,13 @@ def blank_lesson() -> dict[str, Any]:
         "created_at": created_at,
         "updated_at": created_at,
         "archived_at": None,
+        "edited_by": None,
+        "unapproved": False,
+        "edits_id": None,
         "supersedes_id": None,
         "responding_to_query": None,
         "corroborated_by": [],
+        "corroboration_count": 0,
         "contradiction_count": 0,
         "superseded_count": 0,
         "restore_count": 0,
@@ -55,6 +50,10 @@ def blank_lesson() -> dict[str, Any]:
         "vector_model": None,
         "vector": None,
     }
+
+
+def has_wording(lesson: Lesson, title: str, text: str) -> bool:
+    return (comparable(lesson.title), comparable(lesson.text)) == (comparable(title), comparable(text))
 
 
 class Store:
@@ -66,114 +65,124 @@ class Store:
     def where(self, *conditions: ColumnElement[bool]) -> Sequence[Lesson]:
         return self.connection.execute(select(lessons).where(lessons.c.team == self.team, *conditions)).all()
 
+    def get(self, number: int) -> Lesson:
+        return self.connection.execute(select(lessons).filter_by(number=number)).one()
+
     def find(self, lesson_id: str | None) -> Lesson | None:
         return next(iter(self.where(lessons.c.id == lesson_id)), None) if lesson_id else None
 
-    def lookalikes(self, prints: Iterable[int]) -> list[Lesson]:
-        """Searchable lessons that share a fingerprint, oldest first."""
-        found = self.connection.execute(_LOOKALIKES, {"prints": list(prints)})
-        return [lesson for lesson in found if lesson.team == self.team]
+    def twins(self, title: str, text: str) -> list[Lesson]:
+        """The lessons with this very title and text, of any type and status, oldest first."""
+        found = self.connection.execute(_SAME_DIGEST, {"team": self.team, "wording": wording_digest(title, text)})
+        twins = [lesson for lesson in found if has_wording(lesson, title, text) and not lesson.edits_id]
+        return sorted(twins, key=lambda lesson: lesson.number)
 
-    def insert(self, rows: Sequence[dict[str, Any]], prints: Sequence[Iterable[int]]) -> dict[str, int]:
-        """Store lessons, each with its fingerprints. Returns their numbers by id."""
+    def insert(self, rows: Sequence[dict[str, Any]], _prints: object = None) -> dict[str, int]:
+        """Store lessons as they are. Returns their numbers by id."""
         place = {"team": self.team, "change": self._change}
-        inserted = self.connection.execute(_INSERT, [row | place | {"id_tag": id_tag(row["id"])} for row in rows])
-        numbers = {row.id: row.number for row in inserted}
-        self._add_fingerprints((numbers[row["id"]], each) for row, each in zip(rows, prints, strict=True))
-        return numbers
+        rows = [row | place | {"wording": wording_digest(row["title"], row["text"])} for row in rows]
+        return {row.id: row.number for row in self.connection.execute(_INSERT, rows)}
 
     def update(self, number: int, **values: object) -> None:
         change = lessons.update().where(lessons.c.number == number)
         self.connection.execute(change, {**values, "change": self._change})
 
-    def edit(self, lesson: Lesson, title: str, text: str, **values: object) -> None:
-        """Rewrite a lesson in place. What others said of it stays only if it still says the same."""
-        if (title, text) == (lesson.title, lesson.text):
+    def edit(
+        self, lesson: Lesson, title: str, text: str, *, by: str = LOCAL.author, keep_votes: bool = False, **values: Any
+    ) -> None:
+        """Rewrite a lesson in place, and keep its earlier version. `values` may hold a new `type`."""
+        new_type = values.get("type", lesson.type)
+        if (new_type, title, text) == (lesson.type, lesson.title, lesson.text):
             return
-        earlier = {"title": lesson.title, "text": lesson.text, "updated_at": lesson.updated_at}
-        version = lesson.version_count
-        self.connection.execute(versions.insert(), {"lesson": lesson.number, "version": version, **earlier})
-        self.update(lesson.number, title=title, text=text, updated_at=now(), version_count=version + 1, **values)
+        earlier = {name: getattr(lesson, name) for name in ("type", "title", "text", "updated_at")}
+        earlier |= {"version": lesson.version_count, "edited_by": lesson.edited_by or lesson.author}
+        self.connection.execute(versions.insert(), {"lesson": lesson.number, **earlier})
+        values |= {"title": title, "text": text, "wording": wording_digest(title, text)}
+        self.update(lesson.number, updated_at=now(), edited_by=by, version_count=lesson.version_count + 1, **values)
 
-        before, after = Wording.of(lesson.text), Wording.of(text)
-        self._drop_fingerprints(lesson)
-        self._add_fingerprints([(lesson.number, after.fingerprints(self.team))])
-        if not after.agrees_with(before):
-            self.update(lesson.number, corroborated_by=[])
-            challenged = self._challenged_by(lesson.number)
-            involved = (disputes.c.lesson == lesson.number) | (disputes.c.challenger == lesson.number)
-            self.connection.execute(disputes.delete().where(involved))
-            self.settle(lesson.number, *challenged)
+        changes_sides = (new_type == "mistake") != (lesson.type == "mistake")
+        if changes_sides or (comparable(text) != comparable(lesson.text) and not keep_votes):
+            self.set_votes_aside((votes.c.lesson == lesson.number) | (votes.c.mistake == lesson.number))
 
     def delete(self, lesson: Lesson) -> None:
-        affected = self._dependents(lesson)
-        successors = (lessons.c.team == self.team) & (lessons.c.supersedes_id == lesson.id)
-        self.connection.execute(lessons.update().where(successors).values(supersedes_id=lesson.supersedes_id))
-        self._drop_fingerprints(lesson)
+        """Its unapproved edits go with it, and what replaced it now replaces its predecessor."""
+        affected = [*self._predecessors(lesson), *self._voted_against_by([lesson.number])]
+        own = lessons.c.team == self.team
+        successors = lessons.update().where(own, lessons.c.supersedes_id == lesson.id)
+        self.connection.execute(successors.values(supersedes_id=lesson.supersedes_id))
+        self.connection.execute(lessons.delete().where(own, lessons.c.edits_id == lesson.id))
         self.connection.execute(lessons.delete().where(lessons.c.number == lesson.number))
         self.settle(*affected)
 
-    def dispute(self, number: int, *, challenger: int, confidence: float) -> None:
-        pair = {"lesson": number, "challenger": challenger}
-        self.connection.execute(disputes.delete().filter_by(**pair))
-        self.connection.execute(disputes.insert(), {**pair, "confidence": confidence})
+    def vote(
+        self, number: int, author: str, verdict: str, *, reason: str | None = None, mistake: int | None = None
+    ) -> None:
+        """An author has one vote on a lesson, so this replaces an earlier one."""
+        voter = {"lesson": number, "author": author}
+        vote = {"verdict": verdict, "reason": reason, "mistake": mistake, "set_aside": False, "created_at": now()}
+        self.connection.execute(votes.delete().filter_by(**voter))
+        self.connection.execute(votes.insert(), voter | vote)
         self.settle(number)
 
+    def dispute(self, number: int, *, challenger: int, confidence: float) -> None:
+        self.vote(number, self.get(challenger).author, "wrong", mistake=challenger)
+
+    def set_votes_aside(self, *conditions: ColumnElement[bool]) -> None:
+        """They can still be read, but no longer count."""
+        set_aside = votes.update().where(*conditions).values(set_aside=True).returning(votes.c.lesson)
+        self.settle(*set(self.connection.scalars(set_aside)))
+
     def settle(self, *numbers: int) -> None:
-        """Work out the status of these lessons again, and of all whose status hangs on theirs."""
-        waiting, settled = list(numbers), []
-        while waiting:
-            number = waiting.pop()
-            (lesson,) = self.where(lessons.c.number == number)
-            standing = self._standing(lesson)
-            self.update(number, **standing)
-            # Each lesson passes on each status once, so that lessons which dispute each other come to rest.
-            if standing["status"] != lesson.status and (number, standing["status"]) not in settled:
-                settled.append((number, standing["status"]))
-                waiting += self._dependents(lesson)
+        """Work out the status and counts of these lessons again, and of all whose status hangs on theirs."""
+        if not numbers:
+            return
+        replaced = [earlier for number in numbers for earlier in self._predecessors(self.get(number))]
+        changed = [*numbers, *replaced]
+        for number in (*changed, *self._voted_against_by(changed)):
+            self.update(number, **self._standing(self.get(number)))
 
     def _standing(self, lesson: Lesson) -> dict[str, Any]:
-        objections = self.connection.execute(_OBJECTIONS, {"number": lesson.number}).all()
+        verdicts = Counter(self.connection.scalars(_VERDICTS, {"number": lesson.number}))
         successors = self.where(lessons.c.supersedes_id == lesson.id)
         if lesson.archived_at:
             status = "archived"
+        elif lesson.unapproved:
+            status = "waiting"
         elif self._has_replacement(successors):
             status = "superseded"
-        elif len(objections) > len(lesson.corroborated_by):
-            status = "disputed"
         else:
-            status = "active"
-        return {"status": status, "contradiction_count": len(objections), "superseded_count": len(successors)}
+            status = "disputed" if verdicts["wrong"] > verdicts["worked"] else "active"
+        return {
+            "status": status,
+            "corroboration_count": verdicts["worked"],
+            "contradiction_count": verdicts["wrong"],
+            "superseded_count": sum(not successor.unapproved for successor in successors),
+        }
 
     def _has_replacement(self, successors: Sequence[Lesson]) -> bool:
-        """Whether a successor stands, or one of theirs. An archived or disputed one replaces nothing."""
+        """Whether one of these stands, or one of their own successors."""
         seen: set[str] = set()
         while successors:
-            if any(successor.status in ("active", "superseded") for successor in successors):
+            if any(map(_stands, successors)):
                 return True
             ids = {successor.id for successor in successors} - seen
             seen |= ids
             successors = self.where(lessons.c.supersedes_id.in_(ids))
         return False
 
-    def _dependents(self, lesson: Lesson) -> list[int]:
-        """The lessons that this one disputes, and those it replaces, up to the first that is not archived."""
-        dependents = self._challenged_by(lesson.number)
-        predecessor = self.find(lesson.supersedes_id)
-        while predecessor and predecessor.number not in (lesson.number, *dependents):
-            dependents.insert(0, predecessor.number)
-            predecessor = self.find(predecessor.supersedes_id) if predecessor.archived_at else None
-        return dependents
+    def _predecessors(self, lesson: Lesson) -> list[int]:
+        """The lessons that this one replaces, back to the first that stands. That one replaces the rest."""
+        numbers: list[int] = []
+        earlier = self.find(lesson.supersedes_id)
+        while earlier and earlier.number not in (lesson.number, *numbers):  # An import can bring a circle.
+            numbers.append(earlier.number)
+            earlier = None if _stands(earlier) else self.find(earlier.supersedes_id)
+        return numbers
 
-    def _challenged_by(self, number: int) -> list[int]:
-        return list(self.connection.scalars(select(disputes.c.lesson).where(disputes.c.challenger == number)))
+    def _voted_against_by(self, mistakes: Sequence[int]) -> Sequence[int]:
+        return self.connection.scalars(select(votes.c.lesson).where(votes.c.mistake.in_(mistakes))).all()
 
-    def _add_fingerprints(self, prints: Iterable[tuple[int, Iterable[int]]]) -> None:
-        rows = [{"fingerprint": value, "lesson": number} for number, values in prints for value in values]
-        # With RETURNING, SQLAlchemy sends many rows in one statement.
-        self.connection.execute(fingerprints.insert().returning(fingerprints.c.lesson), rows)
 
-    def _drop_fingerprints(self, lesson: Lesson) -> None:
-        prints = Wording.of(lesson.text).fingerprints(self.team)
-        own = fingerprints.c.fingerprint.in_(prints) & (fingerprints.c.lesson == lesson.number)
-        self.connection.execute(fingerprints.delete().where(own))
+def _stands(lesson: Lesson) -> bool:
+    """Whether it replaces its predecessor. A disputed lesson still does: doubt about a fix does not undo it."""
+    return not lesson.archived_at and not lesson.unapproved

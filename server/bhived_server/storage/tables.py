@@ -1,10 +1,13 @@
-"""The stored format. Any change to it needs a new FORMAT_VERSION, here and in docs/hive.md."""
+"""The stored format. A change to a released one needs a new format number and a migration."""
 
+import hashlib
+import unicodedata
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -16,7 +19,7 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 PUBLIC = "(public)"
 """The `team` of public lessons and personal keys. No team can have this name."""
@@ -45,6 +48,19 @@ keys = Table(
     Column("name", Text, nullable=False),
     Column("created_at", Text, nullable=False),
     Column("revoked_at", Text),
+    Column("author", Text, nullable=False),  # What its lessons and votes are signed with. It outlives a rotation.
+    Column("role", Text, nullable=False),
+    Column("reads", JSON, nullable=False),  # Other teams whose lessons it reads.
+    Column("last_used_at", Text),
+)
+
+# A team has a row here once an admin has changed a setting.
+teams = Table(
+    "hive_teams",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("require_review", Boolean, nullable=False),
+    Column("logs_unanswered_since", Text),
 )
 
 lessons = Table(
@@ -54,7 +70,7 @@ lessons = Table(
     Column("change", BigInteger, nullable=False),
     Column("team", Text, nullable=False),
     Column("id", Text, nullable=False),
-    Column("id_tag", BigInteger, nullable=False),
+    Column("wording", BigInteger, nullable=False),  # See `wording_digest`.
     Column("type", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("author", Text, nullable=False),
@@ -75,11 +91,21 @@ lessons = Table(
     Column("title", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("vector", LargeBinary),
+    Column("corroboration_count", Integer, nullable=False),
+    Column("edited_by", Text),
+    Column("unapproved", Boolean, nullable=False),  # It waits for review, or was rejected there.
+    Column("edits_id", Text),  # An unapproved edit is a row of its own, and this is the lesson that it is for.
     # Ids are unique per team only, so that an import learns nothing of other teams.
     Index("hive_lessons_by_id", "team", "id", unique=True),
-    Index("hive_lessons_by_tag", "team", "id_tag"),
+    Index("hive_lessons_by_wording", "team", "wording"),
     Index("hive_lessons_by_change", "team", "change", "number"),
-    Index("hive_lessons_by_age", "team", "created_at", "status", "type"),
+    # It has all that lists filter and sort by, so that choosing a page never reads the lessons' texts.
+    Index(
+        "hive_lessons_for_lists",
+        *("team", "created_at", "number", "status", "unapproved", "type", "author", "updated_at"),
+        *("corroboration_count", "contradiction_count", "times_retrieved", "title"),
+    ),
+    Index("hive_lessons_by_original", "team", "edits_id"),
     Index("hive_lessons_by_predecessor", "team", "supersedes_id"),
     sqlite_autoincrement=True,
 )
@@ -98,6 +124,66 @@ versions = Table(
     Column("title", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("updated_at", Text, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("edited_by", Text, nullable=False),  # Who made this version.
+)
+
+votes = Table(
+    "hive_votes",
+    metadata,
+    _lesson(),
+    Column("author", Text, primary_key=True),
+    Column("verdict", Text, nullable=False),
+    Column("reason", Text),
+    # A vote that was cast by writing a mistake holds only while search can return that mistake.
+    Column("mistake", ForeignKey(lessons.c.number, ondelete="CASCADE"), index=True),
+    Column("set_aside", Boolean, nullable=False),  # By an admin, or because the lesson was rewritten.
+    Column("created_at", Text, nullable=False),
+)
+
+# The file that an imported lesson came from.
+origins = Table(
+    "hive_origins",
+    metadata,
+    _lesson(),
+    Column("folder", Text, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("digest", Text, nullable=False),  # Of what the file last said, so that an unchanged one undoes no edit.
+    Column("retired", Boolean, nullable=False),  # Archived only because it left its file, so it may come back.
+)
+
+changes = Table(
+    "hive_changes",
+    metadata,
+    Column("number", _Number, primary_key=True),
+    Column("team", Text, nullable=False),
+    Column("created_at", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("key_id", Text),
+    Column("action", Text, nullable=False),
+    Column("subject", Text),
+    Index("hive_changes_by_team", "team", "number"),
+    Index("hive_changes_by_subject", "team", "subject", "number"),
+)
+
+search_days = Table(
+    "hive_search_days",
+    metadata,
+    Column("team", Text, primary_key=True),
+    Column("day", Text, primary_key=True),
+    Column("searches", BigInteger, nullable=False),
+    Column("answered", BigInteger, nullable=False),
+)
+
+unanswered = Table(
+    "hive_unanswered",
+    metadata,
+    Column("team", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("trigger", Text),
+    Column("times", BigInteger, nullable=False),
+    Column("last_searched_at", Text, nullable=False, index=True),
+    Column("query", Text, nullable=False),
 )
 
 disputes = Table(
@@ -108,24 +194,31 @@ disputes = Table(
     Column("confidence", Double, nullable=False),
 )
 
-fingerprints = Table(
-    "hive_fingerprints",
-    metadata,
-    Column("fingerprint", BigInteger, primary_key=True),
-    Column("lesson", BigInteger, primary_key=True),  # No foreign key, whose checks slow a large import.
-    sqlite_with_rowid=False,
-)
-
 receipts = Table(
     "hive_receipts",
     metadata,
-    Column("author", Text, primary_key=True),
+    Column("key_id", Text, primary_key=True),
     Column("idempotency_key", Text, primary_key=True),
     Column("request_digest", Text, nullable=False),
     Column("memory_id", Text, nullable=False),
     Column("response", JSON, nullable=False),
     Column("created_at", Text, nullable=False, index=True),
 )
+
+
+def comparable(text: str) -> str:
+    """The text without what cannot change its meaning: line endings, Unicode composition and outer white space."""
+    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").rstrip()
+    first_line, has_more, _ = text.lstrip().partition("\n")
+    if not has_more:
+        return first_line
+    # The first of several lines keeps its indentation, which may belong to code.
+    return text[text.rfind("\n", 0, text.index(first_line)) + 1 :]
+
+
+def wording_digest(title: str, text: str) -> int:
+    """Finds the lessons that may have this very title and text."""
+    return int.from_bytes(hashlib.sha256(f"{comparable(title)}\0{comparable(text)}".encode()).digest()[:6])
 
 
 def timestamp(moment: datetime) -> str:

@@ -1,0 +1,79 @@
+"""Who a request comes from."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, select
+
+from bhived_server.errors import HiveError, RequestError, coded
+from bhived_server.storage.database import Database
+from bhived_server.storage.tables import PUBLIC, keys
+from bhived_spec import Role
+
+
+@dataclass(frozen=True)
+class Caller:
+    author: str
+    """What its lessons and votes are signed with. It is unique only within the team."""
+    team: str
+    """Where its writes land. The role holds for this team alone."""
+    role: Role = "reader"
+    reads: tuple[str, ...] = ()
+    key_id: str | None = None
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == "admin"
+
+    @property
+    def private_teams(self) -> list[str]:
+        """The teams whose lessons it reads, its own first."""
+        return [team for team in (self.team, *self.reads) if team != PUBLIC]
+
+    @property
+    def readable_teams(self) -> list[str]:
+        """The same with the public lessons. Where two teams have one id, the earlier one's lesson is meant."""
+        return list(dict.fromkeys((self.team, *self.reads, PUBLIC)))
+
+
+def operator(team: str) -> Caller:
+    """Whoever holds the database itself, and so needs no key: an embedded hive, or a command with `--db`."""
+    return Caller(author="local", team=team, role="admin")
+
+
+LOCAL = operator("local")
+
+NOBODY = Caller(author="", team=PUBLIC)
+"""The caller of an operation that needs no key."""
+
+_BY_DIGEST = select(*keys.c["author", "team", "role", "reads", "id"]).where(
+    keys.c.digest == bindparam("digest"), keys.c.revoked_at.is_(None)
+)
+
+
+def authenticate(database: Database, key: str) -> Caller:
+    """Asks the database each time, so that a revocation holds at once on every replica."""
+    if not key:
+        raise RequestError(401, "Send an API key in the X-API-Key header.")
+    with database.read() as connection:
+        row = connection.execute(_BY_DIGEST, {"digest": digest(key)}).first()
+    if row is None:
+        raise RequestError(403, "This API key is unknown or revoked.")
+    return Caller(row.author, row.team, row.role, tuple(row.reads), row.id)
+
+
+def not_allowed(message: str) -> RequestError:
+    """The key works, but it may not do this."""
+    return coded(403, "not_allowed", message)
+
+
+def digest(key: str) -> str:
+    """Keys are long and random, so a fast hash is enough."""
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+def checked_team(team: str) -> str:
+    if not re.fullmatch(r"\w([\w .-]{0,62}\w)?", team):
+        raise HiveError("a team's name has 1 to 64 letters and digits, with spaces, '.', '-' or '_' inside")
+    return team

@@ -1,0 +1,37 @@
+"""The record of who changed what. It holds ids and names, and never the text of a lesson or a search."""
+
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from bhived_server.keys.callers import Caller
+from bhived_server.storage.tables import changes, keys, lessons, now
+
+_TITLE = func.coalesce(
+    select(lessons.c.title).filter_by(team=changes.c.team, id=changes.c.subject).scalar_subquery(),
+    select(keys.c.author).filter_by(team=changes.c.team, id=changes.c.subject).scalar_subquery(),
+)
+_SHOWN = select(*changes.c["created_at", "author", "key_id", "action", "subject"], _TITLE.label("title"))
+
+
+def record(connection: Connection, caller: Caller, action: str, subject: str | None = None) -> None:
+    """Call it in the transaction that makes the change, so that neither is stored without the other."""
+    who = {"team": caller.team, "author": caller.author, "key_id": caller.key_id}
+    connection.execute(changes.insert(), {**who, "action": action, "subject": subject, "created_at": now()})
+
+
+def forget_subject(connection: Connection, team: str, subject: str) -> None:
+    connection.execute(changes.update().filter_by(team=team, subject=subject).values(subject=None))
+
+
+def list_changes(
+    connection: Connection, team: str, *, limit: int, offset: int, subject: str | None = None
+) -> dict[str, Any]:
+    matching = _SHOWN.where(changes.c.team == team)
+    if subject:
+        matching = matching.where(changes.c.subject == subject)
+    page = connection.execute(matching.order_by(changes.c.number.desc()).limit(limit).offset(offset))
+    return {
+        "changes": [dict(row) for row in page.mappings()],
+        "total": connection.scalar(matching.with_only_columns(func.count(changes.c.number))),
+    }
