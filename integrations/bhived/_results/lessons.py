@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from bhived._results.search import raw_field
-from bhived.rendering.report import lesson_report, write_report
-from bhived_api.models.memory import Memory
-from bhived_api.models.write_response import WriteResponse
+from bhived._hits import raw_field
+from bhived.rendering.fence import code, inline
+from bhived.rendering.report import lesson_report
+from bhived_api.types import as_int, as_models, as_str
+from bhived_spec import texts
 
 Visibility = Literal["private", "public"]
+
+_MOST_OBJECTIONS, _LONGEST_OBJECTION = 5, 400
+_VISIBILITY = {"private": texts.VISIBLE_TO_TEAM, "public": texts.VISIBLE_TO_ALL, None: texts.VISIBILITY_UNKNOWN}
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class OutgoingLesson:
 
 @dataclass(frozen=True)
 class WriteResult:
-    """`visibility` is None if the service did not say. `replaced` names what became placeholders."""
+    """The counts of entities and relations are the hosted service's. Our hive has no graph, and leaves them at 0."""
 
     memory_id: str
     action_performed: str
@@ -42,7 +46,11 @@ class WriteResult:
     requested_supersedes_id: str | None = None
     raw: Mapping[str, Any] = raw_field()
     visibility: Visibility | None = None
+    """None if the service did not say."""
     replaced: tuple[str, ...] = ()
+    """The kinds of personal details that became placeholders."""
+    status: str | None = None
+    """`waiting` if searches will not find it until it is approved. Only our own hive sends a status."""
 
     @property
     def bhived_id(self) -> str:
@@ -50,32 +58,87 @@ class WriteResult:
 
     @classmethod
     def from_api(cls, data: dict[str, Any], *, lesson_type: str, **of_request: Any) -> Self:
-        return cls.from_model(WriteResponse.from_dict(data), lesson_type=lesson_type, **of_request)
-
-    @classmethod
-    def from_model(cls, answer: WriteResponse, **of_request: Any) -> Self:
         return cls(
-            memory_id=answer.memory_id,
-            action_performed=answer.action_performed or "created",
-            query_id_linked=answer.query_id_linked,
-            supersedes_id_linked=answer.supersedes_id_linked,
-            entities_created=answer.entities_created,
-            entities_merged=answer.entities_merged,
-            relations_created=answer.relations_created,
-            causal_relations=answer.causal_relations,
-            corroborations_created=answer.corroborations_created,
-            contradictions_created=answer.contradictions_created,
-            raw=answer.raw,
+            memory_id=as_str(data.get("memory_id")) or "",
+            action_performed=as_str(data.get("action_performed")) or "created",
+            lesson_type=lesson_type,
+            raw=data,
+            **_optional_texts(data, "query_id_linked", "supersedes_id_linked", "status"),
+            **_counts(data, "entities_created", "entities_merged", "relations_created", "causal_relations"),
+            **_counts(data, "corroborations_created", "contradictions_created"),
             **of_request,
         )
 
+    @classmethod
+    def from_model(cls, answer: Any, **of_request: Any) -> Self:
+        return cls.from_api(answer.raw, **of_request)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """Whatever went otherwise than the writer may assume, in sentences for a model."""
+        action, edited = self.action_performed, self.action_performed == "updated"
+        not_replaced = self.requested_supersedes_id and not self.supersedes_id_linked and self.status != "waiting"
+        has_entities = self.entities_created or self.entities_merged or self.relations_created
+        possible = [
+            (self.status == "waiting", texts.EDIT_AWAITS_REVIEW if edited else texts.WRITE_AWAITS_REVIEW),
+            (self.status in ("archived", "superseded"), texts.WRITE_STAYS_ARCHIVED),
+            (self.replaced, texts.WRITE_REPLACED.format(kinds=", ".join(self.replaced))),
+            (self.replayed, texts.WRITE_REPLAYED),
+            (action == "corroborated", texts.WRITE_CORROBORATED),
+            (action == "contradicted", texts.WRITE_CONTRADICTED),
+            (self.requested_query_id and not self.query_id_linked and not edited, texts.WRITE_NOT_LINKED),
+            (
+                not_replaced and action not in ("updated", "superseded"),
+                texts.WRITE_NOT_SUPERSEDED.format(lesson_id=code(self.requested_supersedes_id or "")),
+            ),
+            (self.status is None and action != "corroborated" and not has_entities, texts.WRITE_WITHOUT_ENTITIES),
+        ]
+        return tuple(remark for applies, remark in possible if applies)
+
     def to_markdown(self) -> str:
-        return write_report(self)
+        facts = {
+            "type": self.lesson_type,
+            "bhived_id": code(self.memory_id),
+            "status": self.status and self.status != "active" and inline(self.status, 20),
+            "visibility": _VISIBILITY[self.visibility],
+            "linked_query": code(self.query_id_linked) if self.query_id_linked else "none",
+            "supersedes": self.supersedes_id_linked and code(self.supersedes_id_linked),
+        }
+        listed = [f"- {name}: {value}" for name, value in facts.items() if value]
+        return "\n".join([f"Lesson {inline(self.action_performed, 30)}.", *listed, *self.remarks])
+
+
+@dataclass(frozen=True)
+class Vote:
+    author: str
+    verdict: str
+    """`worked` or `wrong`."""
+    reason: str
+    created_at: str
+    counts: bool
+    """False once the lesson has been rewritten, or an admin has set the vote aside."""
+
+    @classmethod
+    def from_api(cls, data: dict[str, Any]) -> Self:
+        return cls(**_texts(data, "author", "verdict", "reason", "created_at"), counts=data.get("counts") is not False)
+
+
+@dataclass(frozen=True)
+class LessonVersion:
+    type: str
+    title: str
+    text: str
+    updated_at: str
+    edited_by: str
+
+    @classmethod
+    def from_api(cls, data: dict[str, Any]) -> Self:
+        return cls(**_texts(data, "type", "title", "text", "updated_at", "edited_by"))
 
 
 @dataclass(frozen=True)
 class StoredLesson:
-    """A lesson as the hive holds it. Its earlier versions are in `raw`."""
+    """A lesson as the hive holds it. Only our own hive is known to send the fields after `raw`."""
 
     id: str
     title: str
@@ -95,32 +158,51 @@ class StoredLesson:
     archived_at: str | None
     restore_count: int
     raw: Mapping[str, Any] = raw_field()
+    team: str | None = None
+    author: str | None = None
+    edited_by: str | None = None
+    edits_id: str | None = None
+    """Set on an edit that waits for review: the lesson that it is for."""
+    votes: tuple[Vote, ...] = ()
+    """Newest first."""
+    earlier_versions: tuple[LessonVersion, ...] = ()
+    """Oldest first."""
 
     @classmethod
-    def from_model(cls, memory: Memory) -> Self:
+    def from_api(cls, data: dict[str, Any]) -> Self:
         return cls(
-            id=memory.id or memory.raw.get("memory_id") or "unknown",
-            title=memory.title,
-            text=memory.text,
-            type=memory.type_ or "note",
-            status=memory.status or "active",
-            created_at=memory.created_at,
-            updated_at=memory.updated_at,
-            corroboration_count=memory.corroboration_count or 0,
-            contradiction_count=memory.contradiction_count or 0,
-            superseded_count=memory.superseded_count or 0,
-            times_retrieved=memory.times_retrieved or 0,
-            version_count=memory.version_count or 1,
-            source=memory.source or "unknown",
-            version_hash=memory.version_hash or "",
-            responding_to_query=memory.responding_to_query,
-            archived_at=memory.archived_at,
-            restore_count=memory.restore_count or 0,
-            raw=memory.raw,
+            id=as_str(data.get("id")) or as_str(data.get("memory_id")) or "unknown",
+            type=as_str(data.get("type")) or "note",
+            status=as_str(data.get("status")) or "active",
+            source=as_str(data.get("source")) or "unknown",
+            version_count=as_int(data.get("version_count")) or 1,
+            votes=tuple(as_models(data.get("votes"), Vote.from_api) or ()),
+            earlier_versions=tuple(as_models(data.get("version_history"), LessonVersion.from_api) or ()),
+            raw=data,
+            **_texts(data, "title", "text", "created_at", "updated_at", "version_hash"),
+            **_optional_texts(data, "responding_to_query", "archived_at", "team", "author", "edited_by", "edits_id"),
+            **_counts(data, "corroboration_count", "contradiction_count", "superseded_count"),
+            **_counts(data, "times_retrieved", "restore_count"),
         )
 
+    @classmethod
+    def from_model(cls, memory: Any) -> Self:
+        return cls.from_api(memory.raw)
+
+    @property
+    def facts(self) -> dict[str, str | int | None]:
+        """The short fields, without the id and the title."""
+        others = ("id", "title", "text", "raw", "votes", "earlier_versions")
+        return {name: value for name, value in vars(self).items() if name not in others}
+
+    @property
+    def objections(self) -> list[str]:
+        """The latest reasons for which it is called wrong, each on one line."""
+        reasons = [vote.reason for vote in self.votes if vote.counts and vote.verdict == "wrong" and vote.reason]
+        return [inline(reason, _LONGEST_OBJECTION) for reason in reasons[:_MOST_OBJECTIONS]]
+
     def to_markdown(self) -> str:
-        return lesson_report(self)
+        return lesson_report(self.id, self.title, self.text, self.facts, self.objections)
 
 
 @dataclass(frozen=True)
@@ -129,3 +211,19 @@ class LessonPage:
 
     lessons: tuple[StoredLesson, ...]
     total: int
+
+    @classmethod
+    def from_api(cls, data: dict[str, Any]) -> Self:
+        return cls(tuple(as_models(data.get("memories"), StoredLesson.from_api) or ()), as_int(data.get("total")) or 0)
+
+
+def _optional_texts(data: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: as_str(data.get(name)) for name in names}
+
+
+def _texts(data: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: as_str(data.get(name)) or "" for name in names}
+
+
+def _counts(data: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: as_int(data.get(name)) or 0 for name in names}

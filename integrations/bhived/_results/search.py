@@ -1,134 +1,22 @@
-"""What searches return."""
+"""What a search returns."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from collections.abc import Callable, Container, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, get_args
 
-from bhived_api.models.dead_end import DeadEnd
-from bhived_api.models.dispute import Dispute
-from bhived_api.models.memory_warning import MemoryWarning
-from bhived_api.models.query_response import QueryResponse
-from bhived_api.models.scored_memory import ScoredMemory
+from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note, Tier, is_mistake, raw_field
+from bhived.rendering.block import block_of
+from bhived.rendering.report import hit_cutter, search_report
+from bhived_api.types import as_str
 
-Tier = Literal["team", "public"]
-
-
-def raw_field() -> Any:
-    """The object as it came over the wire."""
-    return field(default_factory=dict, repr=False, compare=False)
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """`score` says how well it matches the query, not whether it is right."""
-
-    id: str
-    title: str
-    text: str
-    type: str
-    status: str
-    score: float
-    tier: Tier
-    corroboration_count: int = 0
-    contradiction_count: int = 0
-    is_skill: bool = False
-    is_mcp: bool = False
-    capability_name: str | None = None
-    capability_description: str | None = None
-    raw: Mapping[str, Any] = raw_field()
-
-    @property
-    def is_capability(self) -> bool:
-        return self.is_skill or self.is_mcp
-
-    @property
-    def is_contested(self) -> bool:
-        """Disputed, contradicted or withdrawn, and so not to be shown as something that worked."""
-        return self.status != "active" or self.contradiction_count > 0
-
-    @classmethod
-    def from_api(cls, data: dict[str, Any], tier: Tier) -> Self:
-        return cls.from_model(ScoredMemory.from_dict(data), tier)
-
-    @classmethod
-    def from_model(cls, hit: ScoredMemory, tier: Tier) -> Self:
-        skill = hit.skill_meta if hit.has_skill else None
-        capability = skill or (hit.mcp_meta if hit.has_mcp else None)
-        return cls(  # Positional, which is faster, and there may be hundreds.
-            hit.id or hit.memory_id or "unknown",
-            hit.title,
-            hit.text,
-            hit.type_ or "note",
-            hit.status or "active",
-            hit.score,
-            tier,
-            hit.corroboration_count or 0,
-            hit.contradiction_count or 0,
-            skill is not None,
-            capability is not skill,
-            capability.name or None if capability else None,
-            capability.description if capability else None,
-            hit.raw,
-        )
-
-
-@dataclass(frozen=True)
-class LessonWarning:
-    """A known mistake."""
-
-    id: str
-    title: str
-    text: str
-    confidence: float
-    tier: Tier
-    contradicts_id: str | None = None
-    raw: Mapping[str, Any] = raw_field()
-
-    @classmethod
-    def from_api(cls, data: dict[str, Any], tier: Tier) -> Self:
-        return cls.from_model(MemoryWarning.from_dict(data), tier)
-
-    @classmethod
-    def from_model(cls, hit: MemoryWarning, tier: Tier) -> Self:
-        found_id = hit.id or hit.memory_id or "unknown"
-        return cls(found_id, hit.title, hit.text, hit.confidence, tier, hit.contradicts_memory_id, hit.raw)
-
-
-@dataclass(frozen=True)
-class DisputedPair:
-    a_id: str | None
-    a_text: str
-    b_id: str | None
-    b_text: str
-    confidence: float | None
-    tier: Tier
-    raw: Mapping[str, Any] = raw_field()
-
-    @classmethod
-    def from_api(cls, data: dict[str, Any], tier: Tier) -> Self:
-        return cls.from_model(Dispute.from_dict(data), tier)
-
-    @classmethod
-    def from_model(cls, pair: Dispute, tier: Tier) -> Self:
-        a_text, b_text = pair.memory_a_text or "", pair.memory_b_text or ""
-        return cls(pair.memory_a_id, a_text, pair.memory_b_id, b_text, pair.confidence, tier, pair.raw)
-
-
-@dataclass(frozen=True)
-class FailedApproach:
-    id: str | None
-    title: str
-    text: str
-    tier: Tier
-    raw: Mapping[str, Any] = raw_field()
-
-    @classmethod
-    def from_api(cls, data: dict[str, Any], tier: Tier) -> Self:
-        return cls.from_model(DeadEnd.from_dict(data), tier)
-
-    @classmethod
-    def from_model(cls, hit: DeadEnd, tier: Tier) -> Self:
-        return cls(hit.id or hit.memory_id, hit.title or "", hit.reason or hit.text or "", tier, hit.raw)
+_READERS: dict[str, Callable[[dict[str, Any], Tier], Hit]] = {
+    "recommendations": Lesson.from_api,
+    "warnings": LessonWarning.from_api,
+    "disputed": DisputedPair.from_api,
+    "failed_approaches": FailedApproach.from_api,
+}
+# A result's lists have the same names as those of the answer.
+_LISTS = {f"{tier}_{kind}": (read, tier) for kind, read in _READERS.items() for tier in get_args(Tier)}
 
 
 @dataclass(frozen=True)
@@ -146,26 +34,30 @@ class QueryResult:
     public_failed_approaches: tuple[FailedApproach, ...] = ()
     scope: str | None = None
     raw: Mapping[str, Any] = raw_field()
+    query: str = field(default="", repr=False, compare=False)
+    """What was searched for. Its words choose the part of a long lesson that is shown."""
 
     @classmethod
-    def from_api(cls, data: dict[str, Any], scope: str | None = None) -> Self:
-        return cls.from_model(QueryResponse.from_dict(data), scope)
+    def from_api(cls, data: dict[str, Any], scope: str | None = None, query: str | None = None) -> Self:
+        lists: dict[str, Any] = {
+            name: tuple([read(hit, tier) for hit in hits if isinstance(hit, dict)])
+            for name, (read, tier) in _LISTS.items()
+            if (hits := data.get(name)) and isinstance(hits, list)
+        }
+        query = query or as_str(data.get("query")) or ""
+        return cls(as_str(data.get("query_id")) or "", scope=scope, raw=data, query=query, **lists)
 
     @classmethod
-    def from_model(cls, found: QueryResponse, scope: str | None) -> Self:
-        return cls(
-            found.query_id,
-            tuple([Lesson.from_model(hit, "team") for hit in found.team_recommendations]),
-            tuple([Lesson.from_model(hit, "public") for hit in found.public_recommendations]),
-            tuple([LessonWarning.from_model(hit, "team") for hit in found.team_warnings or ()]),
-            tuple([LessonWarning.from_model(hit, "public") for hit in found.public_warnings or ()]),
-            tuple([DisputedPair.from_model(pair, "team") for pair in found.team_disputed or ()]),
-            tuple([DisputedPair.from_model(pair, "public") for pair in found.public_disputed or ()]),
-            tuple([FailedApproach.from_model(hit, "team") for hit in found.team_failed_approaches or ()]),
-            tuple([FailedApproach.from_model(hit, "public") for hit in found.public_failed_approaches or ()]),
-            scope,
-            found.raw,
-        )
+    def from_model(cls, found: Any, scope: str | None) -> Self:
+        return cls.from_api(found.raw, scope)
+
+    def with_upstream(self, upstream: "QueryResult") -> Self:
+        """Adds what a second hive found, after our own hits. The `query_id` stays ours, as writes come here."""
+        merged: dict[str, Any] = {
+            name: (*getattr(self, name), *(replace(hit, origin="upstream") for hit in getattr(upstream, name)))
+            for name in _LISTS
+        }
+        return replace(self, **merged)
 
     @property
     def recommendations(self) -> tuple[Lesson, ...]:
@@ -201,16 +93,37 @@ class QueryResult:
     def is_empty(self) -> bool:
         return not (self.recommendations or self.warnings or self.disputed or self.failed_approaches)
 
+    def notes(self, include_warnings: bool = True, without: Container[str] = ()) -> list[Note]:
+        """The lessons and mistakes to show, each once, leaving out those that have an id in `without`."""
+        return [
+            note
+            for note in _folded([*self.lessons, *self.warnings])
+            if (include_warnings or not is_mistake(note)) and not any(each in without for each in note.ids)
+        ]
+
     def as_context(
         self, *, max_tokens: int = 600, include_warnings: bool = True, mention_write_tools: bool = False
     ) -> str:
         """A short, fenced block for a prompt, or "" if there is nothing to show. A token counts as 4 characters."""
-        from bhived.rendering.block import lessons_block
-
-        return lessons_block(self, max_tokens, include_warnings, mention_write_tools).text
+        query_id = self.query_id if mention_write_tools else None
+        return block_of(self.notes(include_warnings), self.query, max_tokens, query_id).text
 
     def to_markdown(self) -> str:
         """Everything that was found, as a search tool reports it."""
-        from bhived.rendering.report import search_report
+        hits: list[Hit] = [*self.notes(), *self.disputed, *self.failed_approaches, *self.capabilities]
+        by_tier = self.scope == "team_only" or any(hit.tier == "team" and hit.origin == "own" for hit in hits)
+        return search_report(hits, self.query, self.query_id, by_tier)
 
-        return search_report(self)
+    def text_cutter(self) -> Callable[[Note | FailedApproach], str]:
+        """For tools with typed results: gives the part of a hit to show, so that all fit the budget of a report."""
+        return hit_cutter([*self.lessons, *self.warnings, *self.failed_approaches], self.query)
+
+
+def _folded(notes: Iterable[Note]) -> list[Note]:
+    """Our own notes first. Of exact copies, from another tier or hive, the first stands for the others."""
+    kept: dict[object, Note] = {}
+    for note in sorted(notes, key=lambda note: note.origin != "own"):
+        words = is_mistake(note), note.title.strip(), note.text.strip()
+        first = kept.get(words)
+        kept[words] = replace(first, collapsed_ids=first.collapsed_ids + note.ids) if first else note
+    return list(kept.values())

@@ -1,21 +1,23 @@
-"""What automatic recall adds to a model call."""
+"""What automatic recall adds to a model call, and how to know it again in a conversation."""
 
+import re
+from collections.abc import Sequence
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bhived._core.text import fair_limit, shorten
-from bhived._results.search import Lesson, LessonWarning, QueryResult
+from bhived._hits import Lesson, Note, is_mistake
+from bhived_spec import texts
 
-from .fence import CLOSE, GUTTER, NOTICE, OPEN, inline, quoted
-
-Note = Lesson | LessonWarning
+from .entry import Body, facts, id_fact, source
+from .excerpt import Excerpter
+from .fence import GUTTER, TAG_START, fenced, guttered, inline
 
 CHARS_PER_TOKEN = 4
-_HEAD = f"## Shared lessons (from bhived)\n{NOTICE}\n{OPEN}"
-_WORKED, _DISPUTED, _MISTAKES = "What worked:", "Disputed or withdrawn:", "Known mistakes:"
-_MOST_WORDS = 120
-_SHORTEST_USEFUL_ENTRY = 100
+_SECTIONS = (texts.BLOCK_WORKED, texts.BLOCK_DISPUTED, texts.BLOCK_MISTAKES)
+_SHORTEST_USEFUL_TEXT = 100
 _MARKER_ROOM = len("\n100. ")
+_EXCERPT = f"; {texts.EXCERPT_LABEL}"
 
 
 class Block(NamedTuple):
@@ -30,71 +32,133 @@ class Line(NamedTuple):
     query_id: str
 
 
-def lessons_block(result: QueryResult, max_tokens: int, include_warnings: bool, show_query_id: bool) -> Block:
-    foot = CLOSE
-    if show_query_id and result.query_id:
-        foot += f"\nquery_id: {inline(result.query_id)} (pass it if you write a lesson)"
-    room = max_tokens * CHARS_PER_TOKEN - len(_HEAD) - len(foot) - 1
-    notes = _most_useful_first(result, include_warnings)[: max(room // _SHORTEST_USEFUL_ENTRY, 0)]
-    entries = [_entry(note, result.has_team_results) for note in notes]
-
-    # Drop the weakest notes until each of the others has room to say something.
-    while notes:
-        headings = sum(len(heading) + 1 for heading in set(map(_section, notes)))
-        limit = fair_limit([len(entry) for entry in entries], room - headings - _MARKER_ROOM * len(notes))
-        if limit >= min(_SHORTEST_USEFUL_ENTRY, max(map(len, entries))):
-            break
-        del notes[-1], entries[-1]
-    else:
+def block_of(notes: Sequence[Note], query: str, max_tokens: int, query_id: str | None = None) -> Block:
+    """As many of the notes as fit. With a `query_id`, the last line gives it."""
+    foot = [texts.BLOCK_QUERY_ID.format(query_id=inline(query_id))] if query_id else []
+    room = max_tokens * CHARS_PER_TOKEN - len("\n".join([texts.BLOCK_HEADING, fenced(), *foot]))
+    labelled = any(note.tier == "team" or note.origin != "own" for note in notes)
+    entries, room = _that_fit([_Entry(note, labelled) for note in _in_turn(notes)], room)
+    if not entries:
         return Block("", [])
 
-    lines = [_HEAD]
-    for heading in (_WORKED, _DISPUTED, _MISTAKES):
-        own = [entry for note, entry in zip(notes, entries, strict=True) if _section(note) == heading]
-        lines += [heading] if own else []
-        lines += [
-            (f"{rank}. " if heading == _WORKED else "- ") + shorten(entry, limit) for rank, entry in enumerate(own, 1)
-        ]
-    return Block("\n".join([*lines, foot]), notes)
+    excerpter = Excerpter(query)
+    sections: dict[str, list[str]] = {heading: [] for heading in _SECTIONS}
+    for done, entry in enumerate(entries):
+        # An equal share, or half of what is left if the weaker ones can spare it: one whole fix beats three stubs.
+        spare = room - sum(weaker.shortest for weaker in entries[done + 1 :])
+        share = fair_limit([each.longest for each in entries[done:]], room)
+        text = entry.within(min(max(share, room // 2, entry.shortest), spare), excerpter)
+        room -= len(text)
+        section = sections[entry.section]
+        section.append(f"{len(section) + 1}. {text}" if entry.section == texts.BLOCK_WORKED else f"- {text}")
+    lines = [line for heading, section in sections.items() if section for line in (heading, *section)]
+    return Block("\n".join([texts.BLOCK_HEADING, fenced(*lines), *foot]), [entry.note for entry in entries])
 
 
-def lesson_lines(result: QueryResult, max_tokens: int, include_warnings: bool) -> list[Line]:
+def lines_of(notes: Sequence[Note], query: str, max_tokens: int, query_id: str) -> list[Line]:
     """For frameworks that take a list of memories: one line each, which says who wrote it."""
-    budget = max_tokens * CHARS_PER_TOKEN
-    notes = _most_useful_first(result, include_warnings)[: budget // (2 * _SHORTEST_USEFUL_ENTRY)]
-    notes.sort(key=lambda note: _section(note) == _MISTAKES)
-    lines = [
-        f"bhived {_kind(note)}, written by another agent: {inline(note.title)} - "
-        + quoted(note.text).replace(GUTTER, " ⏎ ")
-        for note in notes
-    ]
-    limit = fair_limit([len(line) for line in lines], budget)
-    return [Line(shorten(line, limit), note, result.query_id) for note, line in zip(notes, lines, strict=True)]
+    budget, excerpter = max_tokens * CHARS_PER_TOKEN, Excerpter(query)
+    notes = sorted(_in_turn(notes)[: budget // (3 * _SHORTEST_USEFUL_TEXT)], key=is_mistake)
+    parts = [(_line_start(note), Body.of(note)) for note in notes]
+    limit = fair_limit([len(start) + body.length for start, body in parts], budget)
+    lines = [start + body.within(limit - len(start), excerpter)[0].replace("\n", " ⏎ ") for start, body in parts]
+    return [Line(shorten(line, limit), note, query_id) for note, line in zip(notes, lines, strict=True)]
 
 
-def _most_useful_first(result: QueryResult, include_warnings: bool) -> list[Note]:
+class _Entry:
+    """`title: text`, and below it a line of our own with the facts, which a lesson's gutter keeps it from forging."""
+
+    def __init__(self, note: Note, labelled: bool) -> None:
+        self.note, self.body = note, Body.of(note)
+        is_contested = isinstance(note, Lesson) and note.is_contested
+        self.section = _SECTIONS[2 if is_mistake(note) else is_contested]
+        title = inline(note.title)
+        # Always labelled if its title starts with a bracket, or a public lesson could pose as the team's.
+        label = f"[{source(note)}] " if labelled or title.startswith("[") else ""
+        self.start = f"{label}{title}:"
+        self.facts = facts(note)
+        self.frame = len(self.start) + len(GUTTER) + len(_facts_line(self.facts))
+        self.longest = self.frame + self.body.length + len(_EXCERPT) * self.body.may_be_part
+        self.shortest = min(self.longest, self.frame + len(_EXCERPT) + _SHORTEST_USEFUL_TEXT)
+
+    def within(self, limit: int, excerpter: Excerpter) -> str:
+        if limit < self.shortest:  # The budget is tiny, so the text goes before the facts.
+            end = _facts_line(id_fact(self.note.id))
+            end = end if len(end) < limit // 2 else ""
+            return shorten(self._with(self.body.within(limit, excerpter)[0]), limit - len(end)) + end
+        room = limit - self.frame - (0 if self.longest <= limit else len(_EXCERPT))
+        text, has_more = self.body.within(room, excerpter)
+        return self._with(text) + _facts_line(self.facts + _EXCERPT * has_more)
+
+    def _with(self, text: str) -> str:
+        return self.start + (GUTTER if text.startswith(("```", "~~~", "#", "…")) else " ") + guttered(text)
+
+
+def _facts_line(listed: str) -> str:
+    return f"\n  ({listed})"
+
+
+def _that_fit(entries: Sequence[_Entry], room: int) -> tuple[list[_Entry], int]:
+    """The strongest entries that can each say something, and the room for them without headings and markers."""
+    kept: list[_Entry] = []
+    needed = 0
+    for entry in entries:
+        frame = _MARKER_ROOM + (0 if any(each.section == entry.section for each in kept) else len(entry.section) + 1)
+        least = entry.shortest if kept else min(entry.longest, _SHORTEST_USEFUL_TEXT)
+        if needed + frame + least <= room:
+            room -= frame
+            needed += entry.shortest if kept else max(entry.shortest, min(entry.longest, room // 3))
+            kept.append(entry)
+    return kept, room
+
+
+def _in_turn(notes: Sequence[Note]) -> list[Note]:
     """Lessons and mistakes in turn, so that neither kind crowds out the other."""
-    found: list[Note] = [*result.lessons, *result.warnings]
-    lessons = [note for note in found if _section(note) != _MISTAKES]
-    mistakes = [note for note in found if _section(note) == _MISTAKES and include_warnings]
+    lessons, mistakes = [note for note in notes if not is_mistake(note)], [note for note in notes if is_mistake(note)]
     return [note for pair in zip_longest(lessons, mistakes) for note in pair if note]
 
 
-def _section(note: Note) -> str:
-    if isinstance(note, LessonWarning) or note.type == "mistake":
-        return _MISTAKES
-    return _DISPUTED if note.is_contested else _WORKED
+def _line_start(note: Note) -> str:
+    kind = texts.LINE_OF_MISTAKE if is_mistake(note) else texts.LINE_OF_LESSON
+    return f"{kind.format(facts=facts(note, source(note)))} {inline(note.title)} - "
 
 
-def _kind(note: Note) -> str:
-    section = _section(note)
-    if isinstance(note, Lesson) and section != _MISTAKES:
-        return f"shared lesson ({inline(note.type, 20)}{', disputed' if section == _DISPUTED else ''})"
-    return "warning (a known mistake)"
+def _pattern(text: str) -> str:
+    """Matches one of our texts, whatever its fields hold."""
+    return re.sub(r"\\\{\w+\\\}", ".{0,400}?", re.escape(text))
 
 
-def _entry(note: Note, show_tier: bool) -> str:
-    title = inline(note.title)
-    # Always labelled if its title starts with a bracket, or a public lesson could pose as the team's.
-    tier = f"[{note.tier}] " if show_tier or title.startswith("[") else ""
-    return f"{tier}{title}: {quoted(note.text, _MOST_WORDS)}"
+_OURS = re.compile(
+    rf"""
+    (?: (?: {_pattern(texts.BLOCK_HEADING)} | {_pattern(texts.SEARCH_HEADING)} ) \s* )?
+    {_pattern(texts.NOTICE)} \s* {TAG_START} bhived-notes
+    (?s:.*?) (?: {TAG_START} /bhived-notes (?:>|&gt;|\]) | \Z )
+    (?: \s* {_pattern(texts.BLOCK_QUERY_ID)} | \s* query_id:[ ]`.*` \s* {_pattern(texts.SEARCH_ADVICE)} )?
+    | (?: {_pattern(texts.LINE_OF_LESSON)} | {_pattern(texts.LINE_OF_MISTAKE)} ) .*
+    """,
+    re.VERBOSE,
+)
+_SHOWN_ID = re.compile(r"^  \(.*bhived_id `([^`]*)`", re.MULTILINE)
+
+
+def without_blocks(text: str) -> str:
+    """The text without the blocks, lines and search reports in it, which must never be searched for."""
+    return _OURS.sub("", text).strip() if "bhived" in text else text
+
+
+def is_block(text: str) -> bool:
+    return "bhived" in text and not without_blocks(text)
+
+
+def ids_in(text: str) -> set[str]:
+    """The ids of the lessons that the blocks in a text show."""
+    blocks = _OURS.findall(text) if "bhived" in text else ()
+    return {lesson_id for block in blocks for lesson_id in _SHOWN_ID.findall(block)}
+
+
+def lessons_block(result: Any, max_tokens: int, include_warnings: bool, show_query_id: bool) -> Block:
+    return block_of(result.notes(include_warnings), result.query, max_tokens, show_query_id and result.query_id)
+
+
+def lesson_lines(result: Any, max_tokens: int, include_warnings: bool) -> list[Line]:
+    return lines_of(result.notes(include_warnings), result.query, max_tokens, result.query_id)

@@ -1,140 +1,126 @@
-"""What the tools answer when they succeed."""
+"""What the tools answer when they find or read lessons."""
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from bhived._core.text import fair_limit, shorten
-from bhived._results.search import Lesson, QueryResult, Tier
+from bhived._core.text import fair_limit
+from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note
+from bhived_spec import texts
 
-from .fence import CLOSE, GUTTER, NOTICE, OPEN, code, inline, quoted
-
-if TYPE_CHECKING:
-    from bhived._results.lessons import StoredLesson, WriteResult
+from .entry import Body, facts, id_fact
+from .excerpt import Excerpter
+from .fence import GUTTER, cleaned, code, fenced, guttered, inline
 
 REPORT_CHARS = 24_000
-_SHORTEST_USEFUL_ENTRY = 200
-_TEXT_WORDS, _DISPUTE_WORDS, _CAPABILITY_WORDS = 200, 60, 40
-_VISIBILITY = {
-    "private": "private to your team",
-    "public": "PUBLIC, anyone can read it",
-    None: "not verified, so treat it as public",
-}
+_MOST_ENTRIES = 40
+_DISPUTE_CHARS, _CAPABILITY_CHARS = 400, 300
+_TEAM, _PUBLIC, _SHARED, _UPSTREAM = "Team lessons", "Public lessons", "Shared lessons", "Upstream lessons"
+_RECOMMENDATIONS, _FAILED = "Recommendations", "Failed approaches"
+_KINDS = (_RECOMMENDATIONS, texts.WARNINGS_HEADING, texts.DISPUTES_HEADING, _FAILED, texts.CAPABILITIES_HEADING)
 
 
-def search_report(result: QueryResult) -> str:
-    if result.has_team_results or result.scope == "team_only":
-        lines = [*_tier(result, "team", "Team lessons"), *_tier(result, "public", "Public lessons")]
-    else:
-        lines = list(_tier(result, "public", "Shared lessons"))
-    if result.is_empty:
-        advice = "Carry on without bhived. If you then verify a fix, it is worth saving."
-    else:
-        lines = [NOTICE, OPEN, *_within_budget(lines), CLOSE]
-        advice = "Verify a lesson before you rely on it. If you write one back, pass this id."
-    return "\n".join(["# bhived results", *lines, "", f"query_id: {code(result.query_id)}", advice])
-
-
-def text_cutter(result: QueryResult) -> Callable[[str], str]:
-    """For typed results. It leaves texts whole unless together they exceed the budget of a report."""
-    texts = [each.text for found in (result.lessons, result.warnings, result.failed_approaches) for each in found]
-    limit = fair_limit([len(text) for text in texts], REPORT_CHARS)
-    return lambda text: shorten(text, limit)
-
-
-def _within_budget(lines: list[str]) -> list[str]:
-    kept = lines[: REPORT_CHARS // _SHORTEST_USEFUL_ENTRY]
-    limit = fair_limit([len(line) for line in kept], REPORT_CHARS)
-    left_out = ["(The rest did not fit. Ask for fewer results.)"] if len(lines) > len(kept) else []
-    return [shorten(line, limit) for line in kept] + left_out
-
-
-def _tier(result: QueryResult, tier: Tier, heading: str) -> Iterator[str]:
-    lessons = [lesson for lesson in result.lessons if lesson.tier == tier]
+def search_report(hits: Sequence[Hit], query: str, query_id: str, by_tier: bool) -> str:
+    """The hits under a heading for each source, and within that for each kind."""
+    sources: dict[str, list[Hit]] = {_TEAM: [], _PUBLIC: []} if by_tier else {_SHARED: []}
+    for hit in hits:
+        own = (_TEAM if hit.tier == "team" else _PUBLIC) if by_tier else _SHARED
+        sources.setdefault(own if hit.origin == "own" else _UPSTREAM, []).append(hit)
     sections = {
-        "### Recommendations": [
-            _entry(f"{rank}.", _facts(lesson), lesson.title, lesson.text) for rank, lesson in enumerate(lessons, 1)
-        ],
-        "### Warnings: known mistakes": [
-            _entry("-", f"confidence {each.confidence:.2f}, bhived_id {code(each.id)}", each.title, each.text)
-            for each in result.warnings
-            if each.tier == tier
-        ],
-        "### Disputed: these contradict each other": [
-            f"- {code(pair.a_id or 'unknown')} says:{GUTTER}{quoted(pair.a_text, _DISPUTE_WORDS)}\n"
-            f"  but {code(pair.b_id or 'unknown')} says:{GUTTER}{quoted(pair.b_text, _DISPUTE_WORDS)}"
-            for pair in result.disputed
-            if pair.tier == tier
-        ],
-        "### Failed approaches": [
-            _entry("-", "failed", each.title, each.text) for each in result.failed_approaches if each.tier == tier
-        ],
-        "### Skills and MCP servers: for reference, as only bhived's own MCP server can run them": [
-            _capability(each) for each in result.capabilities if each.tier == tier
-        ],
+        (source, kind): [hit for hit in found if _kind(hit) == kind]
+        for source, found in sources.items()
+        for kind in _KINDS
     }
-    yield f"## {heading} ({sum(each.tier == tier for each in result.recommendations)} found)"
-    if not any(sections.values()):
-        yield "No lessons matched."
-    for title, entries in sections.items():
-        yield from [title, *entries] if entries else []
+    most = fair_limit([len(section) for section in sections.values()], _MOST_ENTRIES)
+    write = _entry_writer([hit for section in sections.values() for hit in section[:most]], query)
+
+    lines = []
+    for source, found in sources.items():
+        lines += [f"## {source} ({sum(isinstance(hit, Lesson) for hit in found)} found)"]
+        lines += [] if found else [texts.NO_LESSONS]
+        for kind in (kind for kind in _KINDS if sections[source, kind]):
+            section = sections[source, kind]
+            lines += [f"### {kind}"]
+            lines += [
+                f"{rank}. {write(hit)}" if kind == _RECOMMENDATIONS else f"- {write(hit)}"
+                for rank, hit in enumerate(section[:most], 1)
+            ]
+            lines += [texts.DID_NOT_FIT] if len(section) > most else []
+    body, advice = ([fenced(*lines)], texts.SEARCH_ADVICE) if hits else (lines, texts.SEARCH_ADVICE_IF_EMPTY)
+    return "\n".join([texts.SEARCH_HEADING, *body, "", f"query_id: {code(query_id)}", advice])
 
 
-def _entry(marker: str, facts: str, title: str, text: str, most_words: int = _TEXT_WORDS) -> str:
-    """Our facts come before the stranger's title, so that a title cannot pose as them."""
-    return f"{marker} [{facts}] {inline(title)}{GUTTER}{quoted(text, most_words)}"
+def lesson_report(lesson_id: str, title: str, text: str, about: Mapping[str, object], objections: Sequence[str]) -> str:
+    listed = [f"- {name}: {inline(str(value))}" for name, value in about.items() if value not in (None, "")]
+    note = f"Title: {inline(title)}{GUTTER}{guttered(whole_text(text))}"
+    reasons = [f"Called wrong: {reason}" for reason in objections]
+    return "\n".join([texts.LESSON_HEADING.format(lesson_id=code(lesson_id)), *listed, fenced(note, *reasons)])
 
 
-def _facts(lesson: Lesson) -> str:
-    facts = [
-        "mistake: this did NOT work" if lesson.type == "mistake" else inline(lesson.type, 20),
-        lesson.is_contested and ("disputed" if lesson.status == "active" else inline(lesson.status, 20)),
-        f"score {lesson.score:.2f}",
-        lesson.corroboration_count and f"{lesson.corroboration_count} corroborated",
-        lesson.contradiction_count and f"{lesson.contradiction_count} contradicted",
-        f"bhived_id {code(lesson.id)}",
-    ]
-    return ", ".join(str(fact) for fact in facts if fact)
+def whole_text(text: str) -> str:
+    """All of any lesson that a hive accepts, cleaned."""
+    return cleaned(text[:REPORT_CHARS])
 
 
-def _capability(hit: Lesson) -> str:
-    facts = f"{'skill' if hit.is_skill else 'MCP server'}, bhived_id {code(hit.id)}"
-    name, about = hit.capability_name or hit.title, hit.capability_description or hit.text
-    return _entry("-", facts, name, about, _CAPABILITY_WORDS)
+def hit_cutter(hits: Sequence[Note | FailedApproach], query: str) -> Callable[[Note | FailedApproach], str]:
+    limit, excerpter = fair_limit([Body.of(hit).length for hit in hits], REPORT_CHARS), Excerpter(query)
+    return lambda hit: Body.of(hit).within(limit, excerpter)[0]
 
 
-def write_report(result: "WriteResult") -> str:
-    facts = {
-        "type": result.lesson_type,
-        "bhived_id": code(result.memory_id),
-        "visibility": _VISIBILITY[result.visibility],
-        "linked_query": code(result.query_id_linked) if result.query_id_linked else "none",
-        "supersedes": result.supersedes_id_linked and code(result.supersedes_id_linked),
-    }
-    listed = [f"- {name}: {value}" for name, value in facts.items() if value]
-    return "\n".join([f"Lesson {inline(result.action_performed, 30)}.", *listed, *write_remarks(result)])
+def _kind(hit: Hit) -> str:
+    match hit:
+        case Lesson():
+            return texts.CAPABILITIES_HEADING if hit.is_capability else _RECOMMENDATIONS
+        case LessonWarning():
+            return texts.WARNINGS_HEADING
+    return texts.DISPUTES_HEADING if isinstance(hit, DisputedPair) else _FAILED
 
 
-def write_remarks(result: "WriteResult") -> Iterator[str]:
-    """Whatever went otherwise than the writer may assume."""
-    action = result.action_performed
-    if result.replaced:
-        yield f"Replaced with placeholders before sending: {', '.join(result.replaced)}."
-    if result.replayed:
-        yield "An earlier attempt had already saved it, so no second copy was stored."
-    if action == "corroborated":
-        yield "Another agent had written the same, so that lesson was strengthened and no new one was stored."
-    if action == "contradicted":
-        yield "It contradicts an existing lesson. Both are kept, and readers are shown the dispute."
-    if result.requested_query_id and not result.query_id_linked and action != "updated":
-        yield "It was not linked to the query_id, which is unknown, expired or from another hive."
-    if result.requested_supersedes_id and not result.supersedes_id_linked and action not in ("updated", "superseded"):
-        yield f"{code(result.requested_supersedes_id)} was NOT replaced: only the key that wrote a lesson can."
-    if action != "corroborated" and not (result.entities_created or result.entities_merged or result.relations_created):
-        yield "No entities were found in it, so it will be hard to find. Name real packages, APIs and errors."
+def _entry_writer(hits: Sequence[Hit], query: str) -> Callable[[Hit], str]:
+    """Shares the report's budget among the hits. Our facts come before a title, so that it cannot pose as them."""
+    excerpter = Excerpter(query)
+    parts = {id(hit): _parts(hit, excerpter) for hit in hits}
+    frames = sum(len(start) + len(texts.EXCERPT_LABEL) + 20 for start, _ in parts.values())
+    limit = fair_limit([body.length for _, body in parts.values() if body], REPORT_CHARS - frames)
+
+    def write(hit: Hit) -> str:
+        start, body = parts[id(hit)]
+        if body is None:
+            return start
+        text, has_more = body.within(limit, excerpter)
+        return start + GUTTER + guttered(text) + (f"\n  ({texts.EXCERPT_LABEL})" if has_more else "")
+
+    return write
 
 
-def lesson_report(lesson: "StoredLesson") -> str:
-    facts = {name: value for name, value in vars(lesson).items() if name not in ("id", "title", "text", "raw")}
-    listed = [f"- {name}: {inline(str(value))}" for name, value in facts.items() if value not in (None, "")]
-    note = f"Title: {inline(lesson.title)}{GUTTER}{shorten(quoted(lesson.text), REPORT_CHARS)}"
-    return "\n".join([f"# bhived lesson {code(lesson.id)}", *listed, NOTICE, OPEN, note, CLOSE])
+def _parts(hit: Hit, excerpter: Excerpter) -> tuple[str, Body | None]:
+    """The start of an entry, and the text that is still to be fitted in below it."""
+
+    def brief(text: str, limit: int) -> str:
+        return GUTTER + guttered(excerpter.cut(whole_text(text), limit))
+
+    match hit:
+        case DisputedPair():
+            first = f"{code(hit.a_id or 'unknown')} says:{brief(hit.a_text, _DISPUTE_CHARS)}"
+            return (
+                f"{first}\n  but {code(hit.b_id) if hit.b_id else 'a reader'} says:{brief(hit.b_text, _DISPUTE_CHARS)}",
+                None,
+            )
+        case Lesson() if hit.is_capability:
+            start = f"[{'skill' if hit.is_skill else 'MCP server'}, {id_fact(hit.id)}]"
+            about = brief(hit.capability_description or hit.text, _CAPABILITY_CHARS)
+            return f"{start} {inline(hit.capability_name or hit.title)}{about}", None
+        case Lesson():
+            listed = facts(hit, f"score {hit.score:.2f}")
+        case LessonWarning():
+            listed = facts(hit, f"confidence {hit.confidence:.2f}")
+        case FailedApproach():
+            listed = "failed"
+    return f"[{listed}] {inline(hit.title)}", Body.of(hit)
+
+
+def text_cutter(result: Any) -> Callable[[str], str]:
+    return whole_text
+
+
+def write_remarks(result: Any) -> Any:
+    return result.remarks
