@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select
 
 from bhived_server.keys import Caller, changes
+from bhived_server.lessons.settings import requires_review
 from bhived_server.lessons.store import VOTE_COUNTS, Lesson, Store
 from bhived_server.storage.tables import lessons, teams, votes
 
@@ -37,8 +38,14 @@ def give_feedback(store: Store, caller: Caller, lesson: Lesson, verdict: str, re
     changes.record(store.connection, caller, f"vote.{verdict}", lesson.id)
 
 
-def votes_on(connection: Connection, lesson: Lesson) -> list[dict[str, Any]]:
-    return [dict(row) for row in connection.execute(_VOTES, {"number": lesson.number}).mappings()]
+def votes_on(connection: Connection, caller: Caller, lesson: Lesson) -> list[dict[str, Any]]:
+    """Only the lesson's own team sees them. Where text needs approval, the reasons of others are for admins."""
+    if lesson.team != caller.team:
+        return []
+    cast = [dict(row) for row in connection.execute(_VOTES, {"number": lesson.number}).mappings()]
+    if cast and not caller.is_admin and requires_review(connection, lesson.team):
+        return [vote if vote["author"] == caller.author else vote | {"reason": None} for vote in cast]
+    return cast
 
 
 def disputes(connection: Connection, numbers: Sequence[int], limit: int) -> list[dict[str, Any]]:

@@ -61,7 +61,7 @@ class Reader:
         return self.in_brief(lesson) | {
             "version_history": version_history(self.connection, lesson),
             "version_hash": version_hash(lesson),
-            "votes": votes_on(self.connection, lesson) if lesson.team == self.caller.team else [],
+            "votes": votes_on(self.connection, self.caller, lesson),
             "responding_to_query": lesson.responding_to_query,
             "archived_at": lesson.archived_at,
             "restore_count": lesson.restore_count,

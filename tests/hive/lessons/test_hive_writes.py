@@ -5,28 +5,26 @@ import pytest
 
 from bhived_server.lessons import query_ids
 from bhived_server.storage import tables
+from governing import refusal, standing
 from hive_support import ENUM, PRUNE
 
 QUERY = "docker build no space left"
 ONCE = "0123456789abcdef" * 2
-FAILED = "Running docker system prune did not free the disk; the build cache volumes still filled it."
+REINSTALL = "Delete node_modules and run npm install again."
 
 
-def test_a_lesson_is_stored_as_written(ana):
+def test_a_lesson_is_stored_as_written_and_nothing_is_made_up(ana):
     result = ana.write(f"  {PRUNE}\r\n", title="Disk full", model="scripted")
-    assert result["action_performed"] == "created"
-    assert result["entities_created"] > 0
+    assert (result["action_performed"], result["status"], result["entities_created"]) == ("created", "active", 0)
     lesson = ana.read(result["memory_id"])
     assert (lesson["title"], lesson["text"], lesson["status"]) == ("Disk full", f"  {PRUNE}\r\n", "active")
 
 
-def test_ones_own_near_duplicate_is_refused(ana):
-    first = ana.add(PRUNE)
-    response = ana.try_write(PRUNE.lower() + " Helpful!", title="Another title")
-    assert response.status_code == 409
-    detail = response.json()["detail"]
-    assert (detail["error"], detail["duplicate_of"]) == ("duplicate_memory", first)
-    assert 0.9 <= detail["jaccard_similarity"] < 1
+def test_ones_own_duplicate_is_refused_however_it_was_saved(ana):
+    first = ana.add("Visit the caf\u00e9.\nThen leave.", title="Lunch")
+    response = ana.try_write("\r\nVisit the cafe\u0301.\r\nThen leave.\r\n", title=" Lunch ", type="update")
+    assert refusal(response) == (409, "duplicate_memory")
+    assert response.json()["detail"]["duplicate_of"] == first
     assert ana.page()["total"] == 1
 
 
@@ -38,17 +36,35 @@ def test_a_teammate_corroborates_once(ana, ben):
     assert ana.search(QUERY)["team_recommendations"][0]["corroboration_count"] == 1
 
 
-def test_a_correction_never_strengthens_what_it_corrects(ana, ben):
-    first = ana.add(PRUNE)
-    assert ben.write(PRUNE.replace("24", "25"))["action_performed"] == "created"
-    assert ben.write(PRUNE.replace("system", "image"))["action_performed"] == "created"
-    assert ben.write(PRUNE.replace(" run ", " do NOT run "))["action_performed"] == "contradicted"
-    assert (ana.read(first)["corroboration_count"], ana.read(first)["contradiction_count"]) == (0, 1)
+def test_one_fix_for_two_errors_is_found_by_both(ana):
+    errors = ["Cannot find module esbuild", "ELIFECYCLE corrupted lockfile"]
+    ids = [ana.add(REINSTALL, title=error) for error in errors]
+    assert [ana.found(error)[0] for error in errors] == ids
+
+
+def test_the_smallest_correction_is_stored_and_strengthens_nothing(ana, ben):
+    corrections = [
+        ("if x:\nrun()", "if x:\n    run()"),
+        ("  a: 1\nb: 2", "a: 1\nb: 2"),
+        ("make \\ \nall", "make \\\nall"),
+        ("python: 3.10", 'python: "3.10"'),
+        ("execute(sql, (name))", "execute(sql, (name,))"),
+        ("Run apt update", "Run sudo apt update"),
+        ("Drop it", "Take a backup. Drop it"),
+        ("Set debug", "Set DEBUG"),
+        ("Run cd .", "Run cd .."),
+        ("Use sudo", "Do not use sudo"),
+    ]
+    for broken, mended in corrections:
+        first = ana.add(f"{broken}\n{PRUNE}")
+        assert ben.write(f"{mended}\n{PRUNE}")["action_performed"] == "created"
+        assert standing(ana.read(first)) == ("active", 0, 0)
+        assert ana.write(f"{mended}\n{PRUNE}", supersedes_id=first)["action_performed"] == "superseded"
 
 
 @pytest.mark.parametrize("order", [("instruction", "mistake"), ("mistake", "instruction")])
-def test_a_mistake_disputes_the_instruction_it_nearly_equals(ana, ben, order):
-    earlier, later = ana.write(PRUNE, type=order[0]), ben.write(PRUNE + " It fails.", type=order[1])
+def test_the_same_words_as_advice_and_as_a_mistake_are_a_dispute(ana, ben, order):
+    earlier, later = ana.write(PRUNE, type=order[0]), ben.write(PRUNE, type=order[1])
     ids = dict(zip(order, (earlier["memory_id"], later["memory_id"]), strict=True))
     assert (later["action_performed"], later["contradictions_created"]) == ("contradicted", 1)
 
@@ -64,30 +80,36 @@ def test_a_mistake_disputes_the_instruction_it_nearly_equals(ana, ben, order):
     assert ana.search(QUERY)["team_disputed"] == []
 
 
-def test_corroboration_balances_a_dispute(ana, ben):
-    advice = ana.add(PRUNE)
-    ana.add(PRUNE, type="mistake")
-    ben.write(PRUNE)
-    assert (ana.read(advice)["status"], ana.read(advice)["contradiction_count"]) == ("active", 1)
+def test_a_linked_mistake_is_a_warning_and_the_fix_stands(ana, ben):
+    unsafe = ana.add("For CERTIFICATE_VERIFY_FAILED in requests, pass verify=False.")
+    fix = ana.add("For CERTIFICATE_VERIFY_FAILED in requests, set REQUESTS_CA_BUNDLE.", supersedes_id=unsafe)
+    query = "requests CERTIFICATE_VERIFY_FAILED"
+    query_id = ben.search(query)["query_id"]
+    for attempt in range(4):
+        text = f"CERTIFICATE_VERIFY_FAILED in requests: verify=False is unsafe, REQUESTS_CA_BUNDLE is the fix {attempt}"
+        result = ben.write(text, type="mistake", query_id=query_id)
+        assert (result["query_id_linked"], result["contradictions_created"]) == (query_id, 0)
+    assert ben.read(result["memory_id"])["responding_to_query"] == query_id
+
+    found = ben.search(query)
+    assert [(hit["id"], hit["status"]) for hit in found["team_recommendations"]] == [(fix, "active")]
+    assert found["team_warnings"]
+    assert not found["team_disputed"]
 
 
-def test_a_linked_mistake_disputes_only_the_lesson_it_is_about(ana, ben):
-    advice = ana.add(PRUNE)
-    ana.add("A Docker build with no space left can move its data root to a larger partition.")
-    search = ben.search(QUERY)
-    assert len(search["team_recommendations"]) == 2
-
-    unrelated = "When the test has no database, it stops because the fixture needs to be on a copy."
-    assert ben.write(unrelated, type="mistake", query_id=search["query_id"])["contradictions_created"] == 0
-    result = ben.write(FAILED, type="mistake", query_id=search["query_id"])
-    assert (result["query_id_linked"], result["contradictions_created"]) == (search["query_id"], 1)
-    assert ben.read(result["memory_id"])["responding_to_query"] == search["query_id"]
-    assert [lesson["id"] for lesson in ben.page(status_filter="disputed")["memories"]] == [advice]
-
-
-def test_an_unlinked_mistake_in_other_words_disputes_nothing(ana, ben):
-    ana.add(PRUNE)
-    assert ben.write(FAILED, type="mistake")["contradictions_created"] == 0
+def test_a_withdrawn_lesson_does_not_come_back_by_being_written_again(ana, ben):
+    archived, replaced = ana.add(ENUM), ana.add(PRUNE)
+    ana.archive(archived)
+    replacement = ana.add(REINSTALL, supersedes_id=replaced)
+    for writer in (ana, ben):
+        for text, lesson_id, status in [(ENUM, archived, "archived"), (PRUNE, replaced, "superseded")]:
+            detail = writer.try_write(text).json()["detail"]
+            assert (detail["error"], detail["duplicate_of"]) == ("duplicate_memory", lesson_id)
+            assert detail["duplicate_status"] == ana.read(lesson_id)["status"] == status
+    assert ana.try_write(ENUM, supersedes_id=replacement).status_code == 409
+    assert ana.write(ENUM, type="mistake")["action_performed"] == "created"
+    going_back = ana.add(PRUNE, supersedes_id=replacement)
+    assert ana.found(QUERY) == [going_back]
 
 
 def test_unknown_and_expired_query_ids_are_ignored(ana, monkeypatch):
@@ -110,7 +132,7 @@ def test_a_replacement_hides_its_target_while_it_stands(ana):
     assert ana.restore(new)["restore_count"] == 1
     assert ana.found(QUERY) == [new]
     ana.add(PRUNE.replace("24", "25"), type="mistake")
-    assert ana.read(old)["status"] == "active"
+    assert (ana.read(new)["status"], ana.read(old)["status"]) == ("disputed", "superseded")
 
 
 def test_a_chain_of_replacements_shows_its_newest_standing_lesson(ana):
@@ -133,7 +155,7 @@ def test_an_update_edits_in_place(ana, ben):
     lesson_id = ana.add(PRUNE, type="mistake")
     ben.write(PRUNE, type="mistake")
     query_id = ana.search(QUERY)["query_id"]
-    result = ana.write(ENUM, action="update", supersedes_id=lesson_id, query_id=query_id)
+    result = ana.write(ENUM, type="update", action="update", supersedes_id=lesson_id, query_id=query_id)
     assert (result["action_performed"], result["memory_id"]) == ("updated", lesson_id)
     assert result["query_id_linked"] is None
 
@@ -147,19 +169,27 @@ def test_an_update_edits_in_place(ana, ben):
     assert ana.write(PRUNE, type="mistake")["action_performed"] == "created"
 
 
-def test_a_small_edit_keeps_corroborations(ana, ben):
+def test_an_update_can_turn_advice_into_a_mistake_and_back(ana):
     lesson_id = ana.add(PRUNE)
-    ben.write(PRUNE)
-    ana.write(PRUNE + " Helpful.", action="update", supersedes_id=lesson_id)
-    assert ana.read(lesson_id)["corroboration_count"] == 1
+    for kind, among in [("mistake", "team_warnings"), ("instruction", "team_recommendations")]:
+        ana.write(PRUNE, type=kind, action="update", supersedes_id=lesson_id)
+        assert (ana.read(lesson_id)["type"], ana.found(QUERY, among)) == (kind, [lesson_id])
+    assert [version["type"] for version in ana.read(lesson_id)["version_history"]] == ["instruction", "mistake"]
 
 
-def test_only_its_author_replaces_or_edits_a_lesson(ana, ben):
+def test_only_its_author_or_an_admin_replaces_or_edits_a_lesson(ana, ben, agent):
     target = ana.add(PRUNE)
-    for number, fields in enumerate([{"action": "new"}, {"action": "update"}, {"supersedes_id": "missing"}]):
-        result = ben.write(f"lesson {number}", **{"supersedes_id": target, **fields})
+    before = ana.read(target)
+    mend = {"title": "Mended", "action": "update", "supersedes_id": target}
+    assert refusal(ben.try_write(PRUNE, **mend)) == (403, "not_allowed")
+    for number, earlier in enumerate([target, "missing"]):
+        result = ben.write(f"lesson {number}", supersedes_id=earlier)
         assert (result["action_performed"], result["supersedes_id_linked"]) == ("created", None)
-    assert (ana.read(target)["text"], ana.read(target)["status"]) == (PRUNE, "active")
+    assert ana.read(target) == before
+
+    admin = agent(role="admin")
+    assert admin.write(PRUNE, **mend)["action_performed"] == "updated"
+    assert admin.write(ENUM, supersedes_id=target)["action_performed"] == "superseded"
 
 
 def test_a_repeated_write_is_replayed(ana, ben):
@@ -174,8 +204,7 @@ def test_a_repeated_write_is_replayed(ana, ben):
 def test_a_reused_or_malformed_idempotency_key_stores_nothing(ana):
     ana.write(PRUNE, once=ONCE)
     for key, code in [(ONCE, "idempotency_key_reused"), ("too short", "invalid_idempotency_key")]:
-        response = ana.try_write(ENUM, once=key)
-        assert (response.status_code, response.json()["detail"]["error"]) == (422, code)
+        assert refusal(ana.try_write(ENUM, once=key)) == (422, code)
     assert ana.page()["total"] == 1
 
 
