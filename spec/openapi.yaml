@@ -7,6 +7,7 @@
 # Every `maxLength` but the title's is a choice. Requests may carry unknown fields, which are ignored.
 # An operation changes something unless it is a GET or has `x-read-only: true`.
 # `x-idempotent: true` marks a change that is harmless to repeat, so that clients may retry it.
+# `x-verbatim: true` marks a string that is no prose for other agents, so that clients send it as it is.
 openapi: 3.1.0
 info:
   title: bhived
@@ -956,6 +957,7 @@ components:
           default: false
         version_hash: &as_read
           description: From when the lesson was read. The request is refused if the lesson has been edited since.
+          x-verbatim: true
           type: string
           maxLength: 200
 
@@ -1099,6 +1101,7 @@ components:
         role: {$ref: "#/components/schemas/Role"}
         reads: &reads
           description: Other teams whose lessons the key reads. An admin can pass on only those that it reads itself.
+          x-verbatim: true
           type: array
           maxItems: 20
           items: {type: string, maxLength: 64}
@@ -1132,7 +1135,12 @@ components:
       x-origin: extension
       type: object
       properties:
-        name: {description: Keys of one team with the same name are one author., type: string, maxLength: 100, default: ""}
+        name:
+          description: Keys of one team with the same name are one author.
+          x-verbatim: true
+          type: string
+          maxLength: 100
+          default: ""
         role: {$ref: "#/components/schemas/Role", default: writer}
         reads: *reads
 

@@ -1113,6 +1113,7 @@ OPENAPI: dict[str, Any] = {
                     },
                     "version_hash": {
                         "description": "From when the lesson was read. The request is refused if the lesson has been edited since.",
+                        "x-verbatim": True,
                         "type": "string",
                         "maxLength": 200,
                     },
@@ -1162,6 +1163,7 @@ OPENAPI: dict[str, Any] = {
                     "decision": {"$ref": "#/components/schemas/Decision"},
                     "version_hash": {
                         "description": "From when the lesson was read. The request is refused if the lesson has been edited since.",
+                        "x-verbatim": True,
                         "type": "string",
                         "maxLength": 200,
                     },
@@ -1315,6 +1317,7 @@ OPENAPI: dict[str, Any] = {
                             "Other teams whose lessons the key reads. An admin can pass on only those that it reads "
                             "itself."
                         ),
+                        "x-verbatim": True,
                         "type": "array",
                         "maxItems": 20,
                         "items": {"type": "string", "maxLength": 64},
@@ -1362,6 +1365,7 @@ OPENAPI: dict[str, Any] = {
                 "properties": {
                     "name": {
                         "description": "Keys of one team with the same name are one author.",
+                        "x-verbatim": True,
                         "type": "string",
                         "maxLength": 100,
                         "default": "",
@@ -1372,6 +1376,7 @@ OPENAPI: dict[str, Any] = {
                             "Other teams whose lessons the key reads. An admin can pass on only those that it reads "
                             "itself."
                         ),
+                        "x-verbatim": True,
                         "type": "array",
                         "maxItems": 20,
                         "items": {"type": "string", "maxLength": 64},
@@ -1398,6 +1403,7 @@ OPENAPI: dict[str, Any] = {
                             "Other teams whose lessons the key reads. An admin can pass on only those that it reads "
                             "itself."
                         ),
+                        "x-verbatim": True,
                         "type": "array",
                         "maxItems": 20,
                         "items": {"type": "string", "maxLength": 64},

@@ -1,4 +1,5 @@
 from governing import edit, listed, ok, standing, vote
+
 from hive_support import ENUM, PRUNE
 
 QUERY = "docker build no space left"

@@ -1,4 +1,5 @@
 from governing import edit, listed, ok, refusal, review, standing, vote
+
 from hive_support import ENUM, PRUNE, Agent
 
 QUERY = "docker build no space left"

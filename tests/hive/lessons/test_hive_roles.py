@@ -1,11 +1,11 @@
 """Every operation, with every role, another team's key and no key."""
 
 import pytest
+from governing import edit, listed, ok, refusal, review, vote
 
 from bhived_server.http.handlers import HANDLERS
 from bhived_server.storage import tables
 from bhived_spec.openapi import OPENAPI
-from governing import edit, listed, ok, refusal, review, vote
 from hive_support import ENUM, PRUNE, Agent
 
 ANYONE = {"read_health"}

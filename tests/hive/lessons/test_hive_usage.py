@@ -1,7 +1,8 @@
+from governing import listed, ok, vote
+
 from bhived_server.lessons import unanswered
 from bhived_server.lessons.usage import Usage
 from bhived_server.storage import tables
-from governing import listed, ok, vote
 from hive_support import ENUM, PRUNE
 
 

@@ -2,10 +2,10 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from governing import refusal, standing
 
 from bhived_server.lessons import query_ids
 from bhived_server.storage import tables
-from governing import refusal, standing
 from hive_support import ENUM, PRUNE
 
 QUERY = "docker build no space left"
