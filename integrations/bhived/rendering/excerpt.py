@@ -17,7 +17,7 @@ _PIECE = re.compile(
       (?P<indented> \n\n (?: (?:[ ]{4}|\t) .* (?:\n+ (?=[ ]{4}|\t))? )+ )
     | \s* (?:
         (?P<fenced> (?P<fence>`{3,}|~{3,}) [^`\n]* \n (?s:.*?) (?: ^[ \t>]* (?P=fence) [`~]* [ \t]* $ | \Z ) )
-      | (?P<heading> ^\#{1,6} [ ] .{1,200} )
+      | ^ (?P<heading> \#{1,6} ) [ ] .{1,200}
       | .{1,200}? (?: (?<!\d)[.!?](?=\s) | [。！？] | $ )  # A sentence, or the rest of a line.
       | .{1,200} (?=\s) | .{1,200}                          # Part of a very long one.
     )
@@ -27,6 +27,8 @@ _PIECE = re.compile(
 _FIX_LABEL = re.compile(
     r"\W*(?:the |how to )?(?:solutions?|fix|work-?arounds?|resolution|remedy|mitigation)\b[*_ ]*(?::|\.?$)", re.I
 )
+# The heading of a part of a problem, which says nothing of the problem itself.
+_PART_LABEL = re.compile(r"\W*(?:symptoms?|problem|error|(?:root )?cause|diagnosis)\W*$", re.I)
 # A word, or one character of a script that is written without spaces.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\u0e00-\u0e7f\u3040-\u9fff]{3,}")
 _GAP = "\n…\n"
@@ -67,18 +69,22 @@ class Excerpter:
 
 def _runs_to_show(pieces: Sequence[re.Match[str]], match: int) -> Iterator[range]:
     """Runs of pieces, the most wanted first: the match, its heading, its fix, and then what lies around them."""
-    fixes = [index for index, piece in enumerate(pieces) if _FIX_LABEL.match(piece[0])]
-    headings = [index for index, piece in enumerate(pieces) if piece["heading"] and index not in fixes]
-    start = max((index for index in headings if index <= match), default=0)
-    fix = min((index for index in fixes if index >= start), default=None)
-    # A heading after the fix starts another problem.
-    end = min((index for index in headings if fix is not None and index > fix), default=len(pieces))
+    levels = {
+        index: len(piece["heading"])
+        for index, piece in enumerate(pieces)
+        if piece["heading"] and not (_FIX_LABEL.match(piece[0]) or _PART_LABEL.match(piece[0]))
+    }
+    start = max((index for index in levels if index <= match), default=0)
+    next_problem = (index for index, level in levels.items() if index > match and level <= levels.get(start, 0))
+    end = min(next_problem, default=len(pieces))
+    fix = next((index for index in range(start, end) if _FIX_LABEL.match(pieces[index][0])), None)
     yield range(match, match + 1)
-    if start in headings:
+    if start in levels:
         yield range(start, start + 1)
     if fix is not None:
         yield range(fix, end)
-    yield range(match + 1, end)
+    # Without a fix in its own section, the next heading may be the one that says what to do.
+    yield range(match + 1, len(pieces) if fix is None else end)
     yield range(match - 1, start - 1, -1)
 
 

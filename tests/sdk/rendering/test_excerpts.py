@@ -76,3 +76,13 @@ def test_an_excerpt_keeps_its_limit_and_is_never_empty(parts, limit):
     excerpt = Excerpter("word").cut(text, limit)
     assert guttered_length(excerpt) <= limit
     assert bool(excerpt) == bool(text)
+
+
+def test_a_problem_is_shown_under_its_own_heading_and_never_with_the_next_ones_fix():
+    page = (
+        f"## Disk full\n\n### Symptom\n\nENOSPC.\n\n{FILLER * 3}\n\n"
+        "## Locked out\n\n### Solution\n\nDelete the lock file."
+    )
+    block = found("ENOSPC", {"id": "a", "title": "Page", "text": page}).as_context()
+    assert "## Disk full" in block
+    assert "Delete the lock file." not in block
