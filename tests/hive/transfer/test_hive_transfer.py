@@ -3,20 +3,10 @@ import json
 import pytest
 
 from bhived_server.errors import StorageError
-from bhived_server.lessons import store
-from hive_support import ENUM, PRUNE, Agent, bhived
+from bhived_server.lessons import history
+from hive_support import ENUM, PRUNE, Agent, bhived, examples, shell
 
 LESSON = {"type": "instruction", "title": "Enums", "text": ENUM}
-
-
-@pytest.fixture
-def export(capsys):
-    def run(db_url, *options):
-        capsys.readouterr()
-        assert bhived("export", "--db", db_url, *options) == 0
-        return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
-
-    return run
 
 
 @pytest.fixture
@@ -48,7 +38,7 @@ def test_export_then_import_loses_nothing(db_url, ana, ben, export, file, tmp_pa
     with Agent.embedded(copy) as local:
         for lesson in exported:
             assert local.read(lesson["id"]) | uncounted == ana.read(lesson["id"]) | uncounted
-        assert local.search("alembic enum")["team_disputed"] == ana.search("alembic enum")["team_disputed"] != []
+    assert [vote["verdict"] for lesson in exported for vote in lesson.get("votes", ())] == ["wrong"]
 
 
 def test_an_import_is_exact_and_can_be_repeated(db_url, ana, export, file, capsys):
@@ -92,7 +82,6 @@ def test_a_file_as_people_save_it(sqlite_url, tmp_path, export):
         (LESSON | {"text": " "}, "blank"),
         (LESSON | {"created_at": "yesterday"}, "ISO 8601"),
         (LESSON | {"id": "first", "text": PRUNE}, "same id"),
-        (LESSON | {"id": "stored", "text": PRUNE}, "already has a different lesson"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -109,65 +98,90 @@ def test_a_failure_while_storing_leaves_nothing(db_url, file, export, monkeypatc
     def fail(*arguments):
         raise StorageError("the database went away")
 
-    monkeypatch.setattr(store.Store, "find", fail)
+    monkeypatch.setattr(history, "restore", fail)
     assert bhived("import", file(LESSON), "--db", db_url) == 1
     assert export(db_url) == []
 
 
-def test_a_folder_of_notes(sqlite_url, tmp_path, export):
-    notes = {
-        "heading.md": "\ufeff\r\n# Enum values\r\n\r\nAdd them by hand.\r\n",
-        "deep/front.MD": "---\ntitle: 'No: sudo'\nType: Mistake\n---\nIt broke the cache.",
-        "plain-note.markdown": "```sh\n# not a title\n```",
-        "underlined.md": "Ports\n=====\nUse 8710.",
-        "empty.md": "\n",
-        "other.txt": "Not Markdown.",
-        ".obsidian/hidden.md": "Not a note.",
-    }
-    folder = tmp_path / "notes"
-    for name, text in notes.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode())
-    assert bhived("import", folder, "--db", sqlite_url) == 0
-    assert [(x["source"], x["type"], x["title"], x["text"]) for x in export(sqlite_url)] == [
-        ("notes/deep/front.MD", "mistake", "No: sudo", "It broke the cache."),
-        ("notes/heading.md", "instruction", "Enum values", "Add them by hand."),
-        ("notes/plain-note.markdown", "instruction", "plain note", "```sh\n# not a title\n```"),
-        ("notes/underlined.md", "instruction", "Ports", "Use 8710."),
+def test_an_edited_row_updates_its_lesson_and_keeps_its_history(db_url, file, export):
+    other = {"id": "b", "type": "mistake", "title": "Prune", "text": PRUNE}
+    bhived("import", file(LESSON | {"id": "a"}, other), "--db", db_url)
+    assert bhived("import", file(LESSON | {"id": "a", "title": "Types", "text": "New."}, other), "--db", db_url) == 0
+    edited, same = export(db_url)
+    assert (edited["text"], edited["version_history"][0]["text"]) == ("New.", ENUM)
+    assert "version_history" not in same
+
+
+def test_another_files_ids_never_overwrite_a_lesson(sqlite_url, tmp_path, file, export, capsys):
+    bhived("import", file(LESSON | {"id": 1}), "--db", sqlite_url)
+    (other := tmp_path / "other.csv").write_text("id,title,text\n1,Ports,Use 8710.\n")
+    assert bhived("import", other, "--db", sqlite_url) == 1
+    assert "line 2: the hive already has a different lesson" in capsys.readouterr().err
+    assert [lesson["text"] for lesson in export(sqlite_url)] == [ENUM]
+
+
+def test_prune_archives_the_lesson_of_a_deleted_row_until_it_returns(sqlite_url, file, export):
+    rows = LESSON, LESSON | {"text": PRUNE}
+    for given, options, status in [
+        (rows, [], "active"),
+        (rows[:1], [], "active"),
+        (rows[:1], ["--prune"], "archived"),
+        (rows, [], "active"),
+    ]:
+        assert bhived("import", file(*given), "--db", sqlite_url, *options) == 0
+        assert [lesson["status"] for lesson in export(sqlite_url)] == ["active", status]
+
+
+TICKETS = {
+    "plain.csv": 'Key,Summary,Status,Symptom,Fix\nOPS-1,Disk full,Closed,"No space, on /var","Run:\n  prune"\n'
+    "OPS-2,Idea,Open,,\n",
+    "excel.csv": "\ufeffsep=;\r\nTickets;;;\r\n KEY ;summary;symptom;fix\r\n;;;\r\n"
+    'OPS-1;Disk full;No space, on /var;"Run:\r\n  prune"\r\nOPS-2;Idea\r\n',
+    "tabs.tsv": 'Key\tSummary\tSymptom\tFix\nOPS-1\tDisk full\tNo space, on /var\t"Run:\n  prune"\nOPS-2\tIdea\t\t\n',
+    "array.json": json.dumps(
+        [
+            {"key": "OPS-1", "summary": "Disk full", "symptom": "No space, on /var", "fix": "Run:\n  prune"},
+            {"key": "OPS-2"},
+        ],
+        indent=2,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TICKETS)
+def test_another_tools_rows_with_named_fields(sqlite_url, tmp_path, export, capsys, name):
+    (path := tmp_path / name).write_bytes(TICKETS[name].encode())
+    fields = ["--id-field", "Key", "--title-field", "Summary", "--text-field", "Symptom", "--text-field", "Fix"]
+    assert bhived("import", path, "--db", sqlite_url, *fields) == 0
+    assert "it has no text" in capsys.readouterr().err
+    assert [(x["id"], x["status"], x["title"], x["text"]) for x in export(sqlite_url)] == [
+        ("OPS-1", "active", "Disk full", "Symptom: No space, on /var\n\nFix: Run:\n  prune")
     ]
 
-    (folder / "heading.md").write_text("# Enum values\nUse ALTER TYPE.")
-    assert bhived("import", folder, "--db", sqlite_url) == 0
-    _, edited, _, _ = export(sqlite_url)
-    assert (edited["text"], edited["version_history"][0]["text"]) == ("Use ALTER TYPE.", "Add them by hand.")
 
-    assert bhived("import", folder.rename(tmp_path / "moved"), "--db", sqlite_url) == 0
-    assert bhived("import", tmp_path / "moved/deep", "--db", sqlite_url) == 0
-    assert len(export(sqlite_url)) == 4
-
-
-def test_a_long_note_becomes_numbered_lessons(sqlite_url, tmp_path, export):
-    sections = [f"## Part {n}\n\n{PRUNE}" for n in range(150)]
-    note = tmp_path / "handbook.md"
-    note.write_text("\n\n".join(["# Handbook", *sections]))
-    assert bhived("import", note, "--db", sqlite_url) == 0
-    parts = export(sqlite_url)
-    assert [part["title"] for part in parts] == ["Handbook (1/2)", "Handbook (2/2)"]
-    assert "\n\n".join(part["text"] for part in parts) == "\n\n".join(sections)
-
-    note.write_text("# Handbook\nMuch shorter now.")
-    assert bhived("import", note, "--db", sqlite_url) == 0
-    assert [part["status"] for part in export(sqlite_url)] == ["active", "archived"]
-
-    note.write_text("\n\n".join(["# Handbook", *sections]))
-    assert bhived("import", note, "--db", sqlite_url) == 0
-    assert [(x["status"], x["text"]) for x in export(sqlite_url)] == [("active", x["text"]) for x in parts]
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Summary,Fix\na,b\n", "--title-field"),
+        ("title,text\na,b, and c\n", "line 2: more cells"),
+        ('title,text\na,b\nc,"d\ne,f\n', "line 3: a quote is not closed"),
+        ("title,text,text\na,b,c\n", "two columns"),
+        ("type,title,text\nmistak,a,b\n", "line 2: type 'mistak'"),
+    ],
+)
+def test_a_bad_csv_file_is_explained(sqlite_url, tmp_path, capsys, content, cause):
+    (path := tmp_path / "bad.csv").write_text(content)
+    assert bhived("import", path, "--db", sqlite_url) == 1
+    assert cause in capsys.readouterr().err
 
 
-def test_notes_of_the_same_name_in_two_projects_are_both_kept(sqlite_url, tmp_path, export):
-    for project in ("web", "api"):
-        docs = tmp_path / project / "docs"
-        docs.mkdir(parents=True)
-        (docs / "README.md").write_text(f"About {project}.")
-        assert bhived("import", docs, "--db", sqlite_url) == 0
-    assert [lesson["text"] for lesson in export(sqlite_url)] == ["About web.", "About api."]
+def test_a_dry_run_lists_the_changes_and_creates_nothing(tmp_path, file, capsys):
+    assert bhived("import", file(LESSON), "--db", f"sqlite:///{tmp_path}/new/hive.db", "--dry-run") == 0
+    assert "lessons.jsonl  Enums" in capsys.readouterr().out
+    assert [path.name for path in tmp_path.iterdir()] == ["lessons.jsonl"]
+
+
+def test_the_examples_of_the_manual(tmp_path, export):
+    shell("".join(examples("import.md", "Import and export") + examples("import.md", "CSV and JSON")), tmp_path)
+    assert [lesson["title"] for lesson in export(f"sqlite:///{tmp_path}/copy.db")] == ["Port in use"]
+    assert len(export(f"sqlite:///{tmp_path}/hive.db")) == 2

@@ -1,0 +1,164 @@
+"""Splits Markdown by its headings into topics, so that a problem stays together with its symptom and its solution."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+_BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
+_INLINE = MarkdownIt("commonmark")
+
+# Headings that name a part of a topic. Any heading that a document repeats is one too, in whatever language.
+_REMEDY = re.compile(
+    r"(?:(?:possible|recommended|suggested|the|quick) )?"
+    r"(?:solutions?|fix|resolution|remedy|remediation|workarounds?|mitigations?|answer|how to (?:fix|resolve)(?: it)?)"
+    r"(?: ?#?\d+)?(?:$| ?[:(-])"
+)
+_PART = re.compile(
+    r"(?:the )?(?:problem|issue|error(?: message)?|question|description|summary|overview|context|background|meaning)$"
+    r"|(?:symptoms?|(?:root |possible )?causes?|diagnosis|impact|details|explanation|verification|prevention|rollback"
+    r"|escalation|steps(?: to \w+)?|(?:step|option) \w+|examples?|notes?|references|see also)(?:$| ?[:(.-])"
+)
+_NUMBERING = re.compile(r"\A\d+(?:\.\d+)*[.)]\s+")
+
+
+@dataclass
+class _Heading:
+    level: int
+    title: str
+    line: int
+    body_line: int
+    parent: "_Heading | None" = None
+    children: "list[_Heading]" = field(default_factory=list)
+    is_generic: bool = False
+    """It starts a topic, but with the same word as its neighbours."""
+
+    @property
+    def name(self) -> str:
+        return self.title.lower().rstrip(":?. ")
+
+
+@dataclass(frozen=True)
+class Topic:
+    headings: tuple[str, ...]
+    """Its own heading last, after those that it stands under. Text before the first heading has none."""
+    text: str
+    has_subtopics: bool = False
+
+
+def topics(markdown: str) -> list[Topic]:
+    lines = markdown.split("\n")
+    root = _tree(_BLOCKS.parse(markdown))
+    starts = [root, *_starts_of_topics(root)]
+    found = []
+    for start, following in pairwise([*starts, _Heading(0, "", len(lines), len(lines))]):
+        text = "\n".join(lines[start.body_line : following.line]).strip("\n").rstrip()
+        if start.is_generic:
+            lines_of_text = (line for line in text.split("\n") if not line.startswith(("```", "~~~", "#")))
+            start.title = next(filter(None, map(_plain, lines_of_text)), start.title)
+        found.append(Topic(tuple(reversed(list(_titles_upwards(start)))), text, following.level > start.level))
+    return found
+
+
+def pieces(markdown: str, limit: int) -> list[str]:
+    """The text in pieces within the limit. Only a block that is longer than the limit by itself is cut."""
+    if len(markdown) <= limit:
+        return [markdown]
+    lines = markdown.split("\n")
+    starts = {token.map[0]: token for token in _BLOCKS.parse(markdown) if token.map and token.level == 0}
+    blocks = []
+    for start, end in pairwise(sorted({0, *starts, len(lines)})):
+        block = "\n".join(lines[start:end]) + "\n"
+        blocks += [block] if len(block) <= limit else _cut(block, starts.get(start), limit)
+    return [piece.strip("\n") for piece in _packed(blocks, limit) if piece.strip()]
+
+
+def _tree(tokens: list[Token]) -> _Heading:
+    root = last = _Heading(0, "", 0, 0)
+    for token, content in pairwise(tokens):
+        # A heading inside a quote or a list belongs to that block.
+        if token.type == "heading_open" and token.level == 0 and token.map and (title := _plain(content.content)):
+            level, parent = int(token.tag[1]), last
+            while parent.parent and parent.level >= level:
+                parent = parent.parent
+            last = _Heading(level, _NUMBERING.sub("", title), token.map[0], token.map[1], parent)
+            parent.children.append(last)
+    return root
+
+
+def _plain(heading: str) -> str:
+    (inline,) = _INLINE.parseInline(re.sub(r"\{#[\w-]+\}$", "", heading))
+    is_tag = re.compile(r"</?(?:a|b|i|em|strong|code|span|img|br|sup|sub|small|kbd|!--)\b", re.IGNORECASE).match
+    words = (
+        " " if part.type.endswith("break") else part.content
+        for part in inline.children or ()
+        if part.type != "image" and not (part.type == "html_inline" and is_tag(part.content))
+    )
+    return " ".join("".join(words).split())
+
+
+def _starts_of_topics(root: _Heading) -> list[_Heading]:
+    repeated = {name for name, count in Counter(each.name for each in _below(root)).items() if count > 1}
+
+    def is_part(heading: _Heading) -> bool:
+        return bool(_REMEDY.match(heading.name) or _PART.match(heading.name) or heading.name in repeated)
+
+    def is_one_problem(heading: _Heading) -> bool:
+        """A runbook, say, whose other headings are parts too, although we do not know them."""
+        names = [child.name for child in heading.children]
+        has_remedy = any(map(_REMEDY.match, names))
+        return has_remedy and len(set(names)) == len(names) <= 3 * sum(map(is_part, heading.children))
+
+    def starts_below(parent: _Heading, is_within_part: bool) -> Iterator[_Heading]:
+        all_are_parts = is_within_part or is_one_problem(parent)
+        names = [child.name for child in parent.children]
+        # In a flat list of "Problem", "Solution", "Problem", each "Problem" starts a topic.
+        opener = names[0] if names[1:] and names.count(names[0]) > 1 and not _REMEDY.match(names[0]) else None
+        for heading in parent.children:
+            heading.is_generic = heading.name == opener
+            has_remedy = any(_REMEDY.match(child.name) for child in heading.children) and not _REMEDY.match(
+                heading.name
+            )
+            is_title = heading.level == 1 and heading is root.children[0]
+            joins = (all_are_parts or is_part(heading)) and not (has_remedy or is_title or heading.is_generic)
+            if not joins:
+                yield heading
+            yield from starts_below(heading, joins)
+
+    return list(starts_below(root, False))
+
+
+def _below(heading: _Heading) -> Iterator[_Heading]:
+    for child in heading.children:
+        yield child
+        yield from _below(child)
+
+
+def _titles_upwards(heading: _Heading) -> Iterator[str]:
+    while heading.parent:
+        yield heading.title
+        heading = heading.parent
+
+
+def _cut(block: str, token: Token | None, limit: int) -> list[str]:
+    """Cuts between lines, or else words. Each piece of a code block gets a fence of its own."""
+    opening = closing = ""
+    if token and token.type == "fence":
+        opening, closing = f"{token.markup[:20]}{token.info[:40]}\n", f"\n{token.markup[:20]}\n"
+        block = token.content
+    room = limit - len(opening) - len(closing)
+    units = re.findall(rf"[^\n]{{0,{room - 1}}}\n|[^\n]{{0,{room - 1}}} |[^\n]{{1,{room}}}", block)
+    return [opening + (piece.removesuffix("\n") if closing else piece) + closing for piece in _packed(units, room)]
+
+
+def _packed(units: list[str], limit: int) -> list[str]:
+    packed = [""]
+    for unit in units:
+        if len(packed[-1]) + len(unit) > limit:
+            packed.append("")
+        packed[-1] += unit
+    return packed
