@@ -23,6 +23,7 @@ os.environ |= {
     "PYDANTIC_AI_NO_BANNER": "1",
     "PYDANTIC_AI_NO_VERSION_CHECK": "1",
 }
+os.environ.setdefault("HF_HOME", str(Path(__file__).parents[1] / ".envs/models"))  # Each test has its own HOME.
 
 
 def pytest_addoption(parser):
@@ -34,10 +35,10 @@ def home(monkeypatch, tmp_path_factory, request):
     """No test sees the settings of whoever runs it."""
     if request.node.get_closest_marker("live"):
         return None
-    for name in [name for name in os.environ if name.startswith("BHIVED_")]:
+    for name in [name for name in os.environ if name.startswith(("BHIVED_", "CLAUDE_", "XDG_"))]:
         monkeypatch.delenv(name)
     folder = tmp_path_factory.mktemp("home")
-    monkeypatch.setattr(Path, "home", lambda: folder)
+    monkeypatch.setenv("HOME", str(folder))
     return folder
 
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import logging
 import sys
 import time
 from argparse import Namespace, _SubParsersAction
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -68,13 +71,16 @@ def _preview(args: Namespace, source: Source, team: str) -> Plan:
         with open_database(args) as database:
             return preview(database, source, team, prune=args.prune)
     except HiveError:  # A dry run must not create it.
+        logging.getLogger("bhived_server").setLevel(logging.ERROR)  # Nor announce the scratch one.
         with TemporaryDirectory() as folder, closing(Database(f"sqlite:///{folder}/empty.db", create=True)) as empty:
             return preview(empty, source, team)
 
 
 def _report_import(args: Namespace, source: Source, plan: Plan, team: str) -> None:
-    for place, cause in source.left_out:
-        say(one_line(f"Left out {place}: {cause}."))
+    for cause, group in groupby(sorted(source.left_out, key=attrgetter("cause")), attrgetter("cause")):
+        say(f"Left out ({cause}):")
+        for each in group:
+            say(f"  {one_line(each.place)}")
     for remark in plan.remarks:
         say(one_line(f"{remark}."))
     if plan.orphans:

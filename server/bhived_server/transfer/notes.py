@@ -26,7 +26,8 @@ _NOT_CONTENT = re.compile(
     r"title|type|layout|template|slug|permalink|url|id|uid|draft|weight|order|parent|toc|author|authors|image|icon"
     r"|lang|linktitle|menu|cssclass(?:es)?|redirect_from|(?:sidebar|nav|hide|custom|ms)[_.].*"
 )
-_ONLY_LINKS_WITHIN_THE_PAGE = re.compile(r"(?:[\s\d.*+-]*+\[[^\n]*\]\(#[^\n)]*\)|\s*+<!--[^\n]*-->)+\s*")
+_LINK_WITHIN_THE_PAGE = re.compile(r"^[ \t\d.*+-]*+\[[^\n]{0,300}\]\(#[^\n)]*+\)", re.MULTILINE)
+_IMAGE_OR_COMMENT = re.compile(r"\[?!\[[^\n\]]{0,300}\]\([^\n)]{0,500}\)(?:\]\([^\n)]{0,500}\))?|<!--[^\n]{0,500}-->")
 _WORDS_OF_A_TELLING_HEADING = 4
 
 
@@ -66,11 +67,13 @@ def read_note(note: str, place: str, source: str, default_type: str | None, left
 
 def _topics_with_text(found: list[Topic], place: str, left_out: list[LeftOut]) -> Iterator[Topic]:
     for topic in found:
-        if _ONLY_LINKS_WITHIN_THE_PAGE.fullmatch(topic.text):
-            if "](#" in topic.text:
-                left_out.append(LeftOut(f"{place}, {' > '.join(topic.headings) or 'top'}", "a table of contents"))
-        elif topic.text.strip("-*_ \n") or (topic.headings and not topic.has_subtopics):
+        rest = _IMAGE_OR_COMMENT.sub("", _LINK_WITHIN_THE_PAGE.sub("", topic.text))
+        is_bare_heading = topic.headings and not topic.text and not topic.has_subtopics
+        if rest.strip("-*_ \n") or is_bare_heading:
             yield topic
+        elif rest != topic.text:
+            where = f"{place}, under {topic.headings[-1]!r}" if topic.headings else f"the top of {place}"
+            left_out.append(LeftOut(where, "only images, comments or a table of contents"))
 
 
 def _title(topic: Topic, given: str | None, file_title: str, *, is_whole_note: bool) -> str:
@@ -80,7 +83,7 @@ def _title(topic: Topic, given: str | None, file_title: str, *, is_whole_note: b
     *above, own = topic.headings
     if len(own.split()) >= _WORDS_OF_A_TELLING_HEADING or not (above or given):
         return own
-    context = above[-1] if above else " ".join(str(given).split())
+    context = " ".join((above[-1] if above else str(given)).split()).partition(": ")[0].rstrip(".:")
     return own if context == own or len(f"{context}: {own}") > LONGEST_TITLE else f"{context}: {own}"
 
 

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _INLINE = MarkdownIt("commonmark")
 
-# Headings that name a part of a topic. Any heading that a document repeats is one too, in whatever language.
+# Headings that name a part of a topic. Any short heading that a document repeats is one too, in whatever language.
 _REMEDY = re.compile(
     r"(?:(?:possible|recommended|suggested|the|quick) )?"
     r"(?:solutions?|fix|resolution|remedy|remediation|workarounds?|mitigations?|answer|how to (?:fix|resolve)(?: it)?)"
@@ -23,6 +23,7 @@ _PART = re.compile(
     r"|(?:symptoms?|(?:root |possible )?causes?|diagnosis|impact|details|explanation|verification|prevention|rollback"
     r"|escalation|steps(?: to \w+)?|(?:step|option) \w+|examples?|notes?|references|see also)(?:$| ?[:(.-])"
 )
+_MOST_WORDS_IN_A_PART = 4
 _NUMBERING = re.compile(r"\A\d+(?:\.\d+)*[.)]\s+")
 
 
@@ -52,7 +53,7 @@ class Topic:
 
 def topics(markdown: str) -> list[Topic]:
     lines = markdown.split("\n")
-    root = _tree(_BLOCKS.parse(markdown))
+    root = _tree(_BLOCKS.parse(markdown.replace("#\xa0", "# ")))  # Some keyboards slip in a no-break space.
     starts = [root, *_starts_of_topics(root)]
     found = []
     for start, following in pairwise([*starts, _Heading(0, "", len(lines), len(lines))]):
@@ -102,7 +103,8 @@ def _plain(heading: str) -> str:
 
 
 def _starts_of_topics(root: _Heading) -> list[_Heading]:
-    repeated = {name for name, count in Counter(each.name for each in _below(root)).items() if count > 1}
+    counts = Counter(each.name for each in _below(root))
+    repeated = {name for name, count in counts.items() if count > 1 and len(name.split()) <= _MOST_WORDS_IN_A_PART}
 
     def is_part(heading: _Heading) -> bool:
         return bool(_REMEDY.match(heading.name) or _PART.match(heading.name) or heading.name in repeated)

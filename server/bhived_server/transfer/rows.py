@@ -123,7 +123,7 @@ def _from_table(rows: Rows, names: FieldNames, kind: str | None, left_out: list[
         if own_kind not in (*LESSON_TYPES, "note", "") and not kind:
             raise HiveError(f"{place}: type {own_kind!r} is none of {', '.join(LESSON_TYPES)}; choose one with --type")
         lesson = {
-            "id": cells.get(_key(names.id)) or None,
+            "id": re.sub(r"^(\d+)\.0$", r"\1", cells.get(_key(names.id), "")) or None,  # Spreadsheets save 7 as 7.0.
             "type": own_kind if own_kind in (*LESSON_TYPES, "note") else kind or "instruction",
             "source": cells.get("source") or None,
             **{name: cells[_key(name)] for name in ("created_at", "updated_at") if _is_iso(cells.get(_key(name)))},

@@ -47,7 +47,7 @@ def test_an_import_is_exact_and_can_be_repeated(db_url, ana, export, file, capsy
         assert bhived("import", path, "--db", db_url, "--json") == 0
         assert json.loads(capsys.readouterr().out) == {"added": added, "updated": 0, "unchanged": 4 - added}
     assert (len(export(db_url)), ana.read("kept")["source"]) == (3, "wiki")
-    assert ana.write(ENUM)["action_performed"] == "corroborated"
+    assert ana.write(ENUM, title="Enums")["action_performed"] == "corroborated"
 
 
 def test_an_old_file_undoes_no_edit(sqlite_url, file, export):
