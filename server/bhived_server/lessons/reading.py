@@ -83,7 +83,11 @@ class Reader:
         if only := parameters.get("only"):
             conditions.append(FILTERS[only])
         if text := parameters.get("search", "").strip():
-            conditions.append(lessons.c.title.icontains(text, autoescape=True) | lessons.c.number.in_(best_matches))
+            # SQLite's LIKE ignores case by itself, in half the time that lowering every title takes.
+            contains = (
+                lessons.c.title.contains if self.connection.dialect.name == "sqlite" else lessons.c.title.icontains
+            )
+            conditions.append(contains(text, autoescape=True) | lessons.c.number.in_(best_matches))
             if best_matches and "sort" not in parameters:
                 order = (_in_order_of(best_matches), *order)
         page = self.page(conditions, order, parameters["limit"], parameters["offset"])

@@ -58,7 +58,8 @@ def test_listing_pages_newest_first(ana):
 def test_searches_are_counted_and_store_nothing_else(db_url):
     def rows(hive):
         with hive.database.read() as connection:
-            return [len(connection.execute(t.select()).all()) for t in tables.metadata.sorted_tables]
+            others = set(tables.metadata.sorted_tables) - {tables.search_days}
+            return {table.name: len(connection.execute(table.select()).all()) for table in others}
 
     with hive_module.Hive(db_url) as hive:
         with Agent.embedded(db_url) as local:

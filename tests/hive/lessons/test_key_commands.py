@@ -7,7 +7,8 @@ import pytest
 from bhived_server.hive import Hive
 from bhived_server.storage import tables
 from bhived_server.transfer import import_lessons
-from hive_support import ENUM, PRUNE, Agent, bhived
+from governing import edit, ok, vote
+from hive_support import ENUM, PRUNE, Agent, bhived, examples, shell
 
 SECRET = "zq7xv9leakedvalue"
 
@@ -33,6 +34,29 @@ def test_keys_are_created_listed_and_revoked(served, db_url, capsys):
     assert bhived("keys", "revoke", "missing", "--db", db_url) == 1
 
 
+def test_a_key_gets_a_role_and_other_teams_and_keeps_them_when_rotated(served, db_url, capsys):
+    def keys(*arguments):
+        assert bhived("keys", *arguments, "--db", db_url) == 0
+        return capsys.readouterr()
+
+    def rights(key):
+        with Agent(served.url, key.strip()) as holder:
+            return [holder.get("/v1/me").json().get(name) for name in ("author", "role", "reads")]
+
+    old = keys("create", "--name", "Ana", "--role", "reader", "--reads", "company", "--reads", "data").out
+    assert "some keys of local" in keys("create", "--team", "company").err
+    new = keys("rotate", old).out
+    assert (rights(old), rights(new)) == ([None] * 3, ["Ana", "reader", ["company", "data"]])
+    keys("update", new, "--role", "admin")
+    assert rights(new) == ["Ana", "admin", ["company", "data"]]
+    keys("update", new, "--reads")
+    assert rights(new) == ["Ana", "admin", []]
+
+
+def test_the_manuals_example_runs(tmp_path):
+    shell(*examples("teams.md", "Keys and roles"), tmp_path)
+
+
 def test_keys_are_stored_hashed(sqlite_url, tmp_path, capsys):
     assert bhived("keys", "create", "--db", sqlite_url, "--public") == 0
     printed = capsys.readouterr()
@@ -45,13 +69,16 @@ def test_a_bad_team_name_never_makes_a_public_key(sqlite_url, team):
     assert bhived("keys", "create", "--db", sqlite_url, "--team", team) == 1
 
 
-def test_purge_leaves_no_bytes_behind_on_a_live_hive(db_url, ana, ben, tmp_path, request):
+def test_purge_leaves_no_bytes_behind_on_a_live_hive(db_url, ana, ben, admin, tmp_path, request):
     older = ana.add(PRUNE)
     leaked = ana.add(f"{SECRET} draft. {PRUNE * 40}", title=SECRET, supersedes_id=older, once="k" * 32)
     ana.write(f"{ENUM} {SECRET}", action="update", supersedes_id=leaked)
     mistake = ben.add(f"{ENUM} {SECRET}", type="mistake")
     assert ana.found(f"alembic enum {SECRET}") == [leaked]
     kept = ana.add(ENUM)
+    ok(vote(ben, leaked, "wrong", reason=f"It shows {SECRET}."))
+    ok(admin.patch("/v1/team", json={"require_review": True}))
+    ok(edit(ana, leaked, text=f"A waiting edit with {SECRET}."))
 
     def files():
         if db_url.startswith("sqlite"):
