@@ -84,7 +84,7 @@ def restore(store: Store, added: Mapping[int, Mapping[str, Any]]) -> None:
 
 def _votes(store: Store, lesson: Lesson, fields: Mapping[str, Any]) -> list[dict[str, Any]]:
     """One for each author. A vote that came with a mistake is passed over if that mistake is not there."""
-    given = [
+    given: list[dict[str, Any]] = [
         # Format 1 guessed most of its disputes from shared words.
         {"author": mistake.author, "verdict": "wrong", "mistake_id": mistake.id}
         | {"set_aside": not has_wording(mistake, lesson.title, lesson.text)}

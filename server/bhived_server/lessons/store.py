@@ -124,9 +124,6 @@ class Store:
         self.connection.execute(votes.insert(), voter | vote)
         self.settle(number)
 
-    def dispute(self, number: int, *, challenger: int, confidence: float) -> None:
-        self.vote(number, self.get(challenger).author, "wrong", mistake=challenger)
-
     def set_votes_aside(self, *conditions: ColumnElement[bool]) -> None:
         """They can still be read, but no longer count."""
         set_aside = votes.update().where(*conditions).values(set_aside=True).returning(votes.c.lesson)

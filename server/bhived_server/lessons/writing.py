@@ -118,7 +118,9 @@ class _Write:
         return self._response("corroborated", lesson.id, after.status, corroborations_created=gained)
 
     def _insert(self, replaced: Lesson | None, opposites: list[Lesson]) -> dict[str, Any]:
-        row = blank_lesson() | self.content | {"author": self.caller.author, "responding_to_query": self.query_id}
+        row: dict[str, Any] = (
+            blank_lesson() | self.content | {"author": self.caller.author, "responding_to_query": self.query_id}
+        )
         row |= {"supersedes_id": replaced.id if replaced else None}
         row |= {"unapproved": True, "status": "waiting"} if self.waits else {}
         (number,) = self.store.insert([row]).values()
