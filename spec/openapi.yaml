@@ -534,9 +534,13 @@ paths:
       responses:
         "200":
           description: The state of the service.
-          content:
+          content: &health
             application/json:
               schema: {$ref: "#/components/schemas/Health"}
+        "503":
+          description: The hive cannot serve yet, or its database does not answer.
+          x-origin: extension
+          content: *health
 
 components:
   securitySchemes:
@@ -621,7 +625,7 @@ components:
               - $ref: "#/components/schemas/PlainError"
               - $ref: "#/components/schemas/CodedError"
     RateLimited:
-      description: The key has made too many calls.
+      description: The key has made too many calls, or sent too many bytes.
       headers:
         Retry-After: {$ref: "#/components/headers/RetryAfter"}
       content:
@@ -631,6 +635,7 @@ components:
       description: >-
         `models_warming` (searches only): try again shortly.
         `storage_unavailable` (an extension): the database did not answer.
+        `storage_busy`, `storage_read_only` and `not_saved` (extensions): nothing was stored.
       headers:
         Retry-After: {$ref: "#/components/headers/RetryAfter"}
       content: &coded_error
@@ -1185,6 +1190,11 @@ components:
         version: {type: string}
         graph_connected: {description: Our hive reports its database here., type: boolean}
         redis_connected: {description: Our hive reports its database here too., type: boolean}
+        search:
+          description: How searches are answered. While `warming` they get 503. With `model_missing` they go by keyword.
+          x-origin: extension
+          type: string
+          enum: [model, keywords_only, model_missing, warming]
 
     PlainError:
       description: An error in words.
@@ -1215,6 +1225,9 @@ components:
             - models_warming
             - storage_unavailable
             - storage_full
+            - storage_busy
+            - storage_read_only
+            - not_saved
             - not_allowed
             - changed_meanwhile
         message: {type: string, x-origin: extension}

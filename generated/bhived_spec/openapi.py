@@ -591,7 +591,12 @@ OPENAPI: dict[str, Any] = {
                     "200": {
                         "description": "The state of the service.",
                         "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Health"}}},
-                    }
+                    },
+                    "503": {
+                        "description": "The hive cannot serve yet, or its database does not answer.",
+                        "x-origin": "extension",
+                        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Health"}}},
+                    },
                 },
             }
         },
@@ -700,14 +705,15 @@ OPENAPI: dict[str, Any] = {
                 },
             },
             "RateLimited": {
-                "description": "The key has made too many calls.",
+                "description": "The key has made too many calls, or sent too many bytes.",
                 "headers": {"Retry-After": {"$ref": "#/components/headers/RetryAfter"}},
                 "content": {"text/plain": {"schema": {"type": "string"}}},
             },
             "Unavailable": {
                 "description": (
                     "`models_warming` (searches only): try again shortly. `storage_unavailable` (an extension): "
-                    "the database did not answer."
+                    "the database did not answer. `storage_busy`, `storage_read_only` and `not_saved` "
+                    "(extensions): nothing was stored."
                 ),
                 "headers": {"Retry-After": {"$ref": "#/components/headers/RetryAfter"}},
                 "content": {"application/json": {"schema": {"$ref": "#/components/schemas/CodedError"}}},
@@ -1439,6 +1445,15 @@ OPENAPI: dict[str, Any] = {
                     "version": {"type": "string"},
                     "graph_connected": {"description": "Our hive reports its database here.", "type": "boolean"},
                     "redis_connected": {"description": "Our hive reports its database here too.", "type": "boolean"},
+                    "search": {
+                        "description": (
+                            "How searches are answered. While `warming` they get 503. With `model_missing` they go by "
+                            "keyword."
+                        ),
+                        "x-origin": "extension",
+                        "type": "string",
+                        "enum": ["model", "keywords_only", "model_missing", "warming"],
+                    },
                 },
             },
             "PlainError": {
@@ -1468,6 +1483,9 @@ OPENAPI: dict[str, Any] = {
                             "models_warming",
                             "storage_unavailable",
                             "storage_full",
+                            "storage_busy",
+                            "storage_read_only",
+                            "not_saved",
                             "not_allowed",
                             "changed_meanwhile",
                         ],

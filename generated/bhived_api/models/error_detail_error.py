@@ -8,7 +8,10 @@ ErrorDetailError = Literal[
     "invalid_idempotency_key",
     "models_warming",
     "not_allowed",
+    "not_saved",
+    "storage_busy",
     "storage_full",
+    "storage_read_only",
     "storage_unavailable",
     "write_in_progress",
 ]

@@ -14,6 +14,7 @@ class Health:
     version: str
     graph_connected: bool
     redis_connected: bool
+    search: str | None = None
     raw: dict[str, Any] = field(factory=dict, repr=False, eq=False)
 
     @classmethod
@@ -23,5 +24,6 @@ class Health:
             as_str(raw.get("version")) or "",
             as_bool(raw.get("graph_connected")) or False,
             as_bool(raw.get("redis_connected")) or False,
+            as_str(raw.get("search")),
             raw,
         )

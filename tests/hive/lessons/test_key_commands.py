@@ -3,11 +3,11 @@ import re
 from pathlib import Path
 
 import pytest
+from governing import edit, ok, vote
 
 from bhived_server.hive import Hive
 from bhived_server.storage import tables
 from bhived_server.transfer import import_lessons
-from governing import edit, ok, vote
 from hive_support import ENUM, PRUNE, Agent, bhived, examples, shell
 
 SECRET = "zq7xv9leakedvalue"
