@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, select
 
@@ -19,8 +19,15 @@ _QUEUED = 64
 class Model:
     def __init__(self, *, enabled: bool) -> None:
         self.embedder: Embedder | None = None
-        self._must_load = enabled
+        self._enabled = self._must_load = enabled
         self._loading = threading.Lock()
+
+    @property
+    def state(self) -> Literal["off", "loading", "ready", "unavailable"]:
+        """A model that nothing has needed yet counts as loading."""
+        if not self._enabled:
+            return "off"
+        return "loading" if self._must_load else "ready" if self.embedder else "unavailable"
 
     def load(self) -> Embedder | None:
         """Waits for the model. None means search by keyword."""

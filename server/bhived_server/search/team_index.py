@@ -30,7 +30,9 @@ _SHOWN = (
     "status",
     "title",
     "text",
-    "corroborated_by",
+    "team",
+    "updated_at",
+    "corroboration_count",
     "contradiction_count",
     "times_retrieved",
 )

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from bhived_server import hive as hive_module
+from bhived_server import upkeep
 from bhived_server.hive import Hive
 from bhived_server.http import dispatch
 from bhived_server.http.handlers import Call, carry_out
@@ -29,7 +29,7 @@ def embedder():
 def _with_model(_keywords_only, embedder, monkeypatch):
     monkeypatch.delenv("BHIVED_KEYWORDS_ONLY")
     monkeypatch.setattr(stored_vectors, "load_embedder", lambda: embedder)
-    monkeypatch.setattr(hive_module, "UPKEEP_SECONDS", 0.01)
+    monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.01)
 
 
 def vector_models(hive):
