@@ -98,7 +98,8 @@ lessons = Table(
     # Ids are unique per team only, so that an import learns nothing of other teams.
     Index("hive_lessons_by_id", "team", "id", unique=True),
     Index("hive_lessons_by_wording", "team", "wording"),
-    Index("hive_lessons_by_change", "team", "change", "number"),
+    # Search catches up from this one, and checks a saved index against it.
+    Index("hive_lessons_by_change", "team", "change", "number", "status", "wording"),
     # It has all that lists filter and sort by, so that choosing a page never reads the lessons' texts.
     Index(
         "hive_lessons_for_lists",
