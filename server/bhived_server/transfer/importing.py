@@ -61,6 +61,7 @@ def import_source(
             _save_origins(store, source.folder, placed)
         if any(step.outcome != "unchanged" for step in plan.steps):
             changes.record(store.connection, operator(team), "lessons.imported")
+    hive.indexes.save(team)  # So that the next process starts with its index built.
     return plan
 
 
