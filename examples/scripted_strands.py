@@ -3,11 +3,12 @@
 import json
 from collections.abc import AsyncIterator, Callable
 from typing import Any
+from uuid import uuid4
 
 from strands.models import Model
 
-Answer = str | tuple[str, dict[str, Any]]
-"""A text, or the name and arguments of a tool to call."""
+Answer = str | list[tuple[str, dict[str, Any]]]
+"""A text, or the names and arguments of the tools to call."""
 
 
 class ScriptedModel(Model):
@@ -20,11 +21,12 @@ class ScriptedModel(Model):
         yield {"messageStart": {"role": "assistant"}}
         if isinstance(answer, str):
             yield {"contentBlockDelta": {"delta": {"text": answer}}}
+            yield {"contentBlockStop": {}}
         else:
-            name, arguments = answer
-            yield {"contentBlockStart": {"start": {"toolUse": {"name": name, "toolUseId": f"call-{len(messages)}"}}}}
-            yield {"contentBlockDelta": {"delta": {"toolUse": {"input": json.dumps(arguments)}}}}
-        yield {"contentBlockStop": {}}
+            for name, arguments in answer:
+                yield {"contentBlockStart": {"start": {"toolUse": {"name": name, "toolUseId": uuid4().hex}}}}
+                yield {"contentBlockDelta": {"delta": {"toolUse": {"input": json.dumps(arguments)}}}}
+                yield {"contentBlockStop": {}}
         yield {"messageStop": {"stopReason": "end_turn" if isinstance(answer, str) else "tool_use"}}
 
     def structured_output(self, *args: Any, **kwargs: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from google.adk.agents.callback_context import CallbackContext
 from google.adk.models.llm_request import LlmRequest
@@ -9,8 +10,10 @@ from google.adk.plugins.base_plugin import BasePlugin
 from google.adk.tools.base_tool import BaseTool
 from google.genai import types
 
-from bhived.recall import Recall
+from bhived.recall import Conversation, Message, MessageFormat, ToolCall, ToolResult
 from bhived.tools import Tool
+
+from ._hook import Hook
 
 
 class AdkTool(BaseTool):
@@ -31,18 +34,58 @@ as_tool = AdkTool
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RecallHook(Recall[CallbackContext], BasePlugin):
+class RecallHook(Hook[CallbackContext], BasePlugin):
     name: str = "bhived"
 
     async def before_model_callback(self, *, callback_context: CallbackContext, llm_request: LlmRequest) -> None:
-        # Not the request's last user message: ADK gives that role to other agents' tool output too.
-        parts = (callback_context.user_content and callback_context.user_content.parts) or []
-        question = "\n".join(part.text for part in parts if part.text)
-        if not (block := await self.ablock_for(question, callback_context, llm_request.tools_dict)):
-            return
-        contents, lessons = llm_request.contents, types.Part(text=block)
-        for index, content in reversed(list(enumerate(contents))):
-            if content.role == "user" and not any(part.function_response for part in content.parts or ()):
-                contents[index] = types.Content(role="user", parts=[*(content.parts or ()), lessons])
-                return
-        contents.insert(0, types.Content(role="user", parts=[lessons]))
+        """Plugins run before an agent's own callbacks, which may block or redact a message. So we queue up last."""
+        agent: Any = callback_context.get_invocation_context().agent
+        callbacks = agent.canonical_before_model_callbacks
+        if callbacks[-1:] != [_recall_last]:
+            agent.before_model_callback = [*(each for each in callbacks if each is not _recall_last), _recall_last]
+        # ADK gives the user's role to other agents' output and to instructions too.
+        said = _read(callback_context.user_content or types.Content()).text
+        unanswered = Conversation(llm_request.contents, _FORMAT).unanswered
+        age = next((age for age, message in enumerate(unanswered) if said and message.text.startswith(said)), None)
+        _queued.setdefault(callback_context, []).append((self, age))
+
+    async def add_lessons(self, context: CallbackContext, request: LlmRequest, age_of_question: int | None) -> None:
+        # A key for each entry, because a session stores every changed value anew.
+        prefix = f"{self.name}:{context.agent_name}:"
+        keys = sorted(key for key in context.session.state if key.startswith(prefix))
+        saved = [context.session.state[key] for key in keys]
+        conversation = Conversation(request.contents, _FORMAT, saved, context=context, tool_names=request.tools_dict)
+        asked = dict(enumerate(conversation.unanswered)).get(-1 if age_of_question is None else age_of_question)
+        conversation.question = asked.text if asked and asked.role == "user" else None
+        request.contents = await self.recall.amessages_for(conversation)
+        if conversation.new_entry:
+            context.state[f"{prefix}{len(keys):06}"] = conversation.new_entry
+
+
+_queued: WeakKeyDictionary[CallbackContext, list[tuple[RecallHook, int | None]]] = WeakKeyDictionary()
+"""The plugins that wait for a model call, each with the place of the user's message, counted from the end."""
+
+
+async def _recall_last(callback_context: CallbackContext, llm_request: LlmRequest) -> None:
+    for hook, age_of_question in _queued.pop(callback_context, ()):
+        await hook.add_lessons(callback_context, llm_request, age_of_question)
+
+
+def _read(content: types.Content) -> Message:
+    parts = content.parts or ()
+    if content.role == "model":
+        calls = [part.function_call for part in parts if part.function_call]
+        return Message("model", calls=[ToolCall(call.id or call.name, call.name or "", call.args) for call in calls])
+    responses = [part.function_response for part in parts if part.function_response]
+    results = [ToolResult(each.response, tool=each.name or "", call_id=each.id or each.name) for each in responses]
+    return Message("tool" if results else "user", "\n".join(part.text for part in parts if part.text), results=results)
+
+
+def _with_block(content: types.Content, block: str) -> list[types.Content]:
+    parts = content.parts or []
+    if any(part.function_response for part in parts):  # Gemini wants nothing beside these.
+        return [content, types.Content(role="user", parts=[types.Part(text=block)])]
+    return [types.Content(role="user", parts=[*parts, types.Part(text=block)])]
+
+
+_FORMAT = MessageFormat(_read, _with_block)

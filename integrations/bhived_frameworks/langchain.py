@@ -1,18 +1,23 @@
 """LangChain."""
 
+import operator
 from collections.abc import Awaitable, Callable
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, NotRequired
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.messages import HumanMessage
+from langchain.agents.middleware import AgentMiddleware, AgentState, ExtendedModelResponse, ModelRequest, ModelResponse
+from langchain.agents.middleware.types import PrivateStateAttr
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 from langchain_core.tools import BaseTool, ToolException
+from langgraph.types import Command
 from pydantic import ConfigDict, Field
 
 from bhived import BhivedClients, Scope
-from bhived.recall import Recall
+from bhived.recall import Conversation, Entry, Message, MessageFormat, ToolCall, ToolResult
 from bhived.tools import Tool, ToolDefinition, ToolReply
 
 from ._content import text_of, with_text
+from ._hook import Hook
 
 
 class LangChainTool(BaseTool):
@@ -47,30 +52,59 @@ def _text(reply: ToolReply) -> str:
     return reply.text
 
 
-class RecallHook(Recall[ModelRequest], AgentMiddleware):
-    def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]) -> ModelResponse:
-        return handler(_with_block(request, self.block_for(*_turn(request))))
+class _State(AgentState[Any]):
+    bhived: NotRequired[Annotated[dict[str, list[Entry]], PrivateStateAttr, operator.or_]]
+    """Each recall's ledger, by the name of its middleware. A checkpointer saves it with the thread."""
+
+
+Response = ModelResponse[Any] | ExtendedModelResponse[Any]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RecallHook(Hook[ModelRequest], AgentMiddleware[_State]):
+    state_schema = _State
+
+    def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]) -> Response:
+        conversation = self._conversation(request)
+        messages = self.recall.messages_for(conversation)
+        return self._with_ledger(handler(request.override(messages=messages)), conversation, request)
 
     async def awrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
-    ) -> ModelResponse:
-        return await handler(_with_block(request, await self.ablock_for(*_turn(request))))
+    ) -> Response:
+        conversation = self._conversation(request)
+        messages = await self.recall.amessages_for(conversation)
+        return self._with_ledger(await handler(request.override(messages=messages)), conversation, request)
+
+    def _saved(self, request: ModelRequest) -> list[Entry]:
+        state: Any = request.state or {}
+        return list(state.get("bhived", {}).get(self.name, ()))
+
+    def _conversation(self, request: ModelRequest) -> Conversation[AnyMessage]:
+        tool_names = (tool.name for tool in request.tools if isinstance(tool, BaseTool))
+        message_format = MessageFormat(_read, _with_block)
+        saved = self._saved(request)
+        return Conversation(request.messages, message_format, saved, context=request, tool_names=tool_names)
+
+    def _with_ledger(self, response: ModelResponse, conversation: Conversation[Any], request: ModelRequest) -> Response:
+        entries = conversation.ledger.entries
+        if entries == self._saved(request):
+            return response
+        return ExtendedModelResponse(response, Command(update={"bhived": {self.name: entries}}))
 
 
-def _question(request: ModelRequest) -> HumanMessage | None:
-    return next((each for each in reversed(request.messages) if isinstance(each, HumanMessage)), None)
+def _read(message: AnyMessage) -> Message:
+    if isinstance(message, AIMessage):
+        calls = [ToolCall(call["id"], call["name"], call["args"]) for call in message.tool_calls]
+        return Message("model", id=message.id, calls=calls)
+    if isinstance(message, ToolMessage):
+        result = ToolResult(message.content, failed=message.status == "error", call_id=message.tool_call_id)
+        return Message("tool", id=message.id, results=[result])
+    is_users = isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs  # As a summary has.
+    return Message("user" if is_users else "other", text_of(message.content), message.id)
 
 
-def _turn(request: ModelRequest) -> tuple[str, ModelRequest, list[str]]:
-    question = _question(request)
-    tool_names = [tool.name for tool in request.tools if isinstance(tool, BaseTool)]
-    return text_of(question and question.content), request, tool_names
-
-
-def _with_block(request: ModelRequest, block: str | None) -> ModelRequest:
-    if block is None:
-        return request
-    if (question := _question(request)) is None:
-        return request.override(messages=[*request.messages, HumanMessage(block)])
-    extended = question.model_copy(update={"content": with_text(question.content, block)})
-    return request.override(messages=[extended if each is question else each for each in request.messages])
+def _with_block(message: AnyMessage, block: str) -> list[AnyMessage]:
+    if isinstance(message, HumanMessage):
+        return [message.model_copy(update={"content": with_text(message.content, block)})]
+    return [message, HumanMessage(block)]

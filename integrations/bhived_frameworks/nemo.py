@@ -3,11 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from nat.plugin_api import FunctionGroup, MemoryEditor, MemoryItem, OptionalSecretStr, get_secret_value
+from nat.builder.context import Context
+from nat.plugin_api import (
+    FunctionGroup,
+    FunctionMiddleware,
+    MemoryEditor,
+    MemoryItem,
+    OptionalSecretStr,
+    get_secret_value,
+)
 from pydantic import BaseModel, Field, ImportString
 
 from bhived import DuplicateLessonError, InvalidArgumentError, Lesson, Scope
-from bhived.recall import Recall
+from bhived._core.process import Recent
+from bhived.recall import Ledger, Recall, ToolCall, ToolResult
 from bhived.tools import Tool, ToolOptions, narrowed_scope
 from bhived_spec import INPUTS
 
@@ -15,6 +24,8 @@ from ._content import text_of
 from ._inputs import ForgivingInput
 
 _LONGEST_TITLE = INPUTS["write_memory"]["properties"]["title"]["maxLength"]
+
+_ledgers: Recent[str, Ledger] = Recent(2048)
 
 
 class Settings(BaseModel):
@@ -34,17 +45,73 @@ class Settings(BaseModel):
         return ToolOptions(**shared, read_only=read_only)
 
 
-class MemorySettings(Settings):
-    allow_writes: bool = Field(default=False, description="Store items that have explicit `memory` text as lessons.")
-    fail_open: bool = Field(default=True, description="Return no items, not an error, when bhived is unavailable.")
+class RecallSettings(Settings):
+    fail_open: bool = Field(default=True, description="Go on without lessons when bhived is unavailable.")
     include_warnings: bool = Field(default=True, description="Also return known mistakes.")
     deadline: float = Field(default=Recall.deadline, description="The most seconds that a search waits.")
+
+    def recall_options(self) -> dict[str, Any]:
+        options = {name: getattr(self, name) for name in ("scope", "include_warnings", "deadline")}
+        return options | {"raise_on_error": not self.fail_open}
+
+
+class MemorySettings(RecallSettings):
+    allow_writes: bool = Field(default=False, description="Store items that have explicit `memory` text as lessons.")
     max_tokens: int = Field(default=1500, description="The size of all returned items together.")
 
     def recall_options(self) -> dict[str, Any]:
-        options = {name: getattr(self, name) for name in ("scope", "include_warnings", "deadline", "max_tokens")}
         # `get_memory` searches through this too, and its query may be one short name.
-        return options | {"raise_on_error": not self.fail_open, "min_query_chars": 3, "top_k": 5}
+        return super().recall_options() | {"max_tokens": self.max_tokens, "min_query_chars": 3, "top_k": 5}
+
+
+class MiddlewareSettings(RecallSettings):
+    on_failure: bool | None = Field(default=None, description="By default, only for a hive of your own.")
+    max_tokens: int = Field(default=Recall.max_tokens, description="The size of the block.")
+
+    def recall_options(self) -> dict[str, Any]:
+        return super().recall_options() | {"max_tokens": self.max_tokens, "on_failure": self.on_failure}
+
+
+def _ledger_of_run() -> Ledger:
+    """The toolkit keeps no history, so a conversation is one run of a workflow."""
+    if not (run_id := Context.get().workflow_run_id):
+        return Ledger()
+    return _ledgers.get(run_id) or _ledgers.put(run_id, Ledger())
+
+
+class FailureMiddleware(FunctionMiddleware):
+    """A memory is searched only before the agent starts, so the block goes into the failed tool's own result."""
+
+    def __init__(self, recall: Recall[None]) -> None:
+        super().__init__()
+        self._recall = recall
+
+    async def function_middleware_invoke(self, *args: Any, call_next: Any, context: Any, **kwargs: Any) -> Any:
+        # A function with one field is given its value, and one with several a model.
+        names = context.input_schema.model_fields if context.input_schema else ()
+        arguments = getattr(args[0], "__dict__", None) if args else None
+        call = ToolCall(None, context.name, arguments or dict(zip(names, args, strict=False)))
+        try:
+            output = await call_next(*args, **kwargs)
+        except Exception as error:
+            if block := await self._block_for(call, error):
+                raise ToolError(f"{type(error).__name__}: {error}", block) from error
+            raise
+        block = await self._block_for(call, output) if isinstance(output, str) else None
+        return f"{output}\n\n{block}" if block else output
+
+    async def _block_for(self, call: ToolCall, output: object) -> str | None:
+        result = ToolResult(output, call.command, tool=call.name)
+        return await self._recall.ablock_for(results=[result], ledger=_ledger_of_run())
+
+
+class ToolError(RuntimeError):
+    """A tool's exception with lessons. Agents show the model its `str` or its `repr`, and both keep the lines."""
+
+    def __str__(self) -> str:
+        return "\n\n".join(self.args)
+
+    __repr__ = __str__
 
 
 def add_function(group: FunctionGroup, tool: Tool, input_model: type[ForgivingInput]) -> None:
@@ -72,6 +139,7 @@ class LessonMemory(MemoryEditor):
     async def search(self, query: Any, top_k: int = 5, **params: Any) -> list[MemoryItem]:
         lines = await self._recall.alines_for(
             text_of(query),
+            _ledger_of_run(),
             top_k=top_k or self._recall.top_k,
             context=params.get("context") or self._recall.context,
             scope=narrowed_scope(self._recall.scope, params.get("scope")),

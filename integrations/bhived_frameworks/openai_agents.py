@@ -1,17 +1,21 @@
 """OpenAI Agents SDK."""
 
 import inspect
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
+from uuid import uuid4
 
-from agents import FunctionTool, RunConfig
+from agents import FunctionTool, RunConfig, ToolErrorFormatterArgs
 from agents.run import CallModelData, ModelInputData
 
+from bhived._core.process import Recent
 from bhived.function_calling import strict_schema
-from bhived.recall import Recall
+from bhived.recall import Conversation, Entry, Message, MessageFormat, ToolCall, ToolResult
+from bhived.rendering.block import is_block
 from bhived.tools import Tool
 
-from ._content import text_of, with_text
+from ._content import text_of
+from ._hook import Hook
 
 
 def as_tool(tool: Tool) -> FunctionTool:
@@ -21,25 +25,94 @@ def as_tool(tool: Tool) -> FunctionTool:
     return FunctionTool(tool.name, tool.description, strict_schema(tool.schema), run)
 
 
-class RecallHook(Recall[CallModelData[Any]]):
+# The model reads a fixed text in place of a tool's exception. These are the real ones, by call id.
+_exceptions: Recent[str, str] = Recent(256)
+_ledgers_of_server_conversations: Recent[str, list[Entry]] = Recent(2048)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RecallHook(Hook[CallModelData[Any]]):
     """It is a `call_model_input_filter`."""
 
     def run_config(self, config: RunConfig | None = None) -> RunConfig:
-        """A copy of your config with recall. A run has one filter, so yours is kept, and runs first."""
+        """A copy of your config with recall. Your own input filter and error formatter are kept."""
         config = config or RunConfig()
-        own_filter = config.call_model_input_filter
+        own_filter, own_formatter = config.call_model_input_filter, config.tool_error_formatter
 
         async def both(call: CallModelData[Any]) -> ModelInputData:
             filtered = own_filter(call) if own_filter else call.model_data
             return await self(replace(call, model_data=await filtered if inspect.isawaitable(filtered) else filtered))
 
-        return replace(config, call_model_input_filter=both)
+        def note_exception(failure: ToolErrorFormatterArgs[Any]) -> Any:
+            if error := failure.error:
+                _exceptions.put(failure.call_id, f"{type(error).__name__}: {error}")
+            return own_formatter(failure) if own_formatter else None
+
+        return replace(config, call_model_input_filter=both, tool_error_formatter=note_exception)
 
     async def __call__(self, call: CallModelData[Any]) -> ModelInputData:
-        items: list[Any] = call.model_data.input
-        question = next((item for item in reversed(items) if item.get("role") == "user"), None)
-        tool_names = [tool.name for tool in call.agent.tools]
-        if not question or not (block := await self.ablock_for(text_of(question["content"]), call, tool_names)):
-            return call.model_data
-        extended = question | {"content": with_text(question["content"], block, "input_text")}
-        return replace(call.model_data, input=[extended if item is question else item for item in items])
+        session, server = _history_keepers()
+        # The server has each block from the request that first held it. We only need to know what it has.
+        on_server = server and (server.conversation_id or vars(server).setdefault("bhived", uuid4().hex))
+        conversation = Conversation(
+            call.model_data.input if session is None else _in_sent_order(call.model_data.input),
+            MessageFormat(_read, lambda item, block: [item, _as_item(block)]),
+            (_ledgers_of_server_conversations.get(on_server) or []) if on_server else None,
+            context=call,
+            tool_names=(tool.name for tool in call.agent.tools),
+            is_whole=not on_server,
+        )
+        items = await self.recall.amessages_for(conversation)
+        for result in conversation.new_results():
+            _exceptions.forget(result.call_id or "")
+        if on_server:
+            _ledgers_of_server_conversations.put(on_server, conversation.ledger.entries)
+        elif session is not None and conversation.new_entry and (block := conversation.ledger.entries[-1]["block"]):
+            await session.add_items([_as_item(block)])  # A session has no other place for it.
+        return replace(call.model_data, input=items)
+
+
+def _history_keepers() -> tuple[Any, Any]:
+    """The run's session and its record of what a server keeps. The SDK shows a filter neither, so we ask its frame."""
+    frame = inspect.currentframe()
+    while frame and "server_conversation_tracker" not in frame.f_code.co_varnames + frame.f_code.co_cellvars:
+        frame = frame.f_back
+    variables = frame.f_locals if frame else {}
+    return variables.get("session"), variables.get("server_conversation_tracker")
+
+
+def _in_sent_order(items: list[Any]) -> list[Any]:
+    """A streamed run saves its input only after the filter, so the session has that input's block ahead of it."""
+    ordered: list[Any] = []
+    early = []
+    for item in items:
+        is_users = item.get("role") == "user"
+        opens_turn = is_users and (not ordered or ordered[-1].get("role") == "assistant")
+        if opens_turn and isinstance(item["content"], str) and is_block(item["content"]):
+            early.append(item)
+        elif early and item.get("role") in (None, "assistant"):
+            ordered += [*early, item]
+            early = []
+        else:
+            ordered.append(item)
+    return ordered + early
+
+
+def _read(item: Any) -> Message:
+    kind, role, call_id = item.get("type", "message"), item.get("role"), item.get("call_id")
+    if kind.endswith("_output"):
+        exception = _exceptions.get(call_id)
+        return Message(
+            "tool", results=[ToolResult(exception or item.get("output"), failed=bool(exception), call_id=call_id)]
+        )
+    if role in (None, "assistant"):
+        calls = (
+            [ToolCall(call_id, item.get("name", kind), item.get("arguments") or item.get("action"))] if call_id else []
+        )
+        return Message("model", str(item.get("content") or call_id), calls=calls)
+    return Message("user" if role == "user" else "other", text_of(item["content"]))
+
+
+def _as_item(block: str) -> Any:
+    """An item of its own: the SDK tells by their identity which items a server has, so none may be replaced."""
+    return {"role": "user", "content": block}

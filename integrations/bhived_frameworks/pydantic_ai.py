@@ -4,13 +4,23 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import pydantic_ai
-from pydantic_ai import ModelRequest, ModelResponse, RunContext, TextContent, UserPromptPart
-from pydantic_ai.capabilities import AbstractCapability, WrapModelRequestHandler
+from pydantic_ai import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    RunContext,
+    TextContent,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
 from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.models import ModelRequestContext
 
-from bhived.recall import Recall
+from bhived.recall import Conversation, Message, MessageFormat, ToolCall, ToolResult
 from bhived.tools import Tool
+
+from ._hook import Hook
 
 
 def as_tool(tool: Tool) -> pydantic_ai.Tool[Any]:
@@ -24,25 +34,50 @@ def as_tool(tool: Tool) -> pydantic_ai.Tool[Any]:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RecallHook(Recall[RunContext[Any]], AbstractCapability[Any]):
-    async def wrap_model_request(
-        self, ctx: RunContext[Any], *, request_context: ModelRequestContext, handler: WrapModelRequestHandler
-    ) -> ModelResponse:
-        messages = list(request_context.messages)
-        for index, message in reversed(list(enumerate(messages))):
-            if isinstance(message, ModelRequest) and (question := _question(message)) is not None:
-                tool_names = [tool.name for tool in request_context.model_request_parameters.function_tools]
-                if block := await self.ablock_for(question, ctx, tool_names):
-                    messages[index] = replace(message, parts=[*message.parts, UserPromptPart(block)])
-                break
-        return await handler(replace(request_context, messages=messages))
+class RecallHook(Hook[RunContext[Any]], AbstractCapability[Any]):
+    """A ledger entry is saved in the metadata of the request that it was made for, which no model sees."""
+
+    def get_ordering(self) -> CapabilityOrdering:
+        return CapabilityOrdering(position="innermost")  # After any capability that hides or blocks text.
+
+    def durable_unsupported_reason(self, spec: Any) -> str:
+        return "its searches run on threads and cannot be replayed"
+
+    async def before_model_request(
+        self, ctx: RunContext[Any], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        saved = [entry for each in ctx.messages if each.metadata for entry in each.metadata.get("bhived", ())]
+        conversation = Conversation(
+            request_context.messages,
+            MessageFormat(_read, _with_block),
+            saved,
+            context=ctx,
+            tool_names=(tool.name for tool in request_context.model_request_parameters.function_tools),
+        )
+        messages = await self.recall.amessages_for(conversation)
+        if conversation.new_entry:
+            request = ctx.messages[-1]
+            metadata = request.metadata or {}
+            request.metadata = metadata | {"bhived": [*metadata.get("bhived", ()), conversation.new_entry]}
+        return replace(request_context, messages=messages)
 
 
-def _question(message: ModelRequest) -> str | None:
-    """None if the user did not write here. A tool's extra content comes as a user prompt too."""
+def _read(message: ModelMessage) -> Message:
+    if isinstance(message, ModelResponse):
+        return Message("model", calls=[ToolCall(c.tool_call_id, c.tool_name, c.args) for c in message.tool_calls])
     prompts = [part.content for part in message.parts if isinstance(part, UserPromptPart)]
-    if not prompts or any(part.part_kind == "tool-return" for part in message.parts):
-        return None
     items = [item for prompt in prompts for item in ([prompt] if isinstance(prompt, str) else prompt)]
     texts = (item.content if isinstance(item, TextContent) else item for item in items)
-    return "\n".join(text for text in texts if isinstance(text, str))
+    text = "\n".join(text for text in texts if isinstance(text, str))
+    results = [
+        ToolResult(part.content, failed=part.outcome in ("failed", "retried"), call_id=part.tool_call_id)
+        for part in message.parts
+        if isinstance(part, ToolReturnPart)
+    ]
+    # A tool's extra content comes as a user prompt too.
+    return Message("tool" if results else "user" if prompts else "other", text, results=results)
+
+
+def _with_block(message: ModelMessage, block: str) -> list[ModelMessage]:
+    assert isinstance(message, ModelRequest)
+    return [replace(message, parts=[*message.parts, UserPromptPart(block)])]

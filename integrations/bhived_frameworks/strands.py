@@ -1,20 +1,38 @@
 """Strands Agents."""
 
-from dataclasses import dataclass, replace
-from importlib.util import find_spec
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from strands import Agent
+from strands.hooks import AfterModelCallEvent, BeforeInvocationEvent
 from strands.injection import InjectionContext
 from strands.injection.types import InjectionTriggerPredicate
 from strands.tools.tools import PythonAgentTool
 from strands.types.content import Messages
-from strands.types.tools import ToolResult, ToolSpec, ToolUse
+from strands.types.tools import ToolSpec, ToolUse
 from strands.vended_plugins.context_injector import ContextInjector
 
 from bhived import InvalidArgumentError
-from bhived.recall import Recall
+from bhived.recall import Conversation, Entry, Message, MessageFormat, ToolCall, ToolResult
 from bhived.tools import Tool
+
+from ._hook import Hook
+
+try:
+    from strands.middleware import InvokeModelStage
+except ImportError:  # It is public from 1.62 on.
+    from strands._middleware.stages import InvokeModelStage  # type: ignore[no-redef,import-not-found]
+
+# A Graph and a Swarm put the user's task between other agents' answers.
+_TASK_OF_NODE = re.compile(
+    r"Original Task:(.*?)\n\nInputs from previous nodes:"
+    r"|Context:\n(?:Handoff Message: .*?\n\n)?User Request: (.*?)\n\n"
+    r"(?:Previous agents who|Shared knowledge from|Other agents available|You have access to swarm)",
+    re.DOTALL,
+)
 
 
 class StrandsTool(PythonAgentTool):
@@ -27,29 +45,52 @@ class StrandsTool(PythonAgentTool):
     def supports_hot_reload(self) -> bool:
         return False  # Or a second tool of the same name would silently replace this one.
 
-    async def _use(self, tool_use: ToolUse, /, **_: Any) -> ToolResult:
+    async def _use(self, tool_use: ToolUse, /, **_: Any) -> Any:
         reply = await self.tool.arun(tool_use["input"])
-        status: Any = "error" if reply.failed else "success"
+        status = "error" if reply.failed else "success"
         return {"toolUseId": tool_use["toolUseId"], "status": status, "content": [{"text": reply.text}]}
 
 
 def latest_user_text(messages: Messages) -> str:
     """The text of the user's newest message. Messages that hold only tool results are passed over."""
-    for message in reversed(messages):
-        texts = [block["text"] for block in message["content"] if "text" in block]
-        if message["role"] == "user" and (texts or not _has_tool_result(message)):
-            return "\n".join(texts)
-    return ""
+    views = map(_read, reversed(messages))
+    return next((each.text for each in views if each.role == "user" or (each.results and each.text)), "")
 
 
-def _has_tool_result(message: Any) -> bool:
-    return any("toolResult" in block for block in message["content"])
+def _read(message: Any) -> Message:
+    content, message_id = message["content"], message.get("tracking_id")
+    text = "\n".join(block["text"] for block in content if "text" in block)
+    if message["role"] == "assistant":
+        uses = [block["toolUse"] for block in content if "toolUse" in block]
+        return Message("model", text, message_id, [ToolCall(u["toolUseId"], u["name"], u["input"]) for u in uses])
+    results = [
+        ToolResult(result["content"], failed=result.get("status") == "error", call_id=result.get("toolUseId"))
+        for block in content
+        if (result := block.get("toolResult"))
+    ]
+    return Message("tool" if results else "user", text, message_id, results=results)
+
+
+def _with_block(message: Any, block: str) -> list[Any]:
+    return [{**message, "content": [*message["content"], {"text": f"\n\n{block}"}]}]
+
+
+@dataclass
+class _Held:
+    """What we keep for one agent, outside its state, which a session would store."""
+
+    messages: Messages | None = None
+    entries: Sequence[Entry] = field(default_factory=list)
+    is_stored: bool = False
+    is_first_call: bool = True
+    question: str | None = None
+    """The user's words in this turn, until the trigger lets us search for them."""
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RecallHook(Recall[InjectionContext], ContextInjector):
+class RecallHook(Hook[InjectionContext], ContextInjector):
     trigger: InjectionTriggerPredicate | None = None
-    """`"userTurn"` (the default), `"everyTurn"` to show the lessons after tool calls too, or a predicate."""
+    """A predicate that says at which model calls recall may search. Lessons stay in view with any trigger."""
     name: str = "bhived"
 
     def __post_init__(self) -> None:
@@ -57,30 +98,63 @@ class RecallHook(Recall[InjectionContext], ContextInjector):
             raise InvalidArgumentError("trigger must be userTurn, everyTurn or a function")
         super().__post_init__()
         ContextInjector.__init__(self, self.render_lessons, name=self.name, trigger=self.trigger)
+        self._held: WeakKeyDictionary[Any, _Held] = WeakKeyDictionary()
 
     async def render_lessons(self, context: InjectionContext) -> str | None:
         tool_names = getattr(context.agent, "tool_names", ())
-        return await self.ablock_for(latest_user_text(context.messages), context, tool_names)
+        return await self.recall.ablock_for(latest_user_text(context.messages), context, tool_names)
 
     def init_agent(self, agent: Agent) -> None:
-        # From 1.65 the parent stores what it injects. Public middleware, there from 1.62, stores nothing.
-        if find_spec("strands.middleware") is None:
-            return super().init_agent(agent)
-        from strands.middleware import InvokeModelStage
+        # Not the parent's way, which stores its text in the messages, and shows the model only the newest.
+        registry = agent if hasattr(agent, "add_middleware") else agent._middleware_registry
+        registry.add_middleware(InvokeModelStage.Input, self._add_lessons)
+        agent.hooks.add_callback(BeforeInvocationEvent, self._start_turn)
+        agent.hooks.add_callback(AfterModelCallEvent, self._store_if_signed)
 
-        agent.add_middleware(InvokeModelStage.Input, self._add_lessons)
-        return None
+    def _start_turn(self, event: BeforeInvocationEvent) -> None:
+        self._held.setdefault(event.agent, _Held()).is_first_call = True
 
     async def _add_lessons(self, call: Any) -> Any:
-        if not call.messages or call.messages[-1]["role"] != "user":
-            return call
-        *earlier, last = call.messages
-        context = InjectionContext(messages=list(call.messages), state=call.agent.state, agent=call.agent)
-        if callable(self.trigger):
-            triggered = self.call_safely(self.trigger, context)
+        agent = call.agent
+        held = self._held.setdefault(agent, _Held())
+        if held.messages is not agent.messages:  # A new agent, or one that was given another history.
+            held.messages, held.entries = agent.messages, agent.state.get(self.name) or []
+            held.is_stored = bool(held.entries)
+        context = InjectionContext(messages=list(call.messages), state=agent.state, agent=agent)
+        conversation = Conversation(
+            call.messages,
+            MessageFormat(_read, _with_block),
+            held.entries,
+            context=context,
+            tool_names=[spec["name"] for spec in call.tool_specs],
+        )
+        # Later in a turn, Strands itself writes user messages, as when it asks for structured output.
+        if held.is_first_call:
+            held.question, held.is_first_call = _users_part(conversation.question), False
+        if callable(self.trigger) and not self.recall.call_safely(self.trigger, context):
+            conversation.takes_block = False
         else:
-            triggered = self.trigger == "everyTurn" or not _has_tool_result(last)
-        if not triggered or not (block := await self.render_lessons(context)):
-            return call
-        last = {**last, "content": [*last["content"], {"text": f"\n\n{block}"}]}
-        return replace(call, messages=[*earlier, last], dynamic_trailing_blocks=call.dynamic_trailing_blocks + 1)
+            conversation.question, held.question = held.question, None
+        messages = await self.recall.amessages_for(conversation)
+        held.entries = conversation.ledger.entries
+        if held.is_stored and conversation.new_entry:
+            agent.state.set(self.name, held.entries)
+        return replace(call, messages=messages)
+
+    def _store_if_signed(self, event: AfterModelCallEvent) -> None:
+        """Signed thinking is bound to the blocks before it, so a session could not be resumed without them."""
+        held = self._held.get(event.agent)
+        if not held or held.is_stored or not event.stop_response:
+            return
+        thoughts = [block.get("reasoningContent", {}) for block in event.stop_response.message["content"]]
+        is_signed = any(
+            "redactedContent" in each or each.get("reasoningText", {}).get("signature") for each in thoughts
+        )
+        if is_signed and any(entry["block"] for entry in held.entries):
+            event.agent.state.set(self.name, held.entries)
+            held.is_stored = True
+
+
+def _users_part(text: str | None) -> str | None:
+    task = _TASK_OF_NODE.match(text or "")
+    return task[1] or task[2] if task else text

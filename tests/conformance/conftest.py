@@ -2,23 +2,29 @@
 
 import pytest
 
-from drivers import TARGETS, driver_for
+from drivers import ALL_TARGETS, chosen_targets, driver_for
 
 
 def pytest_generate_tests(metafunc):
     if "target" not in metafunc.fixturenames:
         return
-    chosen = metafunc.config.getoption("targets")
     needs = [feature for mark in metafunc.definition.iter_markers("needs") for feature in mark.args]
+    if metafunc.module.__name__ == "test_tools_everywhere":
+        needs.append("tools")
     every_mode = metafunc.definition.get_closest_marker("every_mode")
     cases = [
         # One worker per target, so that a framework is imported once.
         pytest.param(name, mode, marks=pytest.mark.xdist_group(name))
-        for name, target in TARGETS.items()
-        if (not chosen or name in chosen.split(",")) and all(getattr(target, feature) for feature in needs)
+        for name, target in chosen_targets(metafunc.config.getoption("targets")).items()
+        if all(getattr(target, feature) for feature in needs)
         for mode in (target.modes if every_mode else target.modes[:1])
     ]
     metafunc.parametrize(("target", "mode"), cases)
+
+
+@pytest.fixture
+def features(target):
+    return ALL_TARGETS[target]
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from ag2.events import (
     ToolCallsEvent,
     ToolResultsEvent,
 )
+from ag2.events._serialization import deserialize_value, serialize_value
 from ag2.testing import TestConfig
 
 from ag2_bhived import BhivedMiddleware, BhivedToolkit
@@ -22,18 +23,22 @@ from .base import IMAGE, PNG, BaseDriver, Seen
 
 def scripted_model(script):
     async def answer(events, context, tools=(), **_):
-        flat = [("user", _text(part)) for e in events if isinstance(e, ModelRequest) for part in e.parts]
-        results = [result for e in events if isinstance(e, ToolResultsEvent) for result in e.results]
-        flat += [("tool", _text(result.result.parts[0])) for result in results]
+        flat = [pair for event in events for pair in _flat(event)]
         listed = {each.function.name: (each.function.description, each.function.parameters) for each in tools}
-        if call := script.answer(Seen(flat, listed)):
-            event = ToolCallEvent(call.name, arguments=json.dumps(call.arguments))
-            return ModelResponse(tool_calls=ToolCallsEvent([event]))
+        if calls := script.answer(Seen(flat, listed)):
+            made = [ToolCallEvent(call.name, arguments=json.dumps(call.arguments)) for call in calls]
+            return ModelResponse(tool_calls=ToolCallsEvent(made))
         return ModelResponse(ModelMessage("done"))
 
     config = TestConfig()
     config.create = lambda: answer
     return config
+
+
+def _flat(event):
+    if isinstance(event, ToolResultsEvent):
+        return [("tool", _text(result.result.parts[0])) for result in event.results]
+    return [("user", _text(part)) for part in event.parts] if isinstance(event, ModelRequest) else []
 
 
 def _text(part):
@@ -51,7 +56,7 @@ class Driver(BaseDriver):
         self.agent = Agent(
             "assistant",
             config=scripted_model(self.script),
-            tools=[] if tools is None else [BhivedToolkit(**tools)],
+            tools=([] if tools is None else [BhivedToolkit(**tools)]) + [self.shell] * (recall is not None),
             middleware=[] if recall is None else [BhivedMiddleware(**recall)],
         )
 
@@ -64,3 +69,9 @@ class Driver(BaseDriver):
     def history(self):
         events = self.loop.run(self.stream.history.get_events())
         return [_text(part) for event in events if isinstance(event, ModelRequest) for part in event.parts]
+
+    def save(self):
+        return json.dumps(serialize_value(list(self.loop.run(self.stream.history.get_events()))))  # As Redis has them.
+
+    def restore(self, saved):
+        self.loop.run(self.stream.history.replace(deserialize_value(json.loads(saved))))

@@ -1,6 +1,10 @@
+import json
+
 from agent_framework import (
     Agent,
+    AgentSession,
     BaseChatClient,
+    ChatMiddlewareLayer,
     ChatResponse,
     ChatResponseUpdate,
     Content,
@@ -15,20 +19,19 @@ from .base import IMAGE, PNG, BaseDriver, Seen
 
 
 def scripted_model(script):
-    class Client(FunctionInvocationLayer, BaseChatClient):
+    class Client(FunctionInvocationLayer, ChatMiddlewareLayer, BaseChatClient):
         def _inner_get_response(self, *, messages, stream, options, **_):
             flat = [(message.role, _text(content)) for message in messages for content in message.contents]
             listed = {tool.name: (tool.description, tool.parameters()) for tool in options.get("tools") or ()}
-            call = script.answer(Seen(flat, listed))
-            content = Content.from_text("done")
-            if call:
-                content = Content.from_function_call(call.id, call.name, arguments=call.arguments)
+            calls = script.answer(Seen(flat, listed))
+            contents = [Content.from_function_call(call.id, call.name, arguments=call.arguments) for call in calls]
+            contents = contents or [Content.from_text("done")]
 
             async def whole():
-                return ChatResponse(messages=[Message("assistant", [content])])
+                return ChatResponse(messages=[Message("assistant", contents)])
 
             async def updates():
-                yield ChatResponseUpdate(role="assistant", contents=[content])
+                yield ChatResponseUpdate(role="assistant", contents=contents)
 
             return self._build_response_stream(updates()) if stream else whole()
 
@@ -43,7 +46,7 @@ class Driver(BaseDriver):
     def build(self, tools, recall):
         self.agent = Agent(
             scripted_model(self.script),
-            tools=[] if tools is None else bhived_tools(**tools),
+            tools=([] if tools is None else bhived_tools(**tools)) + [self.shell] * (recall is not None),
             context_providers=[InMemoryHistoryProvider()]
             + ([] if recall is None else [BhivedContextProvider(**recall)]),
         )
@@ -60,4 +63,10 @@ class Driver(BaseDriver):
             pass
 
     def history(self):
-        return self.session.to_dict()
+        return self.session.to_dict()["state"]["in_memory"]
+
+    def save(self):
+        return json.dumps(self.session.to_dict())
+
+    def restore(self, saved):
+        self.session = AgentSession.from_dict(json.loads(saved))

@@ -3,6 +3,7 @@ from google.adk.agents.run_config import StreamingMode
 from google.adk.apps import App
 from google.adk.models import BaseLlm, LlmResponse
 from google.adk.runners import InMemoryRunner
+from google.adk.sessions import Session
 from google.genai import types
 
 from google_adk_bhived import BhivedPlugin, bhived_tools
@@ -17,11 +18,9 @@ def scripted_model(script):
         async def generate_content_async(self, llm_request, stream=False):
             flat = [_flat(content.role, part) for content in llm_request.contents for part in content.parts]
             declared = [each for tool in llm_request.config.tools or () for each in tool.function_declarations]
-            call = script.answer(Seen(flat, {d.name: (d.description, d.parameters_json_schema) for d in declared}))
-            part = (
-                types.Part.from_function_call(name=call.name, args=call.arguments) if call else types.Part(text="done")
-            )
-            yield LlmResponse(content=types.Content(role="model", parts=[part]))
+            calls = script.answer(Seen(flat, {d.name: (d.description, d.parameters_json_schema) for d in declared}))
+            parts = [types.Part.from_function_call(name=call.name, args=call.arguments) for call in calls]
+            yield LlmResponse(content=types.Content(role="model", parts=parts or [types.Part(text="done")]))
 
     return Model(model="scripted")
 
@@ -34,8 +33,11 @@ def _flat(role, part):
 
 class Driver(BaseDriver):
     def build(self, tools, recall):
-        agent = Agent(
-            name="assistant", model=scripted_model(self.script), tools=[] if tools is None else bhived_tools(**tools)
+        self.agent = agent = Agent(
+            name="assistant",
+            model=scripted_model(self.script),
+            tools=([] if tools is None else bhived_tools(**tools)) + [self.shell] * (recall is not None),
+            on_tool_error_callback=lambda tool, args, tool_context, error: {"error": str(error)},
         )
         plugins = [] if recall is None else [BhivedPlugin(**recall)]
         self.runner = InMemoryRunner(app=App(name="app", root_agent=agent, plugins=plugins))
@@ -55,5 +57,16 @@ class Driver(BaseDriver):
     async def ask_stream(self, message):
         await self.ask_async(message, RunConfig(streaming_mode=StreamingMode.SSE))
 
+    def _session(self):
+        return self.loop.run(self.runner.session_service.get_session(app_name="app", **WHO))
+
     def history(self):
-        return self.loop.run(self.runner.session_service.get_session(app_name="app", **WHO)).model_dump()
+        return [event.content for event in self._session().events]
+
+    def save(self):
+        return self._session().model_dump_json()
+
+    def restore(self, saved):
+        session = self._session()
+        for event in Session.model_validate_json(saved).events:
+            self.loop.run(self.runner.session_service.append_event(session, event))

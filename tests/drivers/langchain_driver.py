@@ -1,4 +1,5 @@
 from langchain.agents import create_agent
+from langchain.agents.middleware import ToolRetryMiddleware
 from langchain_core.messages import HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
@@ -15,12 +16,15 @@ def scripted_model(script):
 
 
 class Driver(BaseDriver):
+    checkpointer = None
+
     def build(self, tools, recall):
+        self.checkpointer = self.checkpointer or InMemorySaver()
         self.agent = create_agent(
             scripted_model(self.script),
-            tools=[] if tools is None else BhivedToolkit(**tools).get_tools(),
-            middleware=[] if recall is None else [BhivedMiddleware(**recall)],
-            checkpointer=InMemorySaver(),
+            tools=([] if tools is None else BhivedToolkit(**tools).get_tools()) + [self.shell] * (recall is not None),
+            middleware=[] if recall is None else [BhivedMiddleware(**recall), ToolRetryMiddleware(max_retries=0)],
+            checkpointer=self.checkpointer,
         )
 
     def message(self, text, image):
@@ -39,4 +43,10 @@ class Driver(BaseDriver):
         list(self.agent.stream(message, THREAD, stream_mode="messages"))
 
     def history(self):
-        return self.agent.get_state(THREAD).values
+        return self.agent.get_state(THREAD).values["messages"]
+
+    def save(self):
+        """The checkpointer holds serialised state already."""
+
+    def restore(self, saved):
+        pass

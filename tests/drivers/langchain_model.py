@@ -31,7 +31,7 @@ class ScriptedChatModel(BaseChatModel):
             for message in messages
             for block in message.content_blocks
         ]
-        call = self.script.answer(Seen(flat, self.tools))
-        calls = [{"name": call.name, "args": call.arguments, "id": call.id}] if call else []
-        text = "" if call else self.texts.pop(0) if self.texts else "done"
+        planned = self.script.answer(Seen(flat, self.tools))
+        calls = [{"name": call.name, "args": call.arguments, "id": call.id} for call in planned]
+        text = "" if calls else self.texts.pop(0) if self.texts else "done"
         return ChatResult(generations=[ChatGeneration(message=AIMessage(text, tool_calls=calls))])

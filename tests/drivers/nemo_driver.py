@@ -3,9 +3,12 @@ from contextlib import AsyncExitStack
 from nat.builder.workflow_builder import WorkflowBuilder
 from nat.data_models.config import Config
 from nat.plugin_api import (
+    FunctionBaseConfig,
+    FunctionInfo,
     LLMBaseConfig,
     LLMFrameworkEnum,
     LLMProviderInfo,
+    register_function,
     register_llm_client,
     register_llm_provider,
 )
@@ -33,6 +36,18 @@ async def _client(config, builder):
     yield MODELS[config.key]
 
 
+class ShellConfig(FunctionBaseConfig, name="shell"):
+    pass
+
+
+@register_function(config_type=ShellConfig)
+async def _shell(config, builder):
+    async def shell(command: str) -> str:
+        return BaseDriver.shell(command)
+
+    yield FunctionInfo.from_fn(shell, description="Runs a command.")
+
+
 discover_and_register_plugins(PluginTypes.ALL)
 
 
@@ -54,7 +69,9 @@ class Driver(BaseDriver):
             agent["tool_names"] = ["bhived"]
         if recall is not None:
             settings = dict(recall)
-            config["functions"]["inner"] = agent
+            config["middleware"] = {"fixes": {"_type": "bhived", "on_failure": settings.pop("on_failure", None)}}
+            config["functions"] |= {"inner": agent, "shell": {"_type": "shell", "middleware": ["fixes"]}}
+            agent["tool_names"].append("shell")
             config["workflow"] = {
                 "_type": "auto_memory_agent",
                 "description": "Recalls first",

@@ -1,6 +1,7 @@
 import asyncio
+import json
 
-from agents import Agent, RunConfig, Runner, SQLiteSession
+from agents import Agent, RunConfig, Runner, SQLiteSession, function_tool
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
 
 from openai_agents_bhived import BhivedRecall, bhived_tools
@@ -11,8 +12,8 @@ from .base import IMAGE, BaseDriver, Seen
 def scripted_model(script):
     def answer(request):
         flat = [pair for item in request.input for pair in _flat(item)]
-        call = script.answer(Seen(flat, {t.name: (t.description, t.params_json_schema) for t in request.tools}))
-        return [function_call(call.name, call.arguments, call_id=call.id) if call else assistant_message("done")]
+        calls = script.answer(Seen(flat, {t.name: (t.description, t.params_json_schema) for t in request.tools}))
+        return [function_call(c.name, c.arguments, call_id=c.id) for c in calls] or [assistant_message("done")]
 
     return ScriptedModel([ModelStep.respond(answer)] * 40)
 
@@ -27,9 +28,9 @@ def _flat(item):
 
 class Driver(BaseDriver):
     def build(self, tools, recall):
-        self.agent = Agent(
-            "assistant", model=scripted_model(self.script), tools=[] if tools is None else bhived_tools(**tools)
-        )
+        tools = [] if tools is None else bhived_tools(**tools)
+        tools += [] if recall is None else [function_tool(self.shell)]
+        self.agent = Agent("assistant", model=scripted_model(self.script), tools=tools)
         config = RunConfig() if recall is None else BhivedRecall(**recall).run_config()
         self.options = {"run_config": config, "session": SQLiteSession("1")}
 
@@ -51,6 +52,14 @@ class Driver(BaseDriver):
 
     def history(self):
         return self.loop.run(self.options["session"].get_items())
+
+    def save(self):
+        saved = json.dumps(self.history())
+        self.options["session"].close()
+        return saved
+
+    def restore(self, saved):
+        self.loop.run(self.options["session"].add_items(json.loads(saved)))
 
     def close(self):
         self.options["session"].close()

@@ -1,7 +1,8 @@
 import asyncio
 import json
 
-from pydantic_ai import Agent, BinaryContent, ModelResponse, TextPart, ToolCallPart
+from pydantic_ai import Agent, BinaryContent, ModelMessagesTypeAdapter, ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
 
 from pydantic_ai_bhived import BhivedCapability, bhived_tools
@@ -12,7 +13,7 @@ _ROLES = {"user-prompt": "user", "system-prompt": "system", "tool-return": "tool
 
 
 def scripted_model(script):
-    def next_call(messages, info):
+    def next_calls(messages, info):
         parts = [part for message in messages for part in message.parts if part.part_kind in _ROLES]
         flat = [
             (_ROLES[part.part_kind], item if isinstance(item, str) else IMAGE)
@@ -24,14 +25,21 @@ def scripted_model(script):
         )
 
     def whole(messages, info):
-        call = next_call(messages, info)
-        return ModelResponse([ToolCallPart(call.name, call.arguments) if call else TextPart("done")])
+        calls = next_calls(messages, info)
+        return ModelResponse([ToolCallPart(call.name, call.arguments) for call in calls] or [TextPart("done")])
 
     async def streamed(messages, info):
-        call = next_call(messages, info)
-        yield {0: DeltaToolCall(call.name, json.dumps(call.arguments))} if call else "done"
+        calls = enumerate(next_calls(messages, info))
+        yield {index: DeltaToolCall(call.name, json.dumps(call.arguments)) for index, call in calls} or "done"
 
     return FunctionModel(whole, stream_function=streamed)
+
+
+def shell(command: str) -> str:
+    try:
+        return BaseDriver.shell(command)
+    except OSError as error:
+        raise ToolFailed(str(error)) from error
 
 
 class Driver(BaseDriver):
@@ -39,7 +47,7 @@ class Driver(BaseDriver):
         self.messages = []
         self.agent = Agent(
             scripted_model(self.script),
-            tools=[] if tools is None else bhived_tools(**tools),
+            tools=([] if tools is None else bhived_tools(**tools)) + [shell] * (recall is not None),
             capabilities=[] if recall is None else [BhivedCapability(**recall)],
         )
 
@@ -59,4 +67,10 @@ class Driver(BaseDriver):
             self.messages = run.all_messages()
 
     def history(self):
-        return self.messages
+        return [message.parts for message in self.messages]
+
+    def save(self):
+        return ModelMessagesTypeAdapter.dump_json(self.messages)
+
+    def restore(self, saved):
+        self.messages = ModelMessagesTypeAdapter.validate_json(saved)

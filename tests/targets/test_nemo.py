@@ -95,7 +95,9 @@ def test_search_params_reach_the_service_and_the_user_does_not(hive):
     (item,) = on_memory(lambda memory: memory.search(QUESTION, top_k=2, **params), include_warnings=False)
     assert (item.user_id, item.memory.count("\n")) == ("user-7", 0)
     off = dict.fromkeys(["include_warnings", "include_episodes", "include_disputed"], False)
-    assert searches(hive) == [{"query": QUESTION, "top_k": 2, "context": "python 3.12", "scope": "team_only", **off}]
+    assert searches(hive) == [
+        {"query": QUESTION, "trigger": "message", "top_k": 2, "context": "python 3.12", "scope": "team_only", **off}
+    ]
 
 
 def test_fail_open(hive):

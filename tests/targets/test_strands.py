@@ -45,7 +45,7 @@ def test_every_turn_has_lessons_and_sockets_do_not_pile_up(hive):
 
 @pytest.mark.parametrize(
     ("trigger", "shown"),
-    [(None, [True, False]), ("everyTurn", [True, True]), (lambda context: len(context.messages) > 1, [False, True])],
+    [(None, [True, True]), ("everyTurn", [True, True]), (lambda context: len(context.messages) > 1, [False, True])],
 )
 def test_triggers(hive, trigger, shown):
     calls = Driver("sync", tools={}, recall={"trigger": trigger}).turn(QUESTION, A_TOOL_CALL)

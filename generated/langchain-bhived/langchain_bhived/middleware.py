@@ -9,7 +9,7 @@ from .definitions import BhivedClients
 
 
 class BhivedMiddleware(RecallHook):
-    """Adds matching lessons to the model's input, and never to stored history. Pass it in `middleware`."""
+    """Shows the model the lessons that match a message or a failed tool. Pass it in `middleware`."""
 
     clients_class = BhivedClients
     logger = logging.getLogger(__name__)

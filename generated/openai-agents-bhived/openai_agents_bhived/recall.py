@@ -9,7 +9,7 @@ from .definitions import BhivedClients
 
 
 class BhivedRecall(RecallHook):
-    """Adds matching lessons to the model's input, and never to stored history. Pass its `run_config()`."""
+    """Shows the model the lessons that match a message or a failed tool. Pass its `run_config()`."""
 
     clients_class = BhivedClients
     logger = logging.getLogger(__name__)

@@ -1,5 +1,22 @@
-"""Automatic recall, for every framework: from the user's message to a block of lessons, within a deadline."""
+"""Automatic recall, for every framework: from a user's message or a failed tool to a block of lessons."""
 
-from ._recall import WRITE_TOOL_NAMES, Recall, Recalled
+from bhived.failures import ToolResult
 
-__all__ = ["WRITE_TOOL_NAMES", "Recall", "Recalled"]
+from ._conversation import Conversation, Message, MessageFormat, ToolCall
+from ._ledger import Entry, Ledger
+from ._options import Recalled, RecallOptions
+from ._recall import WRITE_TOOL_NAMES, Recall
+
+__all__ = [
+    "WRITE_TOOL_NAMES",
+    "Conversation",
+    "Entry",
+    "Ledger",
+    "Message",
+    "MessageFormat",
+    "Recall",
+    "RecallOptions",
+    "Recalled",
+    "ToolCall",
+    "ToolResult",
+]

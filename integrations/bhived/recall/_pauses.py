@@ -8,9 +8,9 @@ import logging
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from bhived._client.operations import Operations
 from bhived._core import process
 from bhived._core.errors import APIError, AuthenticationError, ConfigurationError, InvalidArgumentError, RateLimitError
-from bhived._transport.link import Link
 from bhived._transport.retry import requested_wait
 
 COOL_DOWN_SECONDS = 10.0
@@ -36,30 +36,36 @@ _pauses: process.Recent[Hashable, Pause] = process.Recent(4096)
 _warned_at: process.Recent[Hashable, float] = process.Recent(256)
 
 
-def current_pause(link: Link) -> Pause | None:
-    return _pauses.get(_key(link)) or _pauses.get(_service(link))
+def current_pause(hive: Operations) -> Pause | None:
+    return _pauses.get(_key(hive)) or _pauses.get(_service(hive))
 
 
-def record_success(link: Link) -> None:
-    _pauses.forget(_service(link))
-    _pauses.forget(_key(link))
+def record_success(hive: Operations) -> None:
+    _pauses.forget(_service(hive))
+    _pauses.forget(_key(hive))
 
 
-def record_failure(link: Link, error: Exception) -> None:
+def record_late_answer(hive: Operations) -> None:
+    """Turns still must not wait, but the next may search again, for the sake of its later model calls."""
+    if pause := current_pause(hive):
+        pause.next_probe_at = process.now()
+
+
+def record_failure(hive: Operations, error: Exception) -> None:
     cause, cool_down = copy.copy(error), COOL_DOWN_SECONDS  # The copy has no traceback to keep frames alive.
     if isinstance(error, RateLimitError):
         cool_down = min(requested_wait(error) or cool_down, _LONGEST_COOL_DOWN_SECONDS)
     if concerns_one_key(error):
         if isinstance(error, APIError) and error.status_code:
-            _pauses.forget(_service(link))  # The service answered, so it is up.
-        _pauses.put(_key(link), Pause(cause, process.now() + cool_down))
+            _pauses.forget(_service(hive))  # The service answered, so it is up.
+        _pauses.put(_key(hive), Pause(cause, process.now() + cool_down))
     elif not _concerns_one_query(error):
-        _pauses.put(_service(link), Pause(cause, process.now() + cool_down))
+        _pauses.put(_service(hive), Pause(cause, process.now() + cool_down))
 
 
-def log_failure(logger: logging.Logger, link: Link, error: Exception) -> None:
+def log_failure(logger: logging.Logger, hive: Operations, error: Exception) -> None:
     """At WARNING once for each kind of failure, and at DEBUG while it keeps coming."""
-    kind = _service(link), type(error).__name__
+    kind = _service(hive), type(error).__name__
     with process.lock:
         last_seen = _warned_at.get(kind)
         _warned_at.put(kind, process.now())
@@ -84,9 +90,9 @@ def _without_users_text(error: Exception) -> str:
     return str(error)
 
 
-def _service(link: Link) -> Hashable:
-    return link.destination, link.http_client
+def _service(hive: Operations) -> Hashable:
+    return hive.destination, hive.http_client
 
 
-def _key(link: Link) -> Hashable:
-    return link.identity, link.http_client, link.config.allow_http
+def _key(hive: Operations) -> Hashable:
+    return hive.identity, hive.http_client, hive.config.allow_http

@@ -6,18 +6,36 @@ from dataclasses import dataclass
 from typing import Any
 
 from ag2 import Context, Variable
-from ag2.events import BaseEvent, ModelRequest, ModelResponse, TextInput
+from ag2.events import (
+    BaseEvent,
+    DataInput,
+    ModelRequest,
+    ModelResponse,
+    TextInput,
+    ToolErrorEvent,
+    ToolResultEvent,
+    ToolResultsEvent,
+)
 from ag2.middleware import BaseMiddleware, LLMCall
 from ag2.utils import AGENT_CONTEXT_DEPENDENCY_KEY
 
 from bhived import BhivedError, Scope
-from bhived.recall import Recall
+from bhived.recall import Conversation, Entry, Message, MessageFormat, Recall, ToolCall, ToolResult
 
+from .._hook import Hook
 from .variables import resolved
 
 
+class BhivedRecallEvent(BaseEvent):
+    """A ledger entry. It is saved in the stream's history, and never sent to a model."""
+
+    __conversational__ = False
+
+    entry: Entry
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
-class RecallHook(Recall[Context]):
+class RecallHook(Hook[Context]):
     api_key: str | Variable | None = None  # type: ignore[assignment]
     top_k: int | Variable = 3  # type: ignore[assignment]
     scope: Scope | Variable | None = None  # type: ignore[assignment]
@@ -30,7 +48,7 @@ class RecallHook(Recall[Context]):
     def __call__(self, event: BaseEvent, context: Context) -> BaseMiddleware:
         return _Turn(event, context, self)
 
-    def for_conversation(self, context: Context) -> "RecallHook | None":
+    def for_conversation(self, context: Context) -> Recall[Context] | None:
         """A copy with this conversation's variables. It shares the cache, which keeps keys apart."""
         try:
             values = resolved(self._variables, context)
@@ -41,7 +59,7 @@ class RecallHook(Recall[Context]):
                 raise
             self.logger.warning("bhived recall skipped (%s): %s", type(error).__name__, error)
             return None
-        own = copy.copy(self)
+        own = copy.copy(self.recall)
         vars(own).update(values)
         return own
 
@@ -52,13 +70,40 @@ class _Turn(BaseMiddleware):
         self._recall = hook.for_conversation(context)
 
     async def on_llm_call(self, call_next: LLMCall, events: Sequence[BaseEvent], context: Context) -> ModelResponse:
-        request = next((event for event in reversed(events) if isinstance(event, ModelRequest)), None)
-        if request and self._recall:
-            question = "\n".join(part.content for part in request.parts if isinstance(part, TextInput))
-            if block := await self._recall.ablock_for(question, context, _tool_names(context)):
-                extended = ModelRequest([*request.parts, TextInput(block)])
-                events = [extended if event is request else event for event in events]
+        if self._recall is None:
+            return await call_next(events, context)
+        saved = [event.entry for event in events if type(event) is BhivedRecallEvent]
+        message_format = MessageFormat(_read, _with_block)
+        conversation = Conversation(events, message_format, saved, context=context, tool_names=_tool_names(context))
+        events = await self._recall.amessages_for(conversation)
+        if conversation.new_entry:
+            await context.send(BhivedRecallEvent(entry=conversation.new_entry))
         return await call_next(events, context)
+
+
+def _read(event: BaseEvent) -> Message:
+    if isinstance(event, ModelResponse):
+        calls = event.tool_calls.calls if event.tool_calls else ()
+        return Message("model", calls=[ToolCall(call.id, call.name, call.arguments) for call in calls])
+    if isinstance(event, ModelRequest):
+        return Message("user", "\n".join(part.content for part in event.parts if isinstance(part, TextInput)))
+    if isinstance(event, ToolResultsEvent):
+        return Message("tool", results=[_result(each) for each in event.results])
+    return Message("other")
+
+
+def _result(event: ToolResultEvent) -> ToolResult:
+    if isinstance(event, ToolErrorEvent):
+        is_ours = isinstance(event.error, BhivedError)
+        return ToolResult("" if is_ours else event.error, call_id=event.parent_id)
+    parts = [part.data if isinstance(part, DataInput) else part for part in event.result.parts]
+    return ToolResult(parts, call_id=event.parent_id)
+
+
+def _with_block(event: BaseEvent, block: str) -> list[BaseEvent]:
+    if isinstance(event, ModelRequest):
+        return [ModelRequest([*event.parts, TextInput(block)])]
+    return [event, ModelRequest([TextInput(block)])]
 
 
 def _tool_names(context: Context) -> list[str]:
