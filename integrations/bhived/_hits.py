@@ -8,6 +8,7 @@ from bhived_api.types import as_float, as_int, as_str
 
 Tier = Literal["team", "public"]
 Origin = Literal["own", "upstream"]
+UNKNOWN_ID = "unknown"
 
 
 def raw_field() -> Any:
@@ -45,7 +46,7 @@ class _Match(_Found):
         """Fills in the shared fields. It bypasses the frozen `__init__`, which is slower than parsing the JSON."""
         get, match = data.get, object.__new__(cls)
         fields = vars(match)
-        fields["id"] = as_str(get("id")) or as_str(get("memory_id")) or "unknown"
+        fields["id"] = as_str(get("id")) or as_str(get("memory_id")) or UNKNOWN_ID
         fields["title"] = as_str(get("title")) or ""
         fields["text"] = as_str(get("text")) or ""
         fields["passage"] = as_str(get("passage"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self, get_args
 
 from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note, Tier, is_mistake, raw_field
-from bhived.rendering.block import block_of
+from bhived.rendering.block import block_of, is_among
 from bhived.rendering.report import hit_cutter, search_report
 from bhived_api.types import as_str
 
@@ -98,7 +98,7 @@ class QueryResult:
         return [
             note
             for note in _folded([*self.lessons, *self.warnings])
-            if (include_warnings or not is_mistake(note)) and not any(each in without for each in note.ids)
+            if (include_warnings or not is_mistake(note)) and not (without and is_among(note, without))
         ]
 
     def as_context(

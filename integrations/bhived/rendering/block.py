@@ -1,17 +1,17 @@
 """What automatic recall adds to a model call, and how to know it again in a conversation."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bhived._core.text import fair_limit, shorten
-from bhived._hits import Lesson, Note, is_mistake
+from bhived._hits import UNKNOWN_ID, Lesson, Note, is_mistake
 from bhived_spec import texts
 
 from .entry import Body, facts, id_fact, source
 from .excerpt import Excerpter
-from .fence import GUTTER, TAG_START, fenced, guttered, inline
+from .fence import GUTTER, TAG_START, code, fenced, guttered, inline
 
 CHARS_PER_TOKEN = 4
 _SECTIONS = (texts.BLOCK_WORKED, texts.BLOCK_DISPUTED, texts.BLOCK_MISTAKES)
@@ -59,9 +59,12 @@ def lines_of(notes: Sequence[Note], query: str, max_tokens: int, query_id: str) 
     """For frameworks that take a list of memories: one line each, which says who wrote it."""
     budget, excerpter = max_tokens * CHARS_PER_TOKEN, Excerpter(query)
     notes = sorted(_in_turn(notes)[: budget // (3 * _SHORTEST_USEFUL_TEXT)], key=is_mistake)
-    parts = [(_line_start(note), Body.of(note)) for note in notes]
-    limit = fair_limit([len(start) + body.length for start, body in parts], budget)
-    lines = [start + body.within(limit - len(start), excerpter)[0].replace("\n", " ⏎ ") for start, body in parts]
+    parts = [(_line_start(note), Body.of(note), f" ({facts(note, source(note))})") for note in notes]
+    limit = fair_limit([len(start) + body.length + len(end) for start, body, end in parts], budget)
+    lines = [
+        start + body.within(limit - len(start) - len(end), excerpter)[0].replace("\n", " ⏎ ") + end
+        for start, body, end in parts
+    ]
     return [Line(shorten(line, limit), note, query_id) for note, line in zip(notes, lines, strict=True)]
 
 
@@ -85,7 +88,8 @@ class _Entry:
         if limit < self.shortest:  # The budget is tiny, so the text goes before the facts.
             end = _facts_line(id_fact(self.note.id))
             end = end if len(end) < limit // 2 else ""
-            return shorten(self._with(self.body.within(limit, excerpter)[0]), limit - len(end)) + end
+            text, _ = self.body.within(limit - len(self.start) - len(GUTTER) - len(end), excerpter)
+            return shorten(self._with(text), limit - len(end)) + end
         room = limit - self.frame - (0 if self.longest <= limit else len(_EXCERPT))
         text, has_more = self.body.within(room, excerpter)
         return self._with(text) + _facts_line(self.facts + _EXCERPT * has_more)
@@ -119,8 +123,11 @@ def _in_turn(notes: Sequence[Note]) -> list[Note]:
 
 
 def _line_start(note: Note) -> str:
-    kind = texts.LINE_OF_MISTAKE if is_mistake(note) else texts.LINE_OF_LESSON
-    return f"{kind.format(facts=facts(note, source(note)))} {inline(note.title)} - "
+    if isinstance(note, Lesson) and not is_mistake(note):
+        kind = texts.LINE_OF_LESSON.format(facts=inline(note.type, 20) + ", disputed" * note.is_contested)
+    else:
+        kind = texts.LINE_OF_MISTAKE.format(facts="a known mistake")
+    return f"{kind} {inline(note.title)} - "
 
 
 def _pattern(text: str) -> str:
@@ -150,15 +157,13 @@ def is_block(text: str) -> bool:
     return "bhived" in text and not without_blocks(text)
 
 
+def is_among(note: Note, shown_ids: Container[str]) -> bool:
+    """Whether the note or one of its copies has one of the ids, as they are or as a block prints them."""
+    ids = (each for each in note.ids if each != UNKNOWN_ID)
+    return any(each in shown_ids or code(each)[1:-1] in shown_ids for each in ids)
+
+
 def ids_in(text: str) -> set[str]:
     """The ids of the lessons that the blocks in a text show."""
     blocks = _OURS.findall(text) if "bhived" in text else ()
     return {lesson_id for block in blocks for lesson_id in _SHOWN_ID.findall(block)}
-
-
-def lessons_block(result: Any, max_tokens: int, include_warnings: bool, show_query_id: bool) -> Block:
-    return block_of(result.notes(include_warnings), result.query, max_tokens, show_query_id and result.query_id)
-
-
-def lesson_lines(result: Any, max_tokens: int, include_warnings: bool) -> list[Line]:
-    return lines_of(result.notes(include_warnings), result.query, max_tokens, result.query_id)

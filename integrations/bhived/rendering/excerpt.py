@@ -43,12 +43,13 @@ class Excerpter:
 
     def cut(self, text: str, limit: int, enough: int | None = None) -> str:
         """At most `limit` characters, gutters included. Nothing more is added once there is `enough`."""
+        limit = max(limit, 1)
         enough = min(enough or limit, limit)
         if guttered_length(text) <= enough:
             return text
         pieces = list(_PIECE.finditer(text))
         shown = _fitting(pieces, _runs_to_show(pieces, self._best_match(pieces)), limit, enough)
-        return _joined(shown, len(pieces)) or shorten(" ".join(text[:limit].split()), max(limit, 1))
+        return _joined(shown, len(pieces)) or shorten(" ".join(text[:limit].split()), limit)
 
     @cached_property
     def _words(self) -> set[str]:

@@ -188,10 +188,18 @@ def test_our_own_blocks_are_recognised(as_host_shows_it):
     assert without_blocks(f"{block}\n\nWhat is <bhived-notes> for?") == "What is <bhived-notes> for?"
 
 
+@pytest.mark.parametrize("max_tokens", [100, 600])
+def test_a_block_tells_which_lessons_need_not_be_shown_again(max_tokens):
+    result = found(lesson(id="notes/`odd`  name.md", text="Long. " * 999))
+    assert result.notes(without=ids_in(result.as_context(max_tokens=max_tokens))) == []
+    assert found(lesson(id="unknown")).notes(without={"unknown"})
+
+
 def test_lines_for_a_list_of_memories():
     notes = found(lesson(type="mistake"), lesson("Long", "One.\nTwo. " * 900)).notes()
     lines = [line.text for line in lines_of(notes, "", 600, "q-1")]
-    assert lines[0].startswith("bhived shared lesson (instruction, public, bhived_id `a`), written by another agent")
-    assert lines[1].startswith("bhived warning (mistake")
+    assert lines[0].startswith("bhived shared lesson (instruction), written by another agent: Long - One.")
+    assert lines[0].endswith("(instruction, public, bhived_id `a`)")
+    assert lines[1].startswith("bhived warning (a known mistake), written by another agent: Title - Text")
     assert sum(map(len, lines)) <= 2400
     assert all(is_block(line) and "\n" not in line for line in lines)
