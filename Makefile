@@ -14,7 +14,7 @@ export HF_HOME ?= $(CURDIR)/.envs/models
 export OTEL_SDK_DISABLED := true
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-hosts lint generate wheels bench dev pins
+.PHONY: demo test test-all test-hosts lint generate wheels bench dev pins
 .PRECIOUS: .envs/%/ready
 .NOTPARALLEL:
 
@@ -29,6 +29,13 @@ test: lint .envs/oldest/ready .envs/oldest-nemo/ready
 	$(call pytest,oldest) tests/sdk tests/targets/test_strands.py tests/conformance --targets strands
 	$(call pytest,oldest-nemo) tests/hive/search tests/targets/test_nemo.py tests/conformance --targets nemo
 	$(call pytest,newest)
+
+# These frameworks do not resolve with the rest, so each has its own environment.
+APART := crewai langflow litellm
+test-all: test $(addprefix test-,$(APART))
+$(addprefix test-,$(APART)): test-%: wheels .envs/%/ready
+	$(call pytest,$*) tests/targets/test_$*.py tests/conformance --targets $*
+	$(call mypy,$*) generated/$*-bhived $(wildcard integrations/bhived_frameworks/$**)
 
 # Runs the real Codex, Gemini CLI and Copilot against a scripted model. It needs Node 20 or later.
 test-hosts: wheels .envs/newest/ready .envs/hosts/ready
@@ -45,8 +52,10 @@ lint: wheels .envs/newest/ready
 	.envs/newest/bin/ruff check .
 	.envs/newest/bin/ruff format --check .
 	.envs/newest/bin/lint-imports --no-cache --no-logo
-	MYPYPATH=$(subst $(space),:,generated integrations server $(wildcard generated/*-*)) \
-		.envs/newest/bin/mypy generated generator integrations server examples benchmarks
+	$(call mypy,newest) $(addprefix --exclude ,$(APART)) generated generator integrations server examples benchmarks
+
+mypy = MYPYPATH=$(subst $(space),:,generated integrations server $(wildcard generated/*-*)) \
+	.envs/$(1)/bin/mypy --cache-dir .envs/$(1)/mypy
 
 generate: .envs/build/ready
 	@.envs/build/bin/python -m generator
@@ -90,10 +99,12 @@ pins: $(UV)
 	$(call compile,bench,3.11,pyproject.toml --extra server)
 	$(call compile,oldest,3.11,pyproject.toml --extra server)
 	$(call compile,oldest-nemo,3.11,pyproject.toml --extra server)
+	$(foreach name,$(APART),$(call compile,$(name),3.13,pyproject.toml --extra server) &&) true
 
 install_wheels = $(UV) pip install -q -p .envs/$(1) --no-deps --reinstall dist/*.whl
 
 python_for_newest := 3.13
+$(foreach name,$(APART),$(eval python_for_$(name) := 3.13))
 python_for_oldest := 3.11
 python_for_oldest-nemo := 3.11
 .envs/%/ready: requirements/%.txt | $(UV)

@@ -3,7 +3,7 @@
 
 from typing import Any, Literal
 
-VERSION = "0.2.0+oss"
+VERSION = "0.3.0+oss"
 DEFAULT_API_URL = "https://mcp.bhived.ai"
 HIVE_KEY_PREFIX = "bhive_"
 LIMITS: dict[str, int] = {
