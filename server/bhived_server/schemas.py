@@ -52,10 +52,10 @@ def _refuse_constant(name: str) -> None:
 
 
 class Shape:
-    """The JSON Schema of an object."""
+    """A JSON Schema, usually that of an object."""
 
     def __init__(self, schema: dict[str, Any]) -> None:
-        self._properties: dict[str, Any] = schema["properties"]
+        self.properties = _properties(schema)
         self._validator = jsonschema_rs.Draft202012Validator(schema, mask="the value")
 
     def faults(self, value: Any, place: str) -> list[dict[str, Any]]:
@@ -71,8 +71,17 @@ class Shape:
         return faults
 
     def accept(self, value: Any, place: str) -> dict[str, Any]:
-        """The known fields, with defaults filled in and nulls left out."""
+        """The value's fields, if it has no faults."""
         if faults := self.faults(value, place):
             raise RequestError(422, faults)
-        fields = {name: value.get(name, schema.get("default")) for name, schema in self._properties.items()}
+        return self.fields(value if isinstance(value, dict) else {})
+
+    def fields(self, value: dict[str, Any]) -> dict[str, Any]:
+        """The known fields, with defaults filled in and nulls left out."""
+        fields = {name: value.get(name, schema.get("default")) for name, schema in self.properties.items()}
         return {name: field for name, field in fields.items() if field is not None}
+
+
+def _properties(schema: dict[str, Any]) -> dict[str, Any]:
+    inherited = {name: field for part in schema.get("allOf", ()) for name, field in _properties(part).items()}
+    return inherited | dict(schema.get("properties", {}))

@@ -4,23 +4,26 @@ import asyncio
 import socket
 import tempfile
 import threading
-from contextlib import ExitStack
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Self
 
-import uvicorn
 from sqlalchemy import select
+from starlette import requests
+from starlette.types import Message, Receive, Scope, Send
 
 from bhived_server import keys
 from bhived_server.faults import Fault
 from bhived_server.hive import Hive
-from bhived_server.http import serving
 from bhived_server.http.messages import Request, Response
-from bhived_server.lessons.comparison import Wording
+from bhived_server.http.serving.application import Application, ExtraRoute, core_request, replaying, starlette_response
+from bhived_server.http.serving.gate import Gate
+from bhived_server.http.serving.server import Server, listen
 from bhived_server.lessons.store import Store, blank_lesson
 from bhived_server.storage import tables
 from bhived_server.storage.database import Database
-from bhived_spec import HIVE_KEY_PREFIX
+from bhived_spec import HIVE_KEY_PREFIX, Role
 
 _TICK_SECONDS = 0.02
 
@@ -32,8 +35,9 @@ class LocalHive:
     key: str
     """A key of team `local`."""
 
-    def __init__(self, db_url: str | None = None) -> None:
+    def __init__(self, db_url: str | None = None, *, extra_routes: Sequence[ExtraRoute] = ()) -> None:
         self._db_url = db_url
+        self._extra_routes = extra_routes
         self.requests: list[Request] = []
 
     def __enter__(self) -> Self:
@@ -42,12 +46,12 @@ class LocalHive:
             db_url = self._db_url or f"sqlite:///{folder / 'hive.db'}"
             self._hive = stack.enter_context(Hive(db_url, keywords_only=True))
             self.key = self.create_key()
-            listener = stack.enter_context(serving.listen("127.0.0.1", 0))
+            listener = stack.enter_context(listen("127.0.0.1", 0))
             self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            self._application = _FaultyApplication(self._hive, self)
-            stack.callback(self._application.close)
+            gate = stack.enter_context(closing(Gate(self._hive)))
+            self._application = _FaultyApplication(Application(gate, self._extra_routes), self, listener)
             self._server = self._application.server
-            self._server.start(listener)
+            self._server.start()
             stack.callback(self._server.stop)
             self._cleanup = stack.pop_all()
         return self
@@ -64,10 +68,19 @@ class LocalHive:
     def open_connections(self) -> int:
         return len(self._server.server_state.connections)
 
-    def create_key(self, team: str = "local", public: bool = False, hosted: bool = False) -> str:
+    def create_key(
+        self,
+        team: str = "local",
+        public: bool = False,
+        hosted: bool = False,
+        *,
+        role: Role = "writer",
+        name: str = "",
+        reads: Sequence[str] = (),
+    ) -> str:
         """`public` makes a personal key. `hosted` makes one that clients take for the hosted service's."""
-        prefix = "bhv_" if hosted else HIVE_KEY_PREFIX
-        return keys.create_key(self.database, tables.PUBLIC if public else team, prefix=prefix)
+        team, prefix = tables.PUBLIC if public else team, "bhv_" if hosted else HIVE_KEY_PREFIX
+        return keys.create_key(self.database, team, name=name, role=role, reads=reads, prefix=prefix)
 
     def drop_team_grant(self, key: str) -> None:
         """From now on the key is a personal one, and its writes are public."""
@@ -80,7 +93,7 @@ class LocalHive:
         caller = keys.authenticate(self.database, key or self.key)
         row = blank_lesson() | {"author": caller.author, "type": type, "title": title, "text": text}
         with self.database.write() as transaction:
-            Store(transaction, caller.team).insert([row], [Wording.of(text).fingerprints(caller.team)])
+            Store(transaction, caller.team).insert([row])
         return str(row["id"])
 
     def lessons(self) -> list[dict[str, Any]]:
@@ -107,26 +120,32 @@ class LocalHive:
             self._application.recoveries += 1
 
 
-class _FaultyApplication(serving.Application):
-    def __init__(self, hive: Hive, owner: LocalHive) -> None:
-        super().__init__(hive)
-        self._owner = owner
-        self.server = _ThreadedServer(serving.configure(self))
+class _FaultyApplication:
+    """Stands in front of the real one. To record every body, it reads them before any key is checked."""
+
+    def __init__(self, real: Application, owner: LocalHive, listener: socket.socket) -> None:
+        self._real, self._owner = real, owner
+        self.server = _ThreadedServer(self, real.monitor, listener)
         self.lock = threading.Lock()
         self.scripted: list[tuple[str | None, Fault]] = []
         self.standing: dict[str | None, Fault] = {}
         self.recoveries = 0
 
-    async def respond(self, request: Request, receive: serving.Receive, send: serving.Send) -> None:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            request = core_request(scope, await requests.Request(scope, receive).body())
+        except requests.ClientDisconnect:
+            return
         with self.lock:
             self._owner.requests.append(request)
             fault, recoveries = self._next_fault(request.path), self.recoveries
+        if fault is None or fault.commit:
+            await self._real(scope, replaying(request.body, receive), _discard if fault else send)
         if fault is None:
-            return await super().respond(request, receive, send)
-        if fault.commit:
-            await self.handle(request)
+            return
         if isinstance(fault.reply, Response):
-            return await serving.send_response(send, fault.reply)
+            await starlette_response(fault.reply)(scope, receive, send)
+            return
 
         disconnected = asyncio.ensure_future(receive())
         if fault.reply == "drip":
@@ -138,7 +157,6 @@ class _FaultyApplication(serving.Application):
             await asyncio.wait([disconnected], timeout=_TICK_SECONDS)
         self.server.drop_connections(request.client_port)
         await disconnected
-        return None
 
     def _next_fault(self, path: str) -> Fault | None:
         for position, (wanted, _) in enumerate(self.scripted):
@@ -147,14 +165,18 @@ class _FaultyApplication(serving.Application):
         return self.standing.get(path) or self.standing.get(None)
 
 
-class _ThreadedServer(uvicorn.Server):
+async def _discard(message: Message) -> None:
+    pass
+
+
+class _ThreadedServer(Server):
     """Stops at once, where uvicorn polls and lingers for a fifth of a second."""
 
-    def start(self, listener: socket.socket) -> None:
+    def start(self) -> None:
         self._loop = asyncio.new_event_loop()
         self._stopping = asyncio.Event()
         self._thread = threading.Thread(
-            target=self._loop.run_until_complete, args=[self.serve([listener])], name="hive", daemon=True
+            target=self._loop.run_until_complete, args=[self.serve()], name="hive", daemon=True
         )
         self._thread.start()
 
@@ -166,15 +188,14 @@ class _ThreadedServer(uvicorn.Server):
     def drop_connections(self, client_port: int | None = None) -> None:
         connections: list[Any] = list(self.server_state.connections)
         for connection in connections:
-            if client_port is None or connection.client[1] == client_port:
+            if client_port is None or (connection.client and connection.client[1] == client_port):
                 connection.transport.abort()
 
     async def main_loop(self) -> None:
         await self._stopping.wait()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        for server in self.servers:
-            server.close()
+        await self.stop_accepting()
         while self.server_state.connections or len(asyncio.all_tasks()) > 1:
             self.drop_connections()
             await asyncio.sleep(0.001)

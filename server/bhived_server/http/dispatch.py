@@ -1,36 +1,40 @@
-"""The HTTP API as one synchronous function. The server and the embedded transport both call it."""
+"""From a request to its response, as plain synchronous functions. Both adapters end up here."""
 
 import logging
+from http import HTTPStatus
 
 from bhived_server.errors import RequestError, StorageError, StorageFullError, coded
 from bhived_server.hive import Hive
 from bhived_server.http import contract
 from bhived_server.http.handlers import Call, carry_out
 from bhived_server.http.messages import Request, Response
-from bhived_server.keys import NOBODY, Caller, authenticate
+from bhived_server.keys import Caller
 
 log = logging.getLogger(__name__)
 
 
-def handle(hive: Hive, request: Request, caller: Caller | None = None) -> Response:
-    """Answer a request, from `caller` or else from the holder of its key."""
+def handle(hive: Hive, request: Request, caller: Caller) -> Response:
+    """Answer any request from `caller`, be it with a refusal."""
     try:
-        return _dispatch(hive, request, caller)
-    except RequestError as error:
-        return Response.refusing(error)
-    except StorageFullError as error:
-        log.error("%s", error)
-        return Response.refusing(coded(507, "storage_full", "The hive's disk is full. Nothing was stored."))
-    except StorageError as error:
-        log.error("%s", error)
-        return Response.refusing(coded(503, "storage_unavailable", "The hive's database did not answer."))
+        return answer(hive, contract.route(request.method, request.path), request, caller)
+    except (RequestError, StorageError) as error:
+        return refusal(error)
 
 
-def _dispatch(hive: Hive, request: Request, caller: Caller | None) -> Response:
-    operation, path = contract.route(request)
-    if caller is None:
-        key = request.headers.get("x-api-key", "").strip()
-        caller = authenticate(hive.database, key) if operation.needs_key else NOBODY
-    call = Call(hive, caller, operation.arguments(request) | path, operation.idempotency_key(request))
+def answer(hive: Hive, operation: contract.Operation, request: Request, caller: Caller) -> Response:
+    call = Call(hive, caller, operation.arguments(request), operation.idempotency_key(request))
     reply = carry_out(operation.name, call)
-    return Response.of(operation.success_status, reply.value, reply.headers)
+    status = reply.status or operation.success_status
+    if status == HTTPStatus.NO_CONTENT:
+        return Response(status, b"", reply.headers)
+    return Response.of(status, reply.value, reply.headers)
+
+
+def refusal(error: RequestError | StorageError) -> Response:
+    """A database's failure names its file or host, so the caller learns only the kind and the log has the rest."""
+    if isinstance(error, RequestError):
+        return Response.refusing(error)
+    log.error("%s", error)
+    if isinstance(error, StorageFullError):
+        return Response.refusing(coded(507, "storage_full", "The hive's disk is full. Nothing was stored."))
+    return Response.refusing(coded(503, "storage_unavailable", "The hive's database did not answer."))

@@ -5,24 +5,25 @@ import httpx
 from bhived_server.hive import Hive
 from bhived_server.http import dispatch
 from bhived_server.http.messages import Request
-from bhived_server.keys import LOCAL
+from bhived_server.keys import LOCAL, operator
 from bhived_server.search.exit_guard import finished_before_exit
 
 
 class EmbeddedTransport(httpx.BaseTransport):
-    """Answers requests from a database URL, with no key, as team `local`.
+    """Answers requests from a database URL, with no key, as an admin of `team`, by default `local`.
 
     Threads may share one. After a fork, the child makes its own.
     """
 
-    def __init__(self, url: str, *, create: bool = True) -> None:
+    def __init__(self, url: str, *, create: bool = True, team: str | None = None) -> None:
+        self._caller = LOCAL if team is None else operator(team)
         self._hive = Hive(url, create=create)
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         path, _, query = request.url.raw_path.decode("ascii").partition("?")
         message = Request(request.method, path, query, dict(request.headers), request.read())
         with finished_before_exit():
-            response = dispatch.handle(self._hive, message, LOCAL)
+            response = dispatch.handle(self._hive, message, self._caller)
         return httpx.Response(response.status, headers=response.headers, stream=httpx.ByteStream(response.body))
 
     def close(self) -> None:

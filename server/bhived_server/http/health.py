@@ -1,4 +1,4 @@
-"""Whether the hive can serve."""
+"""Whether the hive can serve. A load balancer goes by the status, and a person reads the body."""
 
 from sqlalchemy import select
 
@@ -15,5 +15,9 @@ def read_health(hive: Hive) -> Reply:
             connected = connection.scalar(select(state.c.format_version)) is not None
     except StorageError:
         connected = False
+    return report(hive, connected=connected)
+
+
+def report(hive: Hive, *, connected: bool) -> Reply:
     status = "ok" if connected else "degraded"
     return Reply({"status": status, "version": VERSION, "graph_connected": connected, "redis_connected": connected})

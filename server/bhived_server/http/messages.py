@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from typing import Any, Self
 
 from bhived_server.errors import RequestError
@@ -29,10 +30,12 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
-    """What a handler answers. The spec says with which status."""
+    """What a handler answers."""
 
     value: Any = None
     headers: dict[str, str] = field(default_factory=dict)
+    status: int | None = None
+    """In place of the operation's first status in the spec."""
 
 
 @dataclass(frozen=True)
@@ -48,4 +51,6 @@ class Response:
 
     @classmethod
     def refusing(cls, error: RequestError) -> Self:
+        if error.status == HTTPStatus.TOO_MANY_REQUESTS:  # The one refusal that the spec has in plain text.
+            return cls(error.status, str(error.detail).encode(), {"Content-Type": "text/plain", **error.headers})
         return cls.of(error.status, {"detail": error.detail}, error.headers)

@@ -30,12 +30,14 @@ def test_serving_over_tls(sqlite_url, tmp_path, serve):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_server_stops_cleanly_and_keeps_its_counts(sqlite_url, serve, capsys, stop):
     bhived("keys", "create", "--db", sqlite_url)
-    server = serve(sqlite_url)
+    server = serve(sqlite_url, "--no-access-log")
     with Agent(server.url, capsys.readouterr().out.strip()) as member:
         lesson_id = member.add(ENUM)
         assert member.found("alembic enum") == [lesson_id]
     server.process.send_signal(stop)
-    assert (server.process.wait(30), server.process.stderr.read()) == (0, "")
+    assert server.process.wait(30) == 0
+    (only_line,) = server.process.stderr
+    assert f"subject={lesson_id}" in only_line
     with Agent.embedded(sqlite_url) as local:
         assert local.read(lesson_id)["times_retrieved"] == 1
 

@@ -1,0 +1,1 @@
+"""The served adapter: a Starlette application, run by uvicorn. An embedded hive imports none of this."""

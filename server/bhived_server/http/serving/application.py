@@ -1,0 +1,135 @@
+"""The routes of a served hive: the spec's operations, `/metrics`, and those that `bhived serve` hands in."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from http import HTTPStatus
+from typing import TypeAlias
+
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route, Router, request_response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bhived_server.errors import RequestError, StorageError
+from bhived_server.http import access, contract, dispatch, health, messages
+from bhived_server.http.handlers import HANDLERS
+from bhived_server.http.serving.gate import Gate, key_of
+from bhived_server.http.serving.monitoring import Monitor
+from bhived_server.keys import NOBODY
+
+_CLIENT_LEFT = 499
+"""The status that nginx logs when a client did not stay for its answer."""
+
+ExtraRoute: TypeAlias = Callable[["Application"], BaseRoute]
+
+
+class Application:
+    def __init__(self, gate: Gate, extra_routes: Sequence[ExtraRoute] = (), path_prefix: str = "") -> None:
+        self.gate = gate
+        self.monitor = Monitor()
+        self._path_prefix = path_prefix
+        # Starlette matches decoded paths, in which a slash inside an id looks like any other. So the contract routes.
+        operations = request_response(self._operation)
+        self.api = self.monitor.watching(_refusing(operations))
+        """The spec's operations alone and without the prefix, for routes that call them as a client would."""
+        routes = [Route("/metrics", self._metrics), *(make(self) for make in extra_routes)]
+        self._routes = self.monitor.watching(_refusing(Router(routes, redirect_slashes=False, default=operations)))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if prefix := self._path_prefix:
+            # Some proxies pass the prefix on, and others cut it off.
+            if not f"{scope['path']}/".startswith(f"{prefix}/"):
+                scope = {**scope, "path": prefix + scope["path"], "raw_path": prefix.encode() + scope["raw_path"]}
+            scope = {**scope, "root_path": prefix}
+        await self._routes(scope, receive, send)
+
+    async def _operation(self, request: Request) -> Response:
+        gate, method = self.gate, "GET" if request.method == "HEAD" else request.method
+        operation = contract.route(method, _encoded_path(request.scope))
+        request.state.route = operation.path
+        if operation.name == "read_health":
+            return await self._health()
+        caller = await gate.admit(request) if operation.needs_key else NOBODY
+        message = core_request(request.scope, await gate.read_body(request, caller))
+        work = partial(dispatch.answer, gate.hive, operation, message, caller)
+        return starlette_response(await gate.run(caller, work, writes=HANDLERS[operation.name].writes))
+
+    async def _health(self) -> Response:
+        """It answers soon, even if all workers are busy or the database hangs."""
+        try:
+            reply = await self.gate.check(partial(health.read_health, self.gate.hive))
+        except StorageError:
+            reply = health.report(self.gate.hive, connected=False)
+        return starlette_response(messages.Response.of(reply.status or HTTPStatus.OK, reply.value, reply.headers))
+
+    async def _metrics(self, request: Request) -> Response:
+        request.state.route = "/metrics"
+        access.require(await self.gate.admit(request), "admin")
+        return Response(generate_latest(self.monitor.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+def keyed_route(path: str, make: Callable[[ASGIApp], ASGIApp]) -> ExtraRoute:
+    """A route to `make(api)` for the holders of a key, with the limits that the API has.
+
+    The scope's state tells it the `key`, and whether that key `writes`.
+    """
+
+    def build(application: Application) -> BaseRoute:
+        return Route(path, _Keyed(path, application.gate, make(application.api)))
+
+    return build
+
+
+class _Keyed:
+    def __init__(self, path: str, gate: Gate, app: ASGIApp) -> None:
+        self._path, self._gate, self._app = path, gate, app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        request.state.route = self._path
+        caller = await self._gate.admit(request)
+        request.state.key, request.state.writes = key_of(request), access.has_role(caller, "writer")
+        await self._app(scope, replaying(await self._gate.read_body(request, caller), receive), send)
+
+
+def _refusing(app: ASGIApp) -> ASGIApp:
+    """Turns the hive's errors into responses."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            return await app(scope, receive, send)
+        except ClientDisconnect:
+            response = Response(status_code=_CLIENT_LEFT)
+        except (RequestError, StorageError) as error:
+            response = starlette_response(dispatch.refusal(error))
+        if response.status_code == HTTPStatus.UNAUTHORIZED:
+            response.headers["WWW-Authenticate"] = "Bearer"
+        return await response(scope, receive, send)
+
+    return answer
+
+
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """Lets another application read a body that has been read already."""
+    unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
+
+    async def receive_again() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return receive_again
+
+
+def core_request(scope: Scope, body: bytes) -> messages.Request:
+    _, port = scope.get("client") or ("", 0)
+    query, headers = scope["query_string"].decode("latin-1"), dict(Headers(scope=scope).items())
+    return messages.Request(scope["method"], _encoded_path(scope), query, headers, body, port)
+
+
+def starlette_response(response: messages.Response) -> Response:
+    return Response(response.body, response.status, response.headers)
+
+
+def _encoded_path(scope: Scope) -> str:
+    return str(scope["raw_path"].decode("latin-1").removeprefix(scope.get("root_path", "")))

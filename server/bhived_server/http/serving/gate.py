@@ -1,0 +1,105 @@
+"""The way from the event loop to the hive, for every route: the key, the rate limit, the body and the threads."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from starlette.requests import Request
+
+from bhived_server.errors import RequestError, StorageError
+from bhived_server.hive import Hive
+from bhived_server.http.contract import too_large
+from bhived_server.http.serving.rate_limit import BYTES_PER_CALL, CALLS_PER_SECOND, RateLimit
+from bhived_server.keys import Caller, authenticate
+from bhived_spec import LIMITS
+
+T = TypeVar("T")
+
+CHECK_SECONDS = 3.0
+_REFUSAL_DELAY_SECONDS = 0.2
+
+
+class Gate:
+    """Its methods raise `RequestError` and `StorageError`, which the application answers in JSON."""
+
+    def __init__(self, hive: Hive, calls_per_second: int = CALLS_PER_SECOND) -> None:
+        self.hive = hive
+        self._rate_limit = RateLimit(calls_per_second)
+        # Apart, so that writes that wait for the lock leave threads for searches, and neither holds up a check.
+        self._checkers = ThreadPoolExecutor(2, "hive-check")
+        self._readers = _Workers(4, "hive-read")
+        self._writers = _Workers(2, "hive-write")
+
+    async def admit(self, request: Request, key: str | None = None) -> Caller:
+        """The holder of `key`, by default the one in the headers. It counts as one call of that key."""
+        caller = await self.check(partial(authenticate, self.hive.database, key_of(request) if key is None else key))
+        request.state.caller = caller  # For the access log.
+        await self._charge(caller, 1)
+        return caller
+
+    async def read_body(self, request: Request, caller: Caller, most_bytes: int = LIMITS["request_bytes"]) -> bytes:
+        """Counts against the caller's limit. Where there is no key yet, as at a sign-in, keep `most_bytes` small."""
+        announced = int(request.headers.get("content-length", 0))
+        body, paid = bytearray(), BYTES_PER_CALL
+
+        async def pay_for(size: int) -> None:
+            nonlocal paid
+            if size > most_bytes:
+                raise too_large(most_bytes)
+            if size > paid:
+                await self._charge(caller, (size - paid) / BYTES_PER_CALL)
+                paid = size
+
+        await pay_for(announced)
+        async for chunk in request.stream():
+            await pay_for(len(body) + len(chunk))
+            body += chunk
+        return bytes(body)
+
+    async def run(self, caller: Caller, work: Callable[[], T], *, writes: bool = False) -> T:
+        """Do blocking work for a caller, on a worker thread."""
+        return await (self._writers if writes else self._readers).run(caller, work)
+
+    async def check(self, look: Callable[[], T]) -> T:
+        """Take a quick look at the database, ahead of all waiting work."""
+        try:
+            async with asyncio.timeout(CHECK_SECONDS):
+                return await asyncio.get_running_loop().run_in_executor(self._checkers, look)
+        except TimeoutError:
+            raise StorageError(f"{self.hive.database.name} did not answer within {CHECK_SECONDS:g} s") from None
+
+    def close(self) -> None:
+        for threads in (self._checkers, self._readers.threads, self._writers.threads):
+            threads.shutdown(cancel_futures=True)
+
+    async def _charge(self, caller: Caller, calls: float) -> None:
+        try:
+            if caller.key_id:
+                self._rate_limit.charge(caller.key_id, calls)
+        except RequestError:
+            # A client that ignores Retry-After would otherwise keep the processor busy with refusals.
+            await asyncio.sleep(_REFUSAL_DELAY_SECONDS)
+            raise
+
+
+class _Workers:
+    """Threads that keys share fairly: however much one key asks for, only a little of it is ahead of another's."""
+
+    def __init__(self, count: int, name: str) -> None:
+        self.threads = ThreadPoolExecutor(count, name)
+        self._turns: dict[str | None, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(count))
+
+    async def run(self, caller: Caller, work: Callable[[], T]) -> T:
+        async with self._turns[caller.key_id]:
+            return await asyncio.get_running_loop().run_in_executor(self.threads, work)
+
+
+def key_of(request: Request) -> str:
+    """From `X-API-Key`, or else `Authorization: Bearer`. Empty if there is none."""
+    if key := request.headers.get("x-api-key", "").strip():
+        return key
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
