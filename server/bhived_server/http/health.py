@@ -1,5 +1,7 @@
 """Whether the hive can serve. A load balancer goes by the status, and a person reads the body."""
 
+from http import HTTPStatus
+
 from sqlalchemy import select
 
 from bhived_server.errors import StorageError
@@ -7,6 +9,8 @@ from bhived_server.hive import Hive
 from bhived_server.http.messages import Reply
 from bhived_server.storage.tables import state
 from bhived_spec import VERSION
+
+_SEARCH_BY_MODEL_STATE = {"off": "keywords_only", "unavailable": "model_missing"}
 
 
 def read_health(hive: Hive) -> Reply:
@@ -19,5 +23,14 @@ def read_health(hive: Hive) -> Reply:
 
 
 def report(hive: Hive, *, connected: bool) -> Reply:
-    status = "ok" if connected else "degraded"
-    return Reply({"status": status, "version": VERSION, "graph_connected": connected, "redis_connected": connected})
+    """A hive that lacks its model is degraded, but it still serves, so it answers 200."""
+    search = "warming" if hive.is_warming else _SEARCH_BY_MODEL_STATE.get(hive.model.state, "model")
+    serves = connected and search != "warming"
+    health = {
+        "status": "ok" if serves and search != "model_missing" else "degraded",
+        "version": VERSION,
+        "graph_connected": connected,
+        "redis_connected": connected,
+        "search": search,
+    }
+    return Reply(health, status=HTTPStatus.OK if serves else HTTPStatus.SERVICE_UNAVAILABLE)
