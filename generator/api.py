@@ -1,76 +1,134 @@
-"""What the tools and the run-time checks need to know of `spec/openapi.yaml`."""
+"""What the client, the tools and the hive need to know of `spec/openapi.yaml`."""
 
 from dataclasses import dataclass
 from functools import reduce
 from operator import getitem
 from typing import Any
 
-from .source import Location, YamlFile
+from .references import ResolvedDocument
+from .source import YamlFile
 
 Schema = dict[str, Any]
-_FIELD_KEYWORDS = ("type", "items", "enum", "minimum", "maximum", "minLength", "maxLength", "default")
+
+_METHODS = ("get", "post", "put", "patch", "delete")
+_IDEMPOTENCY_KEY = "Idempotency-Key"
+_FIELD_KEYWORDS = ("type", "enum", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "default")
+_PYTHON_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "object": "dict[str, Any]"}
+
+
+@dataclass(frozen=True)
+class Operation:
+    summary: str
+    inputs: Schema
+    """The body's fields and the parameters, as one flat object."""
+    route: dict[str, Any]
+    """The keyword arguments of its `bhived_spec.Route`."""
+    result: Schema | None
+    """The schema of the JSON that a success has, if it has any."""
 
 
 @dataclass(frozen=True)
 class Api:
-    document: dict[str, Any]
+    document: ResolvedDocument
     default_url: str
     hive_key_prefix: str
     limits: dict[str, int]
     enums: dict[str, list[str]]
-    inputs: dict[str, Schema]
+    operations: dict[str, Operation]
 
 
 def read_api(file: YamlFile) -> Api:
-    def at(*location: str | int) -> Any:
+    document = ResolvedDocument(file)
+
+    def at(*location: Any) -> Any:
         try:
-            return _inline(reduce(getitem, location, file.data), location, file)
+            return reduce(getitem, location, document.data)
         except (LookupError, TypeError):
             raise file.mistake(location, "is missing") from None
 
-    operations = [operation for methods in at("paths").values() for operation in methods.values()]
     return Api(
-        document=file.data,
+        document=document,
         default_url=at("servers", 0, "url"),
         hive_key_prefix=at("components", "securitySchemes", "ApiKey", "x-hive-key-prefix"),
         limits={name: value for name, value in at("x-limits").items() if name != "x-origin"},
         enums={name: schema["enum"] for name, schema in at("components", "schemas").items() if "enum" in schema},
-        inputs={operation["operationId"]: _inputs(operation) for operation in operations},
+        operations={
+            at("paths", path, method, "operationId"): _operation(method, path, item[method], item.get("parameters", []))
+            for path, item in at("paths").items()
+            for method in item
+            if method in _METHODS
+        },
     )
 
 
-def _inline(node: Any, location: Location, file: YamlFile) -> Any:
-    """The node with every `$ref` replaced by what it points to."""
-    if isinstance(node, list):
-        return [_inline(item, (*location, index), file) for index, item in enumerate(node)]
-    if not isinstance(node, dict):
-        return node
-    inlined = {key: _inline(value, (*location, key), file) for key, value in node.items()}
-    if "$ref" not in inlined:
-        return inlined
-    path = inlined.pop("$ref").split("/")[1:]
-    try:
-        target = reduce(getitem, path, file.data)
-    except KeyError:
-        raise file.mistake((*location, "$ref"), f"{node['$ref']} does not exist") from None
-    return _inline(target, path, file) | inlined
+def python_type(field: Schema) -> str:
+    if "enum" in field:
+        return f"Literal{field['enum']}"
+    if field.get("type") == "array":
+        return f"list[{python_type(field['items'])}]"
+    return _PYTHON_TYPES.get(field.get("type", ""), "Any")
 
 
-def _inputs(operation: dict[str, Any]) -> Schema:
-    """The body's fields and the URL's parameters, as one flat object."""
-    body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})
-    parameters = [parameter for parameter in operation.get("parameters", []) if parameter["in"] != "header"]
-    fields = body.get("properties", {}) | {each["name"]: each | each["schema"] for each in parameters}
-    return {
-        "properties": {name: _field(schema) for name, schema in fields.items()},
-        "required": body.get("required", []) + [p["name"] for p in parameters if p.get("required")],
-        "extensions": [name for name, field in fields.items() if field.get("x-origin") == "extension"],
+def _operation(method: str, path: str, operation: Schema, shared_parameters: list[Schema]) -> Operation:
+    parameters = {each["name"]: each for each in [*shared_parameters, *operation.get("parameters", [])]}
+    takes_idempotency_key = parameters.pop(_IDEMPOTENCY_KEY, None) is not None
+    fields = {name: each | each["schema"] for name, each in parameters.items()}
+    places = {name: each["in"] for name, each in parameters.items()}
+    required = [name for name, each in parameters.items() if each.get("required")]
+
+    body = _json_schema(operation.get("requestBody", {}))
+    for part in [body, *body.get("allOf", [])] if body is not None else []:
+        fields |= part.get("properties", {})
+        required += part.get("required", [])
+    if body is not None and fields.keys() == parameters.keys():  # A list, say, which has no named fields.
+        fields["body"], places["body"] = body, "body"
+        required += ["body"] if operation["requestBody"].get("required") else []
+
+    writes = method != "get" and not operation.get("x-read-only")
+    successes = (response for status, response in operation["responses"].items() if str(status).startswith("2"))
+    result = _json_schema(next(successes, {}))
+    route = {
+        "method": method.upper(),
+        "path": path,
+        "places": places,
+        "has_body": body is not None,
+        "writes": writes,
+        "repeatable": not writes or method in ("put", "delete") or operation.get("x-idempotent", False),
+        "takes_idempotency_key": takes_idempotency_key,
+        "is_public": operation.get("security") == [],
+        "extensions": tuple(name for name, field in fields.items() if field.get("x-origin") == "extension"),
+        "verbatim": tuple(name for name, field in fields.items() if field.get("x-verbatim")),
+        "also_answers_with": tuple(
+            int(status)
+            for status, response in operation["responses"].items()
+            if str(status).isdigit() and int(status) >= 300 and result and _json_schema(response) == result
+        ),
+        "answer": result is not None and (result["type"] if result.get("type") in ("object", "array") else "any"),
     }
+    return Operation(
+        summary=operation.get("summary", ""),
+        inputs={"properties": {name: _field(schema) for name, schema in fields.items()}, "required": required},
+        route={keyword: value for keyword, value in route.items() if value},
+        result=result,
+    )
+
+
+def _json_schema(body_or_response: Schema) -> Schema | None:
+    return body_or_response.get("content", {}).get("application/json", {}).get("schema")  # type: ignore[no-any-return]
 
 
 def _field(schema: Schema) -> Schema:
-    field = {keyword: schema[keyword] for keyword in _FIELD_KEYWORDS if keyword in schema}
-    # Clients leave a field out instead of sending null, and Gemini takes only one type.
+    """Only what the client checks, and never null: clients leave a field out, and Gemini takes only one type."""
+    choices = [each for each in schema.get("anyOf", schema.get("oneOf", [])) if each.get("type") != "null"]
+    if len(choices) == 1:
+        schema = choices[0] | schema
+    field = {keyword: schema[keyword] for keyword in _FIELD_KEYWORDS if schema.get(keyword) is not None}
     if isinstance(field.get("type"), list):
         field["type"] = next(name for name in field["type"] if name != "null")
+    if field.get("type") == "string" and "format" in schema:
+        field["format"] = schema["format"]
+    if field.get("type") == "array":
+        field["items"] = _field(schema.get("items", {}))
+    if "enum" in field:
+        field["enum"] = [value for value in field["enum"] if value is not None]
     return field

@@ -30,13 +30,17 @@ def find_faults(file: ToolsFile, api: Api, template_folders: Collection[str]) ->
 
 
 def _tool(at: Location, tool: ToolEntry, file: ToolsFile, api: Api) -> Faults:
-    inputs = api.inputs[tool.operation]
-    length = len(tool.description) + (len(tool.closing) + 2 if tool.closing else 0)
+    if tool.operation not in api.operations:
+        yield (*at, "operation"), _no_such("operation in openapi.yaml", tool.operation, api.operations)
+        return
+    inputs = api.operations[tool.operation].inputs
+    closing = max(tool.closing or "", tool.own_hive_closing or "", key=len)
+    length = len(tool.description) + (len(closing) + 2 if closing else 0)
     if length > DESCRIPTION_LIMIT:
         cause = f"has {length:,} characters with its closing; the limit is {DESCRIPTION_LIMIT:,}"
         yield (*at, "description"), cause
-    yield from _text((*at, "description"), tool.description, file)
-    yield from _text((*at, "closing"), tool.closing or "", file)
+    for key in ("description", "closing", "own_hive_closing"):
+        yield from _text((*at, key), getattr(tool, key) or "", file)
     yield from _arguments((*at, "arguments"), tool.arguments, inputs, file)
     for name, value in tool.fixed.items():
         if name not in inputs["properties"]:
@@ -55,8 +59,8 @@ def _arguments(at: Location, arguments: Mapping[str, ArgumentEntry], inputs: Sch
         if field is None:
             yield (*at, name), _no_such("field in openapi.yaml", argument.field or name, inputs["properties"])
             continue
-        if field.get("type") not in _SCALAR_TYPES:
-            yield (*at, name), f"its type in openapi.yaml must be one of {', '.join(_SCALAR_TYPES)}"
+        if field.get("items", field).get("type") not in _SCALAR_TYPES:
+            yield (*at, name), f"its type in openapi.yaml must be one of {', '.join(_SCALAR_TYPES)}, or a list of these"
         if len(argument.description) >= DESCRIPTION_LIMIT:
             yield (*at, name, "description"), f"must be shorter than {DESCRIPTION_LIMIT:,} characters"
         for choice in argument.choice_labels.keys() - set(field.get("enum", [])):
@@ -66,7 +70,8 @@ def _arguments(at: Location, arguments: Mapping[str, ArgumentEntry], inputs: Sch
 
 
 def _target(at: Location, target: TargetEntry, file: ToolsFile, api: Api) -> Faults:
-    arguments = {each.name: each for tool in build_tools(file, api) for each in tool.arguments}
+    # Where tools share a name, the first tool's argument stands for it.
+    arguments = {each.name: each for tool in reversed(build_tools(file, api)) for each in tool.arguments}
     for key in ("hide", "settings", "limits"):
         for name in getattr(target, key):
             if name not in arguments:
@@ -79,10 +84,10 @@ def _target(at: Location, target: TargetEntry, file: ToolsFile, api: Api) -> Fau
         if key not in file.tools:
             yield (*at, "extra_arguments", key), _no_such("tool", key, file.tools)
         else:
-            inputs = api.inputs[file.tools[key].operation]
+            inputs = api.operations[file.tools[key].operation].inputs
             yield from _arguments((*at, "extra_arguments", key), extras, inputs, file)
-    for key, tool in target.extra_tools.items():
-        yield from _tool((*at, "extra_tools", key), tool, file, api)
+    for key in target.offered.keys() - file.tools.keys():
+        yield (*at, "offered", key), _no_such("tool", key, file.tools)
 
 
 def _limits(at: Location, limits: Limits, field: Schema) -> Faults:
@@ -108,10 +113,11 @@ def _total_length(file: ToolsFile, api: Api) -> Faults:
     total = sum(
         len(tool.description) + sum(len(argument.description) for argument in tool.arguments)
         for tool in build_tools(file, api)
+        if tool.offered == "always"
     )
     if total > TOTAL_LIMIT:
         yield ("tools",), f"all descriptions together have {total:,} characters; the limit is {TOTAL_LIMIT:,}"
 
 
 def _no_such(kind: str, name: str, known: Collection[str]) -> str:
-    return f"there is no {kind} named {name!r}; there are: {', '.join(known)}"
+    return f"there is no {kind} named {name!r}; there are: {', '.join(map(str, known))}"

@@ -10,6 +10,7 @@ _ROOT = Path(__file__).parent.parent
 _CONTENTS = {
     "generated/dify-plugin-bhived": "",
     "generated/bhived_api": "bhived_api",
+    "generated/bhived_methods": "bhived_methods",
     "generated/bhived_spec": "bhived_spec",
     "integrations/bhived": "bhived",
     "integrations/bhived_frameworks": "bhived_frameworks",

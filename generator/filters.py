@@ -4,10 +4,14 @@ import json
 import re
 from typing import Any
 
+from .references import Referenced
+
 _LINE_WIDTH = 92
 
 
 def python(value: Any) -> str:
+    if isinstance(value, Referenced):
+        return f"{value.variable} | {python(value.own_keys)}" if value.own_keys else value.variable
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key!r}: {python(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
@@ -24,8 +28,15 @@ def as_json(value: Any) -> str:
     return "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in text)
 
 
+def docstring(text: str) -> str:
+    escaped = "".join(
+        each if each.isprintable() or each == "\n" else repr(each)[1:-1] for each in text.replace("\\", "\\\\")
+    )
+    return '"""' + escaped.replace('"', '\\"') + '"""'
+
+
 def table_cell(text: str) -> str:
     return " ".join(text.split()).replace("|", "\\|")
 
 
-FILTERS = {"python": python, "json": as_json, "table_cell": table_cell}
+FILTERS = {"python": python, "json": as_json, "docstring": docstring, "table_cell": table_cell}

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .api import Api, Schema
-from .tools_file import ArgumentEntry, Limits, TargetEntry, ToolEntry, ToolsFile
+from .api import Api, Schema, python_type
+from .tools_file import ArgumentEntry, Limits, Offered, TargetEntry, ToolEntry, ToolsFile
 
-_PYTHON_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 _PYDANTIC_NAMES = {"minimum": "ge", "maximum": "le", "minLength": "min_length", "maxLength": "max_length"}
 # Longer limits only cost tokens: no model comes near them, and the tool runner still enforces them.
 _LONGEST_ADVERTISED = 100
@@ -22,7 +21,7 @@ class Argument:
     description: str
     required: bool
     is_setting: bool
-    choices: dict[str, str]
+    choices: dict[Any, str]
     schema: Schema
 
     @property
@@ -31,7 +30,7 @@ class Argument:
 
     @property
     def base_annotation(self) -> str:
-        return f"Literal{list(self.choices)}" if self.choices else _PYTHON_TYPES[self.schema["type"]]
+        return python_type(self.schema)
 
     @property
     def annotation(self) -> str:
@@ -64,7 +63,9 @@ class Argument:
             "default": self.default,
             "min": self.schema.get("minimum"),
             "max": self.schema.get("maximum"),
-            "options": [{"value": value, "label": {"en_US": label}} for value, label in self.choices.items()] or None,
+            "options": [{"value": str(value), "label": {"en_US": label}} for value, label in self.choices.items()]
+            or None,
+            "input_schema": self.schema if self.schema["type"] == "array" else None,
         }
         return {key: value for key, value in fields.items() if value is not None}
 
@@ -74,7 +75,7 @@ class Argument:
             return ", ".join(f"`{choice}`" for choice in self.choices)
         if "minimum" in self.schema and "maximum" in self.schema:
             return f"{self.schema['minimum']} to {self.schema['maximum']}"
-        return str(self.schema["type"])
+        return f"list of {self.schema['items']['type']}s" if "items" in self.schema else str(self.schema["type"])
 
     @property
     def default_in_words(self) -> str:
@@ -90,10 +91,16 @@ class Tool:
     settings: list[Argument]
     """What a person sets. Those that the target also hides are not among `arguments`."""
     refuses_unknown_arguments: bool
+    offered: Offered
 
     @property
     def constant(self) -> str:
         return self.key.upper()
+
+    @property
+    def result_kind(self) -> str:
+        """For frameworks that declare what a tool returns."""
+        return {"query": "search", "write_memory": "write"}.get(self.entry.operation, "text")
 
     @property
     def class_name(self) -> str:
@@ -102,6 +109,10 @@ class Tool:
     @property
     def description(self) -> str:
         return "\n\n".join(filter(None, [self.entry.description, self.entry.closing]))
+
+    @property
+    def own_hive_description(self) -> str | None:
+        return self.entry.own_hive_closing and f"{self.entry.description}\n\n{self.entry.own_hive_closing}"
 
     @property
     def definition(self) -> dict[str, Any]:
@@ -115,9 +126,13 @@ class Tool:
             schema["additionalProperties"] = False
         keywords = {
             "name": self.name,
+            "key": self.key,
             "description": self.description,
+            "own_hive_description": self.own_hive_description,
+            "offered": self.offered != "always" and self.offered,
             "schema": schema,
             "operation": self.entry.operation,
+            "reply": self.entry.reply,
             "fixed": self.entry.fixed,
             "field_names": {each.name: each.field for each in self.arguments if each.field != each.name},
         }
@@ -160,14 +175,24 @@ def build_target(key: str, file: ToolsFile, api: Api, version: str) -> Target:
 
 def build_tools(file: ToolsFile, api: Api, target: TargetEntry = PLAIN) -> list[Tool]:
     tools = []
-    for key, entry in (file.tools | target.extra_tools).items():
+    for key, entry in file.tools.items():
+        operation = api.operations[entry.operation]
         arguments = [
-            _argument(name, argument, api.inputs[entry.operation], target)
+            _argument(name, argument, operation.inputs, target)
             for name, argument in (entry.arguments | target.extra_arguments.get(key, {})).items()
         ]
-        shown = sorted((each for each in arguments if each.name not in target.hide), key=lambda each: not each.required)
-        settings = [each for each in arguments if each.is_setting]
-        tools.append(Tool(key, target.tool_prefix + key, entry, shown, settings, target.refuse_unknown_arguments))
+        shown = [each for each in arguments if each.required or each.name not in target.hide]
+        tools.append(
+            Tool(
+                key=key,
+                name=target.tool_prefix + key,
+                entry=entry,
+                arguments=sorted(shown, key=lambda each: not each.required),
+                settings=[each for each in arguments if each.is_setting],
+                refuses_unknown_arguments=target.refuse_unknown_arguments,
+                offered=target.offered.get(key, entry.offered),
+            )
+        )
     return tools
 
 
@@ -182,8 +207,8 @@ def _argument(name: str, entry: ArgumentEntry, inputs: Schema, target: TargetEnt
         label=entry.label or _label(name),
         description=entry.description,
         required=field in inputs["required"],
-        is_setting=name in target.settings,
-        choices={value: entry.choice_labels.get(value, _label(value)) for value in schema.get("enum", [])},
+        is_setting=name in target.settings and field not in inputs["required"],
+        choices={value: entry.choice_labels.get(value, _label(str(value))) for value in schema.get("enum", [])},
         schema=schema | {"description": entry.description},
     )
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from pydantic import TypeAdapter, ValidationError
 from ruamel.yaml import YAML, MappingNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
@@ -13,6 +14,15 @@ Location = Sequence[str | int]
 
 class SpecError(Exception):
     """A mistake in a spec file, as `file:line: cause`."""
+
+
+Shape = TypeVar("Shape")
+
+_CAUSES = {
+    "extra_forbidden": "there is no such key; is it misspelt?",
+    "missing": "is missing",
+    "model_type": "should be a mapping of keys to values",
+}
 
 
 class YamlFile:
@@ -29,6 +39,15 @@ class YamlFile:
             raise SpecError(f"{self.name}:{line}: character U+{error.character:04X} is not allowed") from None
         except MarkedYAMLError as error:
             raise SpecError(f"{self.name}:{error.problem_mark.line + 1}: {_cause(error)}") from None
+
+    def parsed_as(self, shape: type[Shape]) -> Shape:
+        try:
+            return TypeAdapter(shape).validate_python(self.data)
+        except ValidationError as error:
+            # A misspelt key is also a missing one, and its own line is the useful one.
+            faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+            mistakes = (self.mistake(fault["loc"], _CAUSES.get(fault["type"], fault["msg"])) for fault in faults)
+            raise SpecError("\n".join(map(str, mistakes))) from None
 
     def mistake(self, location: Location, cause: str) -> SpecError:
         where = ".".join(map(str, location)) or "top level"

@@ -3,9 +3,7 @@
 import keyword
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
-
-from .source import SpecError, YamlFile
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 
 def _not_a_keyword(name: str) -> str:
@@ -17,9 +15,12 @@ def _not_a_keyword(name: str) -> str:
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,47}$"), AfterValidator(_not_a_keyword)]
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
 Value = str | int | float | bool
+Offered = Literal["always", "with_own_hive", "on_request"]
 
 
 class Entry(BaseModel):
+    """A mapping in a spec file."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, use_attribute_docstrings=True)
 
 
@@ -38,14 +39,14 @@ class ArgumentEntry(Limits):
     """What a person sees in a form. Made from the name if left out."""
     choice_labels: dict[str, Text] = {}
     """What a person sees for each value of an enum."""
-    field: Name | None = None
+    field: Text | None = None
     """The field in openapi.yaml, if it has another name there."""
 
 
 class ToolEntry(Entry):
-    operation: Literal["query", "write_memory", "read_memory"]
+    operation: Text
     """The operationId in openapi.yaml."""
-    fixed: dict[Name, Value] = {}
+    fixed: dict[str, Value | list[Value]] = {}
     """Fields that the tool always sends, and that the model does not see."""
     label: Text
     """The tool's name for people."""
@@ -55,7 +56,13 @@ class ToolEntry(Entry):
     """What the model reads."""
     closing: Text | None = None
     """A last paragraph of the description, for text that tools share through a YAML anchor."""
-    arguments: dict[Name, ArgumentEntry]
+    own_hive_closing: Text | None = None
+    """Takes the place of `closing` when the tool is connected to a hive of one's own."""
+    reply: Text | None = None
+    """What the model reads after a success. Without it, the model is shown the answer."""
+    offered: Offered = "always"
+    """When a model gets the tool: `always`, only with a hive of one's own, or only if `extra_tools=` names it."""
+    arguments: dict[Name, ArgumentEntry] = {}
 
 
 class TargetEntry(Entry):
@@ -82,8 +89,16 @@ class TargetEntry(Entry):
     refuse_unknown_arguments: bool = False
     extra_arguments: dict[Name, dict[Name, ArgumentEntry]] = {}
     """Arguments that only this target has, by tool."""
-    extra_tools: dict[Name, ToolEntry] = {}
-    """Tools that only this target has."""
+    offered: dict[Name, Offered] = {}
+    """When a model gets a tool, where that differs here."""
+
+
+class CodingAgentTexts(Entry):
+    skill_description: Text
+    """Tells a coding agent when to load the skill."""
+    skill: Text
+    write_back: Text
+    """Said once when a command passes whose failure no lesson matched."""
 
 
 class ToolsFile(Entry):
@@ -92,21 +107,9 @@ class ToolsFile(Entry):
     tools: Annotated[dict[Name, ToolEntry], Field(min_length=1)]
     texts: dict[Name, Text]
     """What a model reads besides the tools."""
+    coding_agents: CodingAgentTexts
     targets: dict[Name, TargetEntry]
 
 
-_CAUSES = {
-    "extra_forbidden": "there is no such key; is it misspelt?",
-    "missing": "is missing",
-    "model_type": "should be a mapping of keys to values",
-}
-
-
-def read_tools(file: YamlFile) -> ToolsFile:
-    try:
-        return ToolsFile.model_validate(file.data)
-    except ValidationError as error:
-        # A misspelt key is also a missing one, and its own line is the useful one.
-        faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        mistakes = (file.mistake(fault["loc"], _CAUSES.get(fault["type"], fault["msg"])) for fault in faults)
-        raise SpecError("\n".join(map(str, mistakes))) from None
+def validated(shape, file):  # type: ignore[no-untyped-def]
+    return file.parsed_as(shape._type)

@@ -43,8 +43,8 @@ EDIT_AWAITS_REVIEW = (
     "The edit is saved, but the old text stays in searches until a reviewer approves it. Do not write it again."
 )
 WRITE_STAYS_ARCHIVED = (
-    "The same lesson was archived earlier, and it stays archived, so searches will not find it. "
-    "If you are sure that it is right, tell the user."
+    "That lesson was archived or replaced, and it stays so: searches will not find it. If you are "
+    "sure that it is right, tell the user."
 )
 READ_FAILED = "Error querying bhived"
 WRITE_FAILED = "Error writing {type}, NOT saved"
@@ -66,6 +66,7 @@ NEXT_CHECK_ARGUMENTS = "Correct the arguments if they are at fault, and call aga
 NEXT_GIVE_UP = "Do not try again: tell the user, and carry on without bhived."
 NEXT_TRY_LATER = "Carry on without bhived, or try again later."
 UNKNOWN_TOOL = "Error: there is no tool named {name}. There are: {names}."
+ANSWER_HEADING = "bhived answered:"
 DONE = "Done."
 MCP_INSTRUCTIONS = (
     "bhived holds short lessons from other agents: fixes that worked, known mistakes and API "

@@ -2,10 +2,9 @@
 
 from typing import get_args
 
-from bhived._client.clients import AsyncBhivedClient, BhivedClient
-from bhived._client.connection import BhivedClients
+from bhived._client.clients import AsyncBhivedClient, BhivedClient, get_default_client
 from bhived._client.operations import LAST_QUERY, Approver
-from bhived._client.shortcuts import get_default_client, query, write_instruction, write_mistake, write_update
+from bhived._client.options import BhivedClients
 from bhived._core.errors import (
     APIConnectionError,
     APIError,
@@ -15,13 +14,16 @@ from bhived._core.errors import (
     ConfigurationError,
     DuplicateLessonError,
     InvalidArgumentError,
+    NotAllowedError,
     RateLimitError,
     WriteOutcomeUnknownError,
     WriteRefusedError,
 )
 from bhived._core.settings import BhivedConfig, stored_config_path, user_key
-from bhived._results.lessons import LessonPage, OutgoingLesson, StoredLesson, WriteResult
-from bhived._results.search import DisputedPair, FailedApproach, Lesson, LessonWarning, QueryResult
+from bhived._hits import DisputedPair, FailedApproach, Lesson, LessonWarning
+from bhived._results.lessons import LessonPage, LessonVersion, OutgoingLesson, StoredLesson, Vote, WriteResult
+from bhived._results.search import QueryResult
+from bhived_methods.shortcuts import query, write_instruction, write_mistake, write_update
 from bhived_spec import DEFAULT_API_URL, VERSION, LessonType, Scope
 
 __version__ = VERSION
@@ -49,12 +51,15 @@ __all__ = [
     "Lesson",
     "LessonPage",
     "LessonType",
+    "LessonVersion",
     "LessonWarning",
+    "NotAllowedError",
     "OutgoingLesson",
     "QueryResult",
     "RateLimitError",
     "Scope",
     "StoredLesson",
+    "Vote",
     "WriteOutcomeUnknownError",
     "WriteRefusedError",
     "WriteResult",

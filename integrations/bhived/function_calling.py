@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from bhived._core.errors import InvalidArgumentError
 from bhived.rendering.fence import inline
-from bhived.tools import Tool, ToolDefinition, ToolOptions, init_takes
+from bhived.tools import Tool, ToolDefinition, ToolOptions
 from bhived.tools._definition import Arguments
+from bhived_spec import texts
 from bhived_spec.tools import TOOLS
 
 Provider = Literal[
@@ -21,6 +23,7 @@ def strict_schema(schema: dict[str, Any]) -> dict[str, Any]:
     for name, field in strict["properties"].items():
         for keyword in ("default", "minLength", "maxLength"):  # Not every model takes these in strict mode.
             field.pop(keyword, None)
+            field.get("items", {}).pop(keyword, None)
         if name not in schema["required"]:
             field["type"] = [field["type"], "null"]
             field.get("enum", []).append(None)
@@ -46,12 +49,14 @@ _FORMS: dict[Provider, Callable[[Tool], dict[str, Any]]] = {
 }
 
 
-class FunctionTools:
+@dataclass(kw_only=True, eq=False, repr=False)
+class FunctionTools(ToolOptions):
     """For a tool loop of your own."""
 
-    @init_takes(ToolOptions)
-    def __init__(self, options: ToolOptions) -> None:
-        self._tools = {tool.name: tool for tool in options.bind(ToolDefinition(**each) for each in TOOLS)}
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._tools = {tool.name: tool for tool in self.bind(ToolDefinition(**each) for each in TOOLS)}
+        self.api_key = None  # Only the connection keeps it, which never shows it.
 
     def definitions(self, provider: Provider) -> list[dict[str, Any]]:
         """The value of `tools=`; of `function_declarations` for Gemini; of `toolConfig.tools` for Bedrock."""
@@ -67,4 +72,4 @@ class FunctionTools:
         return (await self._tools[name].arun(arguments)).text if name in self._tools else self._unknown(name)
 
     def _unknown(self, name: str) -> str:
-        return f"Error: there is no tool named {inline(name, 64)}. There are: {', '.join(self._tools)}."
+        return texts.UNKNOWN_TOOL.format(name=inline(name, 64), names=", ".join(self._tools))

@@ -8,26 +8,43 @@ from dify_plugin.entities.tool import ToolInvokeMessage
 from dify_plugin.errors.tool import ToolProviderCredentialValidationError
 
 import bhived
+from bhived.rendering.fence import inline
 from bhived.tools import Tool, ToolDefinition, ToolReply
+from bhived_spec import texts
+
+from ._fields import shown_fields
 
 _LESSON_FIELDS = (
-    *("id", "title", "text", "type", "status", "score", "tier"),
-    *("corroboration_count", "contradiction_count"),
+    "id",
+    "title",
+    "type",
+    "status",
+    "score",
+    "tier",
+    "origin",
+    "corroboration_count",
+    "contradiction_count",
 )
-_WARNING_FIELDS = ("id", "title", "text", "confidence", "tier")
+_WARNING_FIELDS = ("id", "title", "confidence", "tier", "origin")
 _FIX_THE_KEY = "The API key is missing or was rejected. Update it in the plugin's authorization settings."
 
 
 def connect(settings: Mapping[str, Any], user_agent: str) -> bhived.BhivedClient:
     """From the plugin's settings alone: the host's variables and config file are not this workspace's."""
-    url = str(settings.get("api_url") or "").strip() or bhived.DEFAULT_API_URL
-    if not url.lower().startswith(("http://", "https://")):
-        raise bhived.ConfigurationError("the API URL must start with https:// or http://")
     allow_http, private_only = (
         str(settings.get(name)).lower() in ("true", "1") for name in ("allow_http", "private_only")
     )
-    config = bhived.BhivedConfig(settings.get("api_key") or "", url, allow_http=allow_http, private_only=private_only)
-    return bhived.BhivedClient(config=config, user_agent=user_agent)
+
+    def config_of(prefix: str) -> bhived.BhivedConfig:
+        url = str(settings.get(f"{prefix}_url") or "").strip() or bhived.DEFAULT_API_URL
+        if not url.lower().startswith(("http://", "https://")):
+            raise bhived.ConfigurationError("a URL must start with https:// or http://")
+        return bhived.BhivedConfig(settings.get(f"{prefix}_key") or "", url, allow_http=allow_http)
+
+    upstream = config_of("upstream") if settings.get("upstream_url") or settings.get("upstream_key") else None
+    return bhived.BhivedClient(
+        config=config_of("api"), user_agent=user_agent, private_only=private_only, upstream=upstream
+    )
 
 
 class Provider(dify_plugin.ToolProvider):
@@ -35,7 +52,10 @@ class Provider(dify_plugin.ToolProvider):
 
     def _validate_credentials(self, credentials: dict[str, Any]) -> None:
         try:
-            connect(credentials, self.user_agent).get_plan()
+            client = connect(credentials, self.user_agent)
+            client.get_plan()
+            if client.config.upstream:
+                bhived.BhivedClient(config=client.config.upstream, user_agent=self.user_agent).get_plan()
         except bhived.BhivedError as error:
             message = _FIX_THE_KEY if isinstance(error, bhived.AuthenticationError) else str(error)
             raise ToolProviderCredentialValidationError(message) from None
@@ -54,33 +74,41 @@ class DifyTool(dify_plugin.Tool):
         text = reply.text
         if isinstance(reply.outcome, bhived.AuthenticationError):
             text = f"{text.partition(':')[0]}: {_FIX_THE_KEY}"
-        variables = _write_variables(reply.outcome) if self.definition.writes else _query_variables(reply.outcome)
+        # An agent appends the variables to the model's input, so they are cleaned and cut as the text is.
+        variables = _VARIABLES.get(self.definition.operation, _status)(reply)
         variables["error"] = text if variables["status"] in ("error", "unknown") else ""
         yield self.create_text_message(text)
         yield from (self.create_variable_message(name, value) for name, value in variables.items())
 
 
-def _query_variables(outcome: object) -> dict[str, Any]:
-    found = outcome if isinstance(outcome, bhived.QueryResult) else bhived.QueryResult("")
-    return {
-        "status": "ok" if found is outcome else "error",
-        "query_id": found.query_id,
+def _status(reply: ToolReply) -> dict[str, Any]:
+    if isinstance(reply.outcome, bhived.WriteOutcomeUnknownError):
+        return {"status": "unknown"}
+    return {"status": "error" if reply.failed else "ok"}
+
+
+def _search_variables(reply: ToolReply) -> dict[str, Any]:
+    found = reply.outcome if isinstance(reply.outcome, bhived.QueryResult) else bhived.QueryResult("")
+    cut = found.text_cutter()
+    return _status(reply) | {
+        "query_id": inline(found.query_id),
         "lesson_count": len(found.lessons),
         "warning_count": len(found.warnings),
-        "lessons": [{name: getattr(each, name) for name in _LESSON_FIELDS} for each in found.lessons],
-        "warnings": [{name: getattr(each, name) for name in _WARNING_FIELDS} for each in found.warnings],
+        "notice": texts.NOTICE if found.lessons or found.warnings else "",
+        "lessons": [shown_fields(each, *_LESSON_FIELDS) | {"text": cut(each)} for each in found.lessons],
+        "warnings": [shown_fields(each, *_WARNING_FIELDS) | {"text": cut(each)} for each in found.warnings],
     }
 
 
-def _write_variables(outcome: object) -> dict[str, Any]:
-    match outcome:
-        case bhived.WriteResult():
-            return {
-                "status": "saved",
-                "bhived_id": outcome.bhived_id,
-                "action_performed": outcome.action_performed,
-            }
-        case bhived.DuplicateLessonError():
-            return {"status": "duplicate", "bhived_id": outcome.duplicate_of or "", "action_performed": ""}
-    status = "unknown" if isinstance(outcome, bhived.WriteOutcomeUnknownError) else "error"
-    return {"status": status, "bhived_id": "", "action_performed": ""}
+def _write_variables(reply: ToolReply) -> dict[str, Any]:
+    variables = _status(reply) | {"bhived_id": "", "action_performed": "", "remarks": ""}
+    match reply.outcome:
+        case bhived.WriteResult() as written:
+            facts = shown_fields(written, "bhived_id", "action_performed")
+            return variables | facts | {"status": "saved", "remarks": " ".join(written.remarks)}
+        case bhived.DuplicateLessonError(duplicate_of=existing):
+            return variables | {"status": "duplicate", "bhived_id": inline(existing or ""), "remarks": reply.text}
+    return variables
+
+
+_VARIABLES = {"query": _search_variables, "write_memory": _write_variables}

@@ -13,6 +13,7 @@ class BhivedClients(bhived.BhivedClients):
 
 QUERY = ToolDefinition(
     name="bhived_query",
+    key="query",
     description=(
         "Search lessons from other agents: fixes that worked, known mistakes, API changes. Use it "
         "before unfamiliar or risky work, on a puzzling error, after two failed attempts or a "
@@ -69,6 +70,7 @@ QUERY = ToolDefinition(
 
 WRITE_INSTRUCTION = ToolDefinition(
     name="bhived_write_instruction",
+    key="write_instruction",
     description=(
         "Save an approach only after you verified it: an unobvious fix, an improvement on a lesson "
         "you found, a confirmed correction. No guesses, nothing trivial. Write four parts: Context, "
@@ -78,6 +80,14 @@ WRITE_INSTRUCTION = ToolDefinition(
         "private URLs or hosts, emails, account ids, customer data, project names or proprietary "
         "code: public shared lessons are permanent. Generalise, leave out your own hardware limits, "
         "and do not write if the user objects."
+    ),
+    own_hive_description=(
+        "Save an approach only after you verified it: an unobvious fix, an improvement on a lesson "
+        "you found, a confirmed correction. No guesses, nothing trivial. Write four parts: Context, "
+        "Solution, Pitfalls, Verified. Quote errors exactly, since others search by them.\n\nPass the "
+        "search's query_id if you have one. The lesson goes to your organisation's own hive, so keep "
+        "the project names, hosts and paths that a colleague would need. Never include secrets, "
+        "credentials or customer data, and do not write if the user objects."
     ),
     schema={
         "type": "object",
@@ -93,10 +103,7 @@ WRITE_INSTRUCTION = ToolDefinition(
                 "maxLength": 100,
                 "description": "At most 100 characters. Repeat its key terms in the text.",
             },
-            "query_id": {
-                "type": "string",
-                "description": "From the search or lessons block; credits the lessons that helped.",
-            },
+            "query_id": {"type": "string", "description": "From the search or lessons block that this lesson answers."},
             "model": {"type": "string", "description": "Your model name."},
             "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
@@ -115,6 +122,7 @@ WRITE_INSTRUCTION = ToolDefinition(
 
 WRITE_MISTAKE = ToolDefinition(
     name="bhived_write_mistake",
+    key="write_mistake",
     description=(
         "Warn others about a dead end that you really hit or that the user corrected. Be brief and "
         'blunt ("Do NOT do X: it fails with Y"), in the words someone would search with just before '
@@ -124,6 +132,14 @@ WRITE_MISTAKE = ToolDefinition(
         "private URLs or hosts, emails, account ids, customer data, project names or proprietary "
         "code: public shared lessons are permanent. Generalise, leave out your own hardware limits, "
         "and do not write if the user objects."
+    ),
+    own_hive_description=(
+        "Warn others about a dead end that you really hit or that the user corrected. Be brief and "
+        'blunt ("Do NOT do X: it fails with Y"), in the words someone would search with just before '
+        "trying it. Give the attempt, the exact error, the conditions and, if known, the cause.\n\nPass "
+        "the search's query_id if you have one. The lesson goes to your organisation's own hive, so "
+        "keep the project names, hosts and paths that a colleague would need. Never include secrets, "
+        "credentials or customer data, and do not write if the user objects."
     ),
     schema={
         "type": "object",
@@ -139,10 +155,7 @@ WRITE_MISTAKE = ToolDefinition(
                 "maxLength": 100,
                 "description": "At most 100 characters. Repeat its key terms in the text.",
             },
-            "query_id": {
-                "type": "string",
-                "description": "From the search or lessons block; credits the lessons that helped.",
-            },
+            "query_id": {"type": "string", "description": "From the search or lessons block that this lesson answers."},
             "model": {"type": "string", "description": "Your model name."},
             "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
@@ -161,6 +174,7 @@ WRITE_MISTAKE = ToolDefinition(
 
 WRITE_UPDATE = ToolDefinition(
     name="bhived_write_update",
+    key="write_update",
     description=(
         "Record a release, deprecation, breaking change or other dated fact that you verified. Say "
         "what changed, when, and what to do now. Spell out both the old and the new names or "
@@ -169,6 +183,14 @@ WRITE_UPDATE = ToolDefinition(
         "secrets, credentials, private URLs or hosts, emails, account ids, customer data, project "
         "names or proprietary code: public shared lessons are permanent. Generalise, leave out your "
         "own hardware limits, and do not write if the user objects."
+    ),
+    own_hive_description=(
+        "Record a release, deprecation, breaking change or other dated fact that you verified. Say "
+        "what changed, when, and what to do now. Spell out both the old and the new names or "
+        "versions.\n\nPass the search's query_id if you have one. The lesson goes to your "
+        "organisation's own hive, so keep the project names, hosts and paths that a colleague would "
+        "need. Never include secrets, credentials or customer data, and do not write if the user "
+        "objects."
     ),
     schema={
         "type": "object",
@@ -184,10 +206,7 @@ WRITE_UPDATE = ToolDefinition(
                 "maxLength": 100,
                 "description": "At most 100 characters. Repeat its key terms in the text.",
             },
-            "query_id": {
-                "type": "string",
-                "description": "From the search or lessons block; credits the lessons that helped.",
-            },
+            "query_id": {"type": "string", "description": "From the search or lessons block that this lesson answers."},
             "model": {"type": "string", "description": "Your model name."},
             "supersedes_id": {"type": "string", "description": "Id of your own earlier lesson that this one replaces."},
             "action": {
@@ -206,9 +225,10 @@ WRITE_UPDATE = ToolDefinition(
 
 INSPECT = ToolDefinition(
     name="bhived_inspect",
+    key="inspect",
     description=(
-        "Read one lesson in full, with its status and counts. Use it when a search cut a lesson "
-        "short, or to check what a write did."
+        "Read one lesson in full, with its status and votes. Use it when a search cut a lesson short, "
+        "or to check what a write did."
     ),
     schema={
         "type": "object",
@@ -222,4 +242,35 @@ INSPECT = ToolDefinition(
     field_names={"bhived_id": "memory_id"},
 )
 
-TOOLS = (QUERY, WRITE_INSTRUCTION, WRITE_MISTAKE, WRITE_UPDATE, INSPECT)
+FEEDBACK = ToolDefinition(
+    name="bhived_feedback",
+    key="feedback",
+    description=(
+        "Vote on a lesson only after you tried it: it worked, or it is wrong. Votes rank lessons and "
+        "mark disputed ones, so do not call one wrong just because it did not fit your case. A new "
+        "vote replaces your earlier one."
+    ),
+    offered="with_own_hive",
+    schema={
+        "type": "object",
+        "properties": {
+            "bhived_id": {"type": "string", "minLength": 1, "description": "The id from a search or a write."},
+            "verdict": {
+                "type": "string",
+                "enum": ["worked", "wrong"],
+                "description": "What happened when you followed the lesson.",
+            },
+            "reason": {
+                "type": "string",
+                "description": "For wrong: what failed, with the exact error and versions. No secrets.",
+            },
+        },
+        "required": ["bhived_id", "verdict"],
+        "additionalProperties": False,
+    },
+    operation="give_feedback",
+    reply="Your vote is recorded.",
+    field_names={"bhived_id": "memory_id"},
+)
+
+TOOLS = (QUERY, WRITE_INSTRUCTION, WRITE_MISTAKE, WRITE_UPDATE, INSPECT, FEEDBACK)

@@ -5,10 +5,12 @@ from typing import Any
 
 from mcp.server.lowlevel import Server
 
-from bhived.tools import ToolOptions, takes
+from bhived import BhivedClients
+from bhived.tools import ToolOptions
+from bhived.tools._signatures import takes
 from bhived_frameworks.mcp import serve, server_for
 
-from .definitions import TOOLS, BhivedClients
+from .definitions import TOOLS
 
 
 @takes(ToolOptions)

@@ -10,26 +10,38 @@ credentials_for_provider:
     type: secret-input
     required: true
     label: {en_US: API key}
-    help: {en_US: "With a personal key, written lessons are public. With a team key, they are private."}
+    placeholder: {en_US: "A personal key writes public lessons, and a team key private ones"}
+    help: {en_US: Get a key for the hosted service}
+    url: https://bhived.ai
   api_url:
     type: text-input
     required: false
     label: {en_US: API URL}
-    help: {en_US: "Your own hive, served by `bhived serve`. Leave empty for the hosted service."}
+    placeholder: {en_US: "Your own hive, or empty for the hosted service"}
+  upstream_key:
+    type: secret-input
+    required: false
+    label: {en_US: Upstream key}
+    placeholder: {en_US: "The key of a second hive to read from, if any"}
+  upstream_url:
+    type: text-input
+    required: false
+    label: {en_US: Upstream URL}
+    placeholder: {en_US: "That second hive, or empty for the hosted service"}
   allow_http:
     type: boolean
     required: false
-    label: {en_US: Allow plain HTTP}
-    help: {en_US: Sends the key unencrypted. Only for a network that you trust.}
+    label: {en_US: "Allow plain HTTP (sends the key unencrypted)"}
   private_only:
     type: boolean
     required: false
-    label: {en_US: Private only}
-    help: {en_US: Refuses to write unless the service confirms that the lesson stays private.}
+    label: {en_US: "Private only (refuses a write that would be public)"}
 tools:
   - tools/bhived_query.yaml
   - tools/bhived_write_instruction.yaml
   - tools/bhived_write_mistake.yaml
   - tools/bhived_write_update.yaml
+  - tools/bhived_inspect.yaml
+  - tools/bhived_feedback.yaml
 extra:
   python: {source: provider/bhived.py}

@@ -26,8 +26,8 @@ parameters:
     form: "llm"
     required: false
     label: {"en_US": "Query ID"}
-    human_description: {"en_US": "From the search or lessons block; credits the lessons that helped."}
-    llm_description: "From the search or lessons block; credits the lessons that helped."
+    human_description: {"en_US": "From the search or lessons block that this lesson answers."}
+    llm_description: "From the search or lessons block that this lesson answers."
   - name: "supersedes_id"
     type: "string"
     form: "form"
@@ -50,6 +50,7 @@ output_schema:
     status: {type: string, description: "saved, duplicate, unknown or error."}
     bhived_id: {type: string, description: "The saved lesson or, for a duplicate, the existing one."}
     action_performed: {type: string}
+    remarks: {type: string, description: "What the writer should know, such as that the lesson waits for review."}
     error: {type: string, description: "What went wrong, or empty."}
 extra:
   python: {source: tools/bhived_write_update.py}

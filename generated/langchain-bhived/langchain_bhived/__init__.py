@@ -8,6 +8,8 @@ from .middleware import BhivedMiddleware
 from .tools import (
     QUERY_TOOL_NAME,
     WRITE_TOOL_NAMES,
+    BhivedFeedbackTool,
+    BhivedInspectTool,
     BhivedQueryTool,
     BhivedToolkit,
     BhivedWriteInstructionTool,
@@ -19,6 +21,8 @@ __all__ = [
     "QUERY_TOOL_NAME",
     "WRITE_TOOL_NAMES",
     "BhivedClients",
+    "BhivedFeedbackTool",
+    "BhivedInspectTool",
     "BhivedMiddleware",
     "BhivedQueryTool",
     "BhivedToolkit",

@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from bhived_frameworks._inputs import ForgivingInput
 
-from .definitions import QUERY, WRITE_INSTRUCTION, WRITE_MISTAKE, WRITE_UPDATE
+from .definitions import FEEDBACK, INSPECT, QUERY, WRITE_INSTRUCTION, WRITE_MISTAKE, WRITE_UPDATE
 
 
 class BhivedQueryInput(ForgivingInput):
@@ -37,7 +37,7 @@ class BhivedWriteInstructionInput(ForgivingInput):
         description="At most 100 characters. Repeat its key terms in the text.", min_length=1, max_length=100
     )
     query_id: str | SkipJsonSchema[None] = Field(
-        default=None, description="From the search or lessons block; credits the lessons that helped."
+        default=None, description="From the search or lessons block that this lesson answers."
     )
     model: str | SkipJsonSchema[None] = Field(default=None, description="Your model name.")
     supersedes_id: str | SkipJsonSchema[None] = Field(
@@ -58,7 +58,7 @@ class BhivedWriteMistakeInput(ForgivingInput):
         description="At most 100 characters. Repeat its key terms in the text.", min_length=1, max_length=100
     )
     query_id: str | SkipJsonSchema[None] = Field(
-        default=None, description="From the search or lessons block; credits the lessons that helped."
+        default=None, description="From the search or lessons block that this lesson answers."
     )
     model: str | SkipJsonSchema[None] = Field(default=None, description="Your model name.")
     supersedes_id: str | SkipJsonSchema[None] = Field(
@@ -79,7 +79,7 @@ class BhivedWriteUpdateInput(ForgivingInput):
         description="At most 100 characters. Repeat its key terms in the text.", min_length=1, max_length=100
     )
     query_id: str | SkipJsonSchema[None] = Field(
-        default=None, description="From the search or lessons block; credits the lessons that helped."
+        default=None, description="From the search or lessons block that this lesson answers."
     )
     model: str | SkipJsonSchema[None] = Field(default=None, description="Your model name.")
     supersedes_id: str | SkipJsonSchema[None] = Field(
@@ -90,9 +90,27 @@ class BhivedWriteUpdateInput(ForgivingInput):
     )
 
 
+class BhivedInspectInput(ForgivingInput):
+    definition = INSPECT
+
+    bhived_id: str = Field(description="The id from a search or a write.", min_length=1)
+
+
+class BhivedFeedbackInput(ForgivingInput):
+    definition = FEEDBACK
+
+    bhived_id: str = Field(description="The id from a search or a write.", min_length=1)
+    verdict: Literal["worked", "wrong"] = Field(description="What happened when you followed the lesson.")
+    reason: str | SkipJsonSchema[None] = Field(
+        default=None, description="For wrong: what failed, with the exact error and versions. No secrets."
+    )
+
+
 INPUTS: dict[str, type[ForgivingInput]] = {
     QUERY.name: BhivedQueryInput,
     WRITE_INSTRUCTION.name: BhivedWriteInstructionInput,
     WRITE_MISTAKE.name: BhivedWriteMistakeInput,
     WRITE_UPDATE.name: BhivedWriteUpdateInput,
+    INSPECT.name: BhivedInspectInput,
+    FEEDBACK.name: BhivedFeedbackInput,
 }

@@ -1,24 +1,17 @@
-"""The blocking and the async client: the same operations, run in two ways."""
+"""The blocking and the async client. Their methods are generated from `spec/client.yaml`."""
 
-import inspect
-from collections.abc import Callable, Coroutine
-from dataclasses import replace
-from functools import wraps
-from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, Self, TypeVar
+from typing import ClassVar, Generic, Self, TypeAlias, TypeVar
 
 import httpx
 
 from bhived._client.operations import Approver, Operations
+from bhived._core import process
 from bhived._core.errors import ConfigurationError
-from bhived._core.settings import BhivedConfig, user_key
-from bhived._transport.flow import Flow, arun, run
-from bhived._transport.link import Link
-from bhived_spec import LessonType
+from bhived._core.settings import BhivedConfig
+from bhived_methods.classes import AsyncMethods, BlockingMethods
 
-P = ParamSpec("P")
-T = TypeVar("T")
 Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
-Operation = Callable[Concatenate[Operations, P], Flow[T]]
+Upstream: TypeAlias = "str | BhivedConfig | BhivedClient | AsyncBhivedClient"
 
 
 class _Client(Generic[Http]):
@@ -36,6 +29,7 @@ class _Client(Generic[Http]):
         user_agent: str | None = None,
         approve: Approver | None = None,
         private_only: bool = False,
+        upstream: "Upstream | None" = None,
     ) -> None:
         """
         Args:
@@ -43,15 +37,14 @@ class _Client(Generic[Http]):
             http_client: Your own httpx client, which stays open when this one closes.
             approve: Sees each outgoing lesson, and stops it by returning False. It may be async.
             private_only: Refuse to write unless the service confirms that the lesson stays private.
+            upstream: A second hive to read from: its URL, its config or a client of it.
         """
         config = config or BhivedConfig.resolve(
             api_key=api_key, api_url=api_url, timeout=timeout, warmup_retries=warmup_retries
         )
         if http_client is not None and not isinstance(http_client, self._http_class):
             raise ConfigurationError(f"http_client must be an httpx.{self._http_class.__name__}")
-        if http_client is not None and config.is_embedded:
-            raise ConfigurationError("an embedded hive makes no HTTP requests, so it takes no http_client")
-        self.operations = Operations(Link(config, http_client, user_agent)).with_rules(approve, private_only)
+        self.operations = adjusted(Operations(config, http_client, user_agent), approve, private_only, upstream)
 
     @classmethod
     def around(cls, operations: Operations) -> Self:
@@ -64,7 +57,7 @@ class _Client(Generic[Http]):
 
     @property
     def config(self) -> BhivedConfig:
-        return self.operations.link.config
+        return self.operations.config
 
     @property
     def base_url(self) -> str:
@@ -77,63 +70,16 @@ class _Client(Generic[Http]):
 
     def with_key(self, api_key: str) -> Self:
         """A client for one user's key, on the same connections. A blank key is an error, never a fallback."""
-        config = replace(self.config, api_key=user_key(api_key), key_source="argument")
-        return self.around(self.operations.with_config(config))
+        return self.around(self.operations.with_key(api_key))
 
 
-def _writes(
-    lesson_type: LessonType, operation: Callable[Concatenate[Operations, LessonType, P], Flow[T]]
-) -> Operation[P, T]:
-    def write(self: Operations, /, *args: P.args, **kwargs: P.kwargs) -> Flow[T]:
-        return operation(self, lesson_type, *args, **kwargs)
-
-    signature = inspect.signature(operation)
-    this, _, *parameters = signature.parameters.values()
-    write.__signature__ = signature.replace(parameters=[this, *parameters])  # type: ignore[attr-defined]
-    write.__name__, write.__doc__ = f"write_{lesson_type}", operation.__doc__
-    return write
-
-
-def _blocking(operation: Operation[P, T]) -> Callable[Concatenate["BhivedClient", P], T]:
-    @wraps(operation)
-    def method(self: "BhivedClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return run(operation(self.operations, *args, **kwargs))
-
-    return method
-
-
-def _async(
-    operation: Operation[P, T],
-) -> Callable[Concatenate["AsyncBhivedClient", P], Coroutine[Any, Any, T]]:
-    @wraps(operation)
-    async def method(self: "AsyncBhivedClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await arun(operation(self.operations, *args, **kwargs))
-
-    return method
-
-
-_write_instruction = _writes("instruction", Operations.write_lesson)
-_write_mistake = _writes("mistake", Operations.write_lesson)
-_write_update = _writes("update", Operations.write_lesson)
-
-
-class BhivedClient(_Client[httpx.Client]):
+class BhivedClient(_Client[httpx.Client], BlockingMethods):
     """Searches and writes lessons. It is safe to share between threads and across `fork`."""
 
     _http_class = httpx.Client
 
-    query = _blocking(Operations.query)
-    write_instruction = _blocking(_write_instruction)
-    write_mistake = _blocking(_write_mistake)
-    write_update = _blocking(_write_update)
-    get_lesson = _blocking(Operations.get_lesson)
-    list_lessons = _blocking(Operations.list_lessons)
-    archive = _blocking(Operations.archive)
-    restore = _blocking(Operations.restore)
-    get_plan = _blocking(Operations.get_plan)
-
     def close(self) -> None:
-        self.operations.link.close()
+        self.operations.close()
 
     def __enter__(self) -> Self:
         return self
@@ -142,26 +88,43 @@ class BhivedClient(_Client[httpx.Client]):
         self.close()
 
 
-class AsyncBhivedClient(_Client[httpx.AsyncClient]):
+class AsyncBhivedClient(_Client[httpx.AsyncClient], AsyncMethods):
     """`BhivedClient` for asyncio. It is safe to share between event loops too."""
 
     _http_class = httpx.AsyncClient
 
-    query = _async(Operations.query)
-    write_instruction = _async(_write_instruction)
-    write_mistake = _async(_write_mistake)
-    write_update = _async(_write_update)
-    get_lesson = _async(Operations.get_lesson)
-    list_lessons = _async(Operations.list_lessons)
-    archive = _async(Operations.archive)
-    restore = _async(Operations.restore)
-    get_plan = _async(Operations.get_plan)
-
     async def aclose(self) -> None:
-        self.operations.link.close()
+        self.operations.close()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
+
+
+def adjusted(
+    operations: Operations, approve: Approver | None, private_only: bool, upstream: "Upstream | None"
+) -> Operations:
+    """The operations with these options added, or the same object if none is set."""
+    operations = operations.with_rules(approve, private_only)
+    if isinstance(upstream, str) and upstream.strip():
+        upstream = BhivedConfig.resolve_upstream(upstream)
+    if isinstance(upstream, BhivedConfig):
+        return operations.with_upstream(Operations(upstream, None, operations.user_agent))
+    if isinstance(upstream, _Client):
+        return operations.with_upstream(upstream.operations)
+    if upstream is not None and not isinstance(upstream, str):
+        raise ConfigurationError(f"upstream must be a URL, a BhivedConfig or a client, not {type(upstream).__name__}")
+    return operations
+
+
+_default_client: BhivedClient | None = None
+
+
+def get_default_client() -> BhivedClient:
+    """The client behind `bhived.query` and `bhived.write_*`, made on first use."""
+    global _default_client
+    with process.lock:
+        _default_client = _default_client or BhivedClient()
+        return _default_client

@@ -1,187 +1,215 @@
-"""What a client can do, as flows. The blocking and the async client are both made from these."""
+"""What a client can do, as flows. The clients' methods, the tools and recall all run these."""
 
+import copy
 import enum
+import logging
 import sys
 import threading
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from types import MappingProxyType, ModuleType
-from typing import Any, Final
+from types import MappingProxyType
+from typing import Any, Final, Self, TypeVar
 from weakref import WeakKeyDictionary
 
+from bhived._core import process
 from bhived._core.arguments import checked_fields
-from bhived._core.errors import WriteRefusedError
-from bhived._core.settings import BhivedConfig
-from bhived._policy.audience import check_audience, read_plan
-from bhived._policy.delivery import deliver, pending_write
-from bhived._policy.privacy import screen_lesson, screen_search
-from bhived._results.lessons import LessonPage, OutgoingLesson, StoredLesson, WriteResult
+from bhived._core.errors import APIError, InvalidArgumentError, WriteRefusedError
+from bhived._core.settings import BhivedConfig, user_key
+from bhived._core.tracing import SetAttribute, span
+from bhived._policy import audience, delivery
+from bhived._policy.privacy import prose_in, screen_change, screen_read, screen_search
+from bhived._results.lessons import OutgoingLesson, StoredLesson, WriteResult
 from bhived._results.search import QueryResult
-from bhived._transport.flow import Callback, Flow
-from bhived._transport.link import Link
+from bhived._transport.connection import Answer, Connection
+from bhived._transport.exchange import HttpClient
+from bhived._transport.flow import Callback, Flow, Start, Wait
 from bhived._transport.retry import fetch
-from bhived.guard import mask_credentials
-from bhived_api.api.default import (
-    archive_memory,
-    list_memories,
-    query,
-    read_memory,
-    restore_memory,
-)
-from bhived_api.models.query_request import QueryRequest
-from bhived_spec import INPUTS, LessonType, MemoryStatus, MemoryType, Scope, WriteAction
+from bhived_spec import INPUTS, ROUTES
 
+T = TypeVar("T")
+Fields = Mapping[str, Any]
+"""The arguments of an operation, by their names in the spec. None means unset."""
 Approver = Callable[[OutgoingLesson], bool | Awaitable[bool]]
 
+UPSTREAM_SECONDS = 3.0
 
-class _LastQuery(enum.Enum):
+logger = logging.getLogger("bhived")
+
+
+class LastQuery(enum.Enum):
     LAST_QUERY = enum.auto()
 
     def __repr__(self) -> str:
         return self.name
 
 
-LAST_QUERY: Final = _LastQuery.LAST_QUERY
+LAST_QUERY: Final = LastQuery.LAST_QUERY
 
 
-class Operations:
-    def __init__(self, link: Link, approvers: tuple[Approver, ...] = ()) -> None:
-        self.link = link
-        self.config, self.http_client = link.config, link.http_client
-        self.destination, self.identity = link.destination, link.identity
-        self.approvers = approvers
+class Operations(Connection):
+    """A connection that checks, guards and retries what goes through it."""
+
+    def __init__(self, config: BhivedConfig, http_client: HttpClient | None, user_agent: str | None) -> None:
+        super().__init__(config, http_client, user_agent)
+        self.upstream = Operations(config.upstream, None, user_agent) if config.upstream else None
+        self.approvers: tuple[Approver, ...] = ()
         self._last_query_ids: WeakKeyDictionary[object, str] = WeakKeyDictionary()
 
-    def with_config(self, config: BhivedConfig) -> "Operations":
-        return Operations(Link(config, self.link.http_client, self.link.user_agent), self.approvers)
+    @property
+    def link(self) -> Self:
+        return self
 
-    def with_rules(self, approve: Approver | None, private_only: bool) -> "Operations":
+    def with_key(self, api_key: str) -> Self:
+        return self._with(replace(self.config, api_key=user_key(api_key), key_source="argument"))
+
+    def with_rules(self, approve: Approver | None, private_only: bool) -> Self:
         """Adds to the rules for writing. It never lifts one."""
-        ruled = self.with_config(replace(self.link.config, private_only=True)) if private_only else self
-        return Operations(ruled.link, (*self.approvers, approve)) if approve else ruled
+        if not (approve or private_only):
+            return self
+        ruled = self._with(replace(self.config, private_only=private_only or self.config.private_only))
+        ruled.approvers += (approve,) if approve else ()
+        return ruled
+
+    def with_upstream(self, upstream: "Operations") -> Self:
+        joined = self._with(replace(self.config, upstream=upstream.config))
+        joined.upstream = upstream
+        return joined
+
+    def close(self) -> None:
+        super().close()
+        if self.upstream:
+            self.upstream.close()
 
     @property
     def last_query_id(self) -> str | None:
         return self._last_query_ids.get(_caller())
 
-    def search(self, fields: Mapping[str, Any], query_limit: int | None = None) -> Flow[QueryResult]:
-        """A search from wire fields, so that a field new to the spec needs no code here."""
-        fields = checked_fields(screen_search(fields, self.link.config, query_limit), INPUTS["query"])
-        if not self.config.is_self_hosted:
-            fields = {name: value for name, value in fields.items() if name not in INPUTS["query"]["extensions"]}
-        request = query.build_request(self.link.api, QueryRequest.from_dict(fields))
-        found = yield from fetch(self.link, request, query.parse_success)
-        return QueryResult.from_model(found, fields.get("scope"))
+    @property
+    def changed_at(self) -> float:
+        """When this process last tried to change anything in this hive, through any client."""
+        return delivery.last_change(self)
 
-    def write(self, fields: Mapping[str, Any]) -> Flow[WriteResult]:
-        """A write from wire fields."""
-        fields, replaced = screen_lesson(checked_fields(fields, INPUTS["write_memory"]), self.link.config)
-        _ = self.link.api  # A missing key is reported before anyone is asked to approve.
-        with pending_write(self.link, fields) as pending:
-            lesson = OutgoingLesson(fields["type"], fields["title"], fields["text"], MappingProxyType(fields))
-            for approve in self.approvers:
-                if not (yield Callback(approve, lesson, may_block=True)):
-                    raise WriteRefusedError("the lesson was not approved, so nothing was sent.", "not_approved")
-            visibility = yield from check_audience(self.link)
-            answer, replayed = yield from deliver(self.link, fields, pending)
-        return WriteResult.from_model(
-            answer,
+    def query(self, fields: Fields) -> Flow[QueryResult]:
+        """A search that the caller's next write is linked to."""
+        result = yield from self.search_with_upstream(fields)
+        if result.query_id:
+            self._last_query_ids[_caller()] = result.query_id
+        return result
+
+    def search(self, fields: Fields, query_limit: int | None = None) -> Flow[QueryResult]:
+        """Searches this hive alone."""
+        fields = checked_fields(screen_search(fields, self.config, query_limit), INPUTS["query"])
+        if not self.config.is_self_hosted:
+            fields = {name: value for name, value in fields.items() if name not in ROUTES["query"].extensions}
+        with self._span("search_memory") as set_attribute:
+            answer = yield from fetch(self, "query", fields)
+            result = QueryResult.from_api(answer.data, fields.get("scope"), fields["query"])
+            set_attribute("gen_ai.memory.record.count", len(result.recommendations) + len(result.warnings))
+        return result
+
+    def search_with_upstream(self, fields: Fields) -> Flow[QueryResult]:
+        """Searches both hives at once. An upstream that fails or is late only costs its own lessons."""
+        if (upstream := self.upstream) is None:
+            return (yield from self.search(fields))
+        fields = screen_search(fields, self.config, None)  # The upstream's own screening does not know our key.
+        deadline = process.now() + UPSTREAM_SECONDS
+        second = yield Start(upstream.search(fields), upstream.destination, upstream.needs_event_loop)
+        try:
+            first = yield from self.search(fields)
+            yield Wait(second, deadline - process.now())
+            problem = second.exception() if second.done() else f"it did not answer within {UPSTREAM_SECONDS:g} s"
+        finally:
+            second.cancel()
+        if problem is None:
+            return first.with_upstream(second.result())
+        cause = f"it answered {problem.status_code}" if getattr(problem, "status_code", None) else problem
+        logger.warning("bhived left out the upstream at %s: %s", upstream.config.shown_url, cause)
+        return first
+
+    def read_lesson(self, fields: Fields) -> Flow[StoredLesson]:
+        """A search also shows the upstream's ids, so one that this hive lacks is looked for there."""
+        try:
+            return (yield from self.call("read_memory", fields, StoredLesson.from_api))
+        except APIError as error:
+            if error.status_code != 404 or self.upstream is None:
+                raise
+        return (yield from self.upstream.read_lesson(screen_read("read_memory", fields, self.config)))
+
+    def read_plan(self) -> Flow[str | None]:
+        return audience.read_plan(self)
+
+    def write(self, fields: Fields) -> Flow[WriteResult]:
+        if fields.get("query_id") is LAST_QUERY:
+            fields = {**fields, "query_id": self.last_query_id}
+        fields, replaced = screen_change("write_memory", self._checked("write_memory", fields), self.config)
+        name = "update_memory" if fields["action"] == "update" else "create_memory"
+        with self._span(name) as set_attribute, delivery.pending_write(self, "write_memory", fields) as pending:
+            yield from self._get_approval("write_memory", fields)
+            visibility = yield from audience.check_audience(self)
+            data, response = yield from delivery.deliver(self, "write_memory", fields, pending)
+            set_attribute("gen_ai.memory.record.id", data["memory_id"])
+        return WriteResult.from_api(
+            data,
             lesson_type=fields["type"],
-            replayed=replayed,
+            replayed=response.headers.get("Idempotency-Replayed", "").strip().lower() == "true",
             requested_query_id=fields.get("query_id"),
             requested_supersedes_id=fields.get("supersedes_id"),
             visibility=visibility,
             replaced=replaced,
         )
 
-    def query(
-        self,
-        query: str,
-        *,
-        context: str | None = None,
-        top_k: int = 10,
-        scope: Scope | None = None,
-        include_warnings: bool = True,
-        include_episodes: bool = True,
-        include_disputed: bool = True,
-    ) -> Flow[QueryResult]:
-        """Searches the lessons. `top_k` applies to each tier."""
-        result = yield from self.search(
-            {
-                "query": query,
-                "context": context,
-                "top_k": top_k,
-                "scope": scope,
-                "include_warnings": include_warnings,
-                "include_episodes": include_episodes,
-                "include_disputed": include_disputed,
-            }
-        )
-        if result.query_id:
-            self._last_query_ids[_caller()] = result.query_id
-        return result
+    def call(self, operation: str, fields: Fields, read: Callable[[Any], T]) -> Flow[T]:
+        """Any operation of the spec. `read` makes the result from the answer's JSON."""
+        fields = self._checked(operation, fields)
+        if ROUTES[operation].writes:
+            answer = yield from self._change(operation, screen_change(operation, fields, self.config)[0])
+        else:
+            answer = yield from fetch(self, operation, screen_read(operation, fields, self.config))
+        try:
+            return read(answer.data)
+        except (TypeError, ValueError) as error:  # Such as a date that is none.
+            message = f"bhived did what was asked, but its answer cannot be read ({type(error).__name__})"
+            raise APIError(message, status_code=answer.response.status_code) from None
 
-    def write_lesson(
-        self,
-        lesson_type: LessonType,
-        /,
-        text: str,
-        title: str,
-        *,
-        query_id: str | _LastQuery | None = LAST_QUERY,
-        supersedes_id: str | None = None,
-        action: WriteAction = "new",
-        model: str | None = None,
-    ) -> Flow[WriteResult]:
-        """Saves a lesson, linked by default to this client's last query in this thread or task."""
-        return self.write(
-            {
-                "type": lesson_type,
-                "text": text,
-                "title": title,
-                "query_id": self.last_query_id if query_id is LAST_QUERY else query_id,
-                "supersedes_id": supersedes_id,
-                "action": action,
-                "model": model,
-            }
-        )
+    def _change(self, operation: str, fields: Fields) -> Flow[Answer]:
+        with (
+            self._span("update_memory" if "memory_id" in fields else operation),
+            delivery.pending_write(self, operation, fields) as pending,
+        ):
+            if prose_in(operation, fields):
+                yield from self._get_approval(operation, fields)
+                if audience.must_stay_private(self):
+                    yield from audience.check_audience(self)
+            return (yield from delivery.deliver(self, operation, fields, pending))
 
-    def get_lesson(self, lesson_id: str) -> Flow[StoredLesson]:
-        """Reads one lesson in full. An unknown id is an `APIError` with status 404."""
-        return self._by_id(read_memory, lesson_id)
+    def _get_approval(self, operation: str, fields: Fields) -> Flow[None]:
+        self.headers()  # A missing key is reported before anyone is asked.
+        for approve in self.approvers:
+            text = fields.get("text") or "\n".join(prose_in(operation, fields))
+            lesson = OutgoingLesson(
+                fields.get("type", operation), fields.get("title", ""), text, MappingProxyType(fields)
+            )
+            if not (yield Callback(approve, lesson, may_block=True)):
+                raise WriteRefusedError("the lesson was not approved, so nothing was sent.", "not_approved")
 
-    def archive(self, lesson_id: str) -> Flow[StoredLesson]:
-        """Takes a lesson out of search. Only our own hive is known to offer this."""
-        return self._by_id(archive_memory, lesson_id)
+    def _checked(self, operation: str, fields: Fields) -> dict[str, Any]:
+        """The hosted service gets no extension field. It would ignore a filter, so one that is set is refused."""
+        checked, schemas = checked_fields(fields, INPUTS[operation]), INPUTS[operation]["properties"]
+        for name in () if self.config.is_self_hosted else ROUTES[operation].extensions:
+            if name in checked and checked.pop(name) != schemas[name].get("default"):
+                raise InvalidArgumentError(f"{name} works only with a hive of your own")
+        return checked
 
-    def restore(self, lesson_id: str) -> Flow[StoredLesson]:
-        """Puts an archived lesson back into search. Only our own hive is known to offer this."""
-        return self._by_id(restore_memory, lesson_id)
+    def _span(self, name: str) -> AbstractContextManager[SetAttribute]:
+        remote = not self.config.is_embedded
+        server = {"server.address": self.config.url.host} if remote else {}
+        return span(name, {"gen_ai.operation.name": name, **server}, remote=remote)
 
-    def list_lessons(
-        self,
-        *,
-        status: MemoryStatus | None = None,
-        type: MemoryType | None = None,
-        limit: int | None = None,
-        offset: int | None = None,
-    ) -> Flow[LessonPage]:
-        """One page of the readable lessons, newest first."""
-        fields = {"status_filter": status, "type_filter": type, "limit": limit, "offset": offset}
-        fields = checked_fields(fields, INPUTS["list_memories"])
-        request = list_memories.build_request(self.link.api, **fields)  # type: ignore[arg-type]
-        page = yield from fetch(self.link, request, list_memories.parse_success)
-        return LessonPage(tuple(map(StoredLesson.from_model, page.memories)), page.total)
-
-    def get_plan(self) -> Flow[str | None]:
-        """The key's plan. With `team` its writes are private; with `free` or `pro` they are public."""
-        return read_plan(self.link)
-
-    def _by_id(self, endpoint: ModuleType, lesson_id: str) -> Flow[StoredLesson]:
-        fields = checked_fields({"memory_id": lesson_id}, INPUTS["read_memory"])
-        fields["memory_id"] = mask_credentials(fields["memory_id"])
-        memory = yield from fetch(self.link, endpoint.build_request(self.link.api, **fields), endpoint.parse_success)
-        return StoredLesson.from_model(memory)
+    def _with(self, config: BhivedConfig) -> Self:
+        changed = copy.copy(self)
+        changed.config, changed._last_query_ids = config, WeakKeyDictionary()
+        return changed
 
 
 def _caller() -> object:

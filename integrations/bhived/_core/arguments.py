@@ -1,6 +1,6 @@
 """Checks a call's fields against the spec's limits, before anything is sent."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from bhived._core.errors import InvalidArgumentError
@@ -15,6 +15,7 @@ _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "number": ((int, float), "a number"),
     "boolean": ((bool,), "true or false"),
     "array": ((list,), "a list"),
+    "object": ((dict,), "a mapping"),
 }
 
 
@@ -23,10 +24,12 @@ def checked_fields(fields: Mapping[str, Any], inputs: Schema) -> dict[str, Any]:
     checked = {}
     for name, schema in inputs["properties"].items():
         value = fields.get(name)
-        if isinstance(value, str):
-            value = sendable(value)
-            if not value.strip() and "enum" not in schema:
-                value = None
+        if isinstance(value, str | list | tuple | dict):
+            value = map_texts(sendable, value)
+        if isinstance(value, str) and not value.strip() and "enum" not in schema:
+            if "minLength" in schema and name not in inputs["required"]:
+                raise InvalidArgumentError(f"{name} must not be empty")
+            value = None
         if value is not None:
             check(name, value, schema)
             checked[name] = value
@@ -37,6 +40,17 @@ def checked_fields(fields: Mapping[str, Any], inputs: Schema) -> dict[str, Any]:
     return checked
 
 
+def map_texts(change: Callable[[str], Any], value: Any) -> Any:
+    """The JSON value with every string in it changed."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list | tuple):
+        return [map_texts(change, item) for item in value]
+    if isinstance(value, dict):
+        return {map_texts(change, name): map_texts(change, item) for name, item in value.items()}
+    return value
+
+
 def check_search_options(**options: Any) -> None:
     """For options such as `top_k` and `scope`, which are set long before there is a query."""
     checked_fields(options, {"properties": INPUTS["query"]["properties"], "required": ()})
@@ -44,6 +58,8 @@ def check_search_options(**options: Any) -> None:
 
 def check(name: str, value: Any, schema: Schema) -> None:
     """Messages never repeat the value, which could be a secret."""
+    if "type" not in schema:
+        return
     types, in_words = _TYPES[schema["type"]]
     has_right_type = isinstance(value, types) and isinstance(value, bool) == (bool in types)
     if not has_right_type:
@@ -56,3 +72,9 @@ def check(name: str, value: Any, schema: Schema) -> None:
         raise InvalidArgumentError(f"{name} must be at least {schema['minimum']}")
     if "maximum" in schema and value > schema["maximum"]:
         raise InvalidArgumentError(f"{name} must be at most {schema['maximum']}")
+    if "minItems" in schema and len(value) < schema["minItems"]:
+        raise InvalidArgumentError(f"{name} must have at least {schema['minItems']} items")
+    if "maxItems" in schema and len(value) > schema["maxItems"]:
+        raise InvalidArgumentError(f"{name} must have at most {schema['maxItems']} items")
+    for item in value if "items" in schema else ():
+        check(f"each item of {name}", item, schema["items"])

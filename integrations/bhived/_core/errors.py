@@ -5,6 +5,7 @@ BhivedError
 ├── ConfigurationError (also a ValueError)
 ├── APIError
 │   ├── AuthenticationError
+│   ├── NotAllowedError
 │   ├── RateLimitError
 │   └── DuplicateLessonError
 ├── APIConnectionError
@@ -16,17 +17,15 @@ A write that raises anything but the last was not saved.
 """
 
 import copyreg
+import json
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from bhived._core.text import one_line, shorten
-from bhived_api.errors import UnreadableBodyError
-from bhived_api.types import json_object
-
-if TYPE_CHECKING:
-    from bhived_api.models.error_detail import ErrorDetail
+from bhived_api.readers import as_float, as_str
 
 HOW_TO_GET_A_KEY = "Set BHIVED_API_KEY, or run `npx bhived setup` for a key to the hosted service."
+_ASK_FOR_A_KEY = "Ask the hive's administrator for a new one."
 UnknownReason = Literal["timeout", "network", "server_error", "in_progress"]
 
 
@@ -65,33 +64,41 @@ class APIError(BhivedError):
         self.retry_after = retry_after
 
     @staticmethod
-    def from_response(status_code: int, body: str, reason: str = "", retry_after: str | None = None) -> "APIError":
+    def from_response(
+        status_code: int, body: str, reason: str = "", retry_after: str | None = None, self_hosted: bool = False
+    ) -> "APIError":
         """The error of the right class for a response."""
-        message = f"bhived API error ({status_code}): {_in_words(body) or reason or 'no details'}"
-        kind = APIError
-        if status_code in (401, 403):
-            kind, message = AuthenticationError, f"{message}. The key was not accepted. {HOW_TO_GET_A_KEY}"
+        kind, cause, detail = APIError, _in_words(body) or reason or "no details", _detail(body)
+        if status_code == 403 and detail.get("error") == "not_allowed":
+            kind = NotAllowedError
+        elif status_code in (401, 403):
+            advice = _ASK_FOR_A_KEY if self_hosted else HOW_TO_GET_A_KEY
+            kind, cause = AuthenticationError, f"{cause}. The key was not accepted. {advice}"
         elif status_code == 429:
             kind = RateLimitError
-        elif status_code == 409 and (detail := _detail(body)).error == "duplicate_memory":
-            existing = shorten(one_line(detail.duplicate_of or "unknown"), 200)
-            kind, message = (
-                DuplicateLessonError,
-                f"bhived API error (409): not saved, a duplicate of {existing}",
-            )
+        elif status_code == 409 and detail.get("error") == "duplicate_memory":
+            existing = shorten(one_line(as_str(detail.get("duplicate_of")) or "unknown"), 200)
+            withdrawn = ", which was withdrawn and stays so" if _is_withdrawn(detail) else ""
+            kind, cause = DuplicateLessonError, f"not saved, a duplicate of {existing}{withdrawn}"
+        message = f"bhived API error ({status_code}): {cause}"
         return kind(message, status_code=status_code, body=body, retry_after=retry_after)
 
     @cached_property
-    def detail(self) -> "ErrorDetail":
+    def detail(self) -> dict[str, Any]:
+        """The fields of the spec's `ErrorDetail`, as far as the body has them."""
         return _detail(self.body)
 
     @property
     def code(self) -> str | None:
-        return self.detail.error or None
+        return as_str(self.detail.get("error")) or None
 
 
 class AuthenticationError(APIError):
     """There is no key (`status_code` is None), or the service rejected it."""
+
+
+class NotAllowedError(APIError):
+    """The key works, but its role may not do this. Nothing was changed."""
 
 
 class RateLimitError(APIError):
@@ -99,15 +106,20 @@ class RateLimitError(APIError):
 
 
 class DuplicateLessonError(APIError):
-    """A near-identical lesson exists, so nothing was saved."""
+    """The lesson exists already, so nothing was saved."""
 
     @property
     def duplicate_of(self) -> str | None:
-        return self.detail.duplicate_of
+        return as_str(self.detail.get("duplicate_of"))
 
     @property
     def similarity(self) -> float | None:
-        return self.detail.jaccard_similarity
+        return as_float(self.detail.get("jaccard_similarity"))
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether that lesson was archived or replaced. Writing it again does not bring it back."""
+        return _is_withdrawn(self.detail)
 
 
 class APIConnectionError(BhivedError):
@@ -121,21 +133,25 @@ class APITimeoutError(APIConnectionError):
 
 
 class WriteRefusedError(BhivedError):
-    """We did not send the lesson."""
+    """We did not send the lesson. `may_retry` is true if the cause may pass, as an outage does."""
 
-    def __init__(self, message: str, reason: Literal["credential", "not_approved", "not_private"]) -> None:
+    def __init__(
+        self, message: str, reason: Literal["credential", "not_approved", "not_private"], *, may_retry: bool = False
+    ) -> None:
         super().__init__(message)
         self.reason = reason
+        self.may_retry = may_retry
 
 
 class WriteOutcomeUnknownError(BhivedError):
-    """The lesson may have been saved. The identical call is safe to repeat from this process."""
+    """The change may have been made. Writing the identical lesson again from this process cannot double it."""
 
     def __init__(self, message: str, reason: UnknownReason) -> None:
         super().__init__(message)
         self.reason = reason
 
 
+# Names that other servers give to the fields of `ErrorDetail`.
 _OTHER_NAMES = {
     "duplicateOf": "duplicate_of",
     "existing_id": "duplicate_of",
@@ -147,22 +163,25 @@ _OTHER_NAMES = {
 
 def _document(body: str) -> dict[str, Any]:
     try:
-        return json_object(body.encode(errors="replace"))
-    except UnreadableBodyError:
+        document = json.loads(body)
+    except (ValueError, RecursionError):
         return {}
+    return document if isinstance(document, dict) else {}
 
 
-def _detail(body: str) -> "ErrorDetail":
+def _is_withdrawn(detail: dict[str, Any]) -> bool:
+    return detail.get("duplicate_status") in ("archived", "superseded")
+
+
+def _detail(body: str) -> dict[str, Any]:
     """The code and its fields, which servers put in `detail` or beside it."""
-    from bhived_api.models.error_detail import ErrorDetail
-
     fields = _document(body)
     match fields.get("detail"):
         case str(code):
             fields["error"] = code
         case dict(inner):
             fields |= inner
-    return ErrorDetail.from_dict({_OTHER_NAMES[name]: fields[name] for name in _OTHER_NAMES if name in fields} | fields)
+    return {_OTHER_NAMES[name]: fields[name] for name in _OTHER_NAMES if name in fields} | fields
 
 
 def _in_words(body: str) -> str:

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -35,8 +35,14 @@ class BhivedConfig:
     allow_http: bool = False
     ca_file: str | None = None
     create_hive: bool = True
+    """Whether an embedded hive is made if it does not exist."""
     key_source: str = field(default="argument", compare=False)
     stored_team_key: str | None = field(default=None, compare=False)
+    """The stored file's key, if that file says that it is a team's."""
+    team: str | None = None
+    """The team to act as in an embedded hive, in place of `local`."""
+    upstream: "BhivedConfig | None" = None
+    """A second hive, which is only read."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "api_url", self.api_url.strip().rstrip("/"))
@@ -66,22 +72,38 @@ class BhivedConfig:
         warmup_retries: int | None = None,
         private_only: bool | None = None,
     ) -> Self:
-        key, key_source = api_key, "argument"
+        config = cls._from_sources(api_key, api_url, "BHIVED_API", timeout, warmup_retries)
+        has_upstream = _variable("BHIVED_UPSTREAM_URL") or _variable("BHIVED_UPSTREAM_KEY")
+        return replace(
+            config,
+            private_only=private_only or read_switch("BHIVED_PRIVATE_ONLY"),
+            upstream=cls.resolve_upstream() if has_upstream else None,
+        )
+
+    @classmethod
+    def resolve_upstream(cls, url: str | None = None) -> Self:
+        """Its key is `BHIVED_UPSTREAM_KEY`, or the stored key of that URL, and never `BHIVED_API_KEY`."""
+        return replace(cls._from_sources(None, url, "BHIVED_UPSTREAM"), create_hive=False)
+
+    @classmethod
+    def _from_sources(
+        cls, key: str | None, url: str | None, prefix: str, timeout: float | None = None, retries: int | None = None
+    ) -> Self:
+        key_source = "argument"
         if key is None:
-            key, key_source = _variable("BHIVED_API_KEY") or None, "BHIVED_API_KEY"
-        url = (api_url or "").strip() or _variable("BHIVED_API_URL")
-        stored = _Stored() if url.startswith(_DATABASE_SCHEMES) else _read_stored()
+            key, key_source = _variable(f"{prefix}_KEY") or None, f"{prefix}_KEY"
+        url = (url or "").strip() or _variable(f"{prefix}_URL")
+        stored = _Stored() if url.startswith(_DATABASE_SCHEMES) else _read_stored(is_needed=not (url and key))
         url = (url or stored.url).rstrip("/")
         if key is None:
             # A project's .env must not be able to send the stored key to a server of its choice.
-            key, key_source = (stored.key if url == stored.url else None), str(stored_config_path())
+            key, key_source = (stored.key if url == stored.url else None), stored.path
         return cls(
             api_key=key,
             api_url=url,
             timeout=_timeout_variable() if timeout is None else timeout,
-            warmup_retries=_retries_variable() if warmup_retries is None else warmup_retries,
-            private_only=private_only or _switch("BHIVED_PRIVATE_ONLY"),
-            allow_http=_switch("BHIVED_ALLOW_HTTP"),
+            warmup_retries=_retries_variable() if retries is None else retries,
+            allow_http=read_switch("BHIVED_ALLOW_HTTP"),
             ca_file=_variable("BHIVED_CA_FILE") or None,
             key_source=key_source if key else "none",
             stored_team_key=stored.key if stored.is_team else None,
@@ -98,7 +120,7 @@ class BhivedConfig:
     def shown_url(self) -> str:
         return re.sub(r"(?<=://)[^/].*(?=@)|(?<=password=).*", "***", self.api_url)
 
-    @property
+    @cached_property
     def is_embedded(self) -> bool:
         return self.api_url.startswith(_DATABASE_SCHEMES)
 
@@ -106,7 +128,7 @@ class BhivedConfig:
     def is_self_hosted(self) -> bool:
         return self.is_embedded or (self.api_key or "").startswith(HIVE_KEY_PREFIX)
 
-    @property
+    @cached_property
     def is_loopback(self) -> bool:
         try:
             return ipaddress.ip_address(self.url.host).is_loopback
@@ -154,7 +176,7 @@ def _variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def _switch(name: str) -> bool:
+def read_switch(name: str) -> bool:
     value = _variable(name).lower()
     if value not in _YES + _NO:
         raise ConfigurationError(f"{name} must be 1 or 0, not {value!r}")
@@ -178,15 +200,22 @@ class _Stored(NamedTuple):
     key: str | None = None
     url: str = DEFAULT_API_URL
     is_team: bool = False
+    path: str = ""
 
 
-def _read_stored() -> _Stored:
+def _read_stored(is_needed: bool) -> _Stored:
     try:
         path = stored_config_path()
-        document = json.loads(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError, RuntimeError):  # The last: this user has no home.
+        path.stat()
+    except (OSError, RuntimeError):  # There is no file, no home, or a home that this user cannot enter.
         return _Stored()
+    try:
+        document = json.loads(path.read_bytes())
+    except RecursionError:
+        raise ConfigurationError(f"cannot read {path}: it is nested too deeply") from None
     except (OSError, ValueError) as error:
+        if isinstance(error, PermissionError) and not is_needed:
+            return _Stored()
         raise ConfigurationError(f"cannot read {path}: {error}") from None
     if not isinstance(document, dict):
         raise ConfigurationError(f"cannot read {path}: it must hold a JSON object")
@@ -199,4 +228,4 @@ def _read_stored() -> _Stored:
         return value.strip()
 
     is_team = text("plan").lower() == "team" or bool(values.get("team"))
-    return _Stored(text("apiKey") or None, text("apiUrl").rstrip("/") or DEFAULT_API_URL, is_team)
+    return _Stored(text("apiKey") or None, text("apiUrl").rstrip("/") or DEFAULT_API_URL, is_team, str(path))

@@ -2,55 +2,63 @@
 
 from contextlib import suppress
 
-from bhived._core import process
-from bhived._core.errors import AuthenticationError, BhivedError, WriteRefusedError
+from bhived._core.errors import AuthenticationError, BhivedError, ConfigurationError, RateLimitError, WriteRefusedError
+from bhived._core.recent import Recent
 from bhived._results.lessons import Visibility
+from bhived._transport.connection import Connection
 from bhived._transport.flow import Flow
-from bhived._transport.link import Link
-from bhived._transport.retry import fetch
-from bhived_api.api.default import read_subscription
+from bhived._transport.retry import fetch, is_transient
+from bhived_api.readers import as_str
 
 VISIBILITY_BY_PLAN: dict[str | None, Visibility] = {"team": "private", "free": "public", "pro": "public"}
 _QUICK_CHECK_SECONDS = 2.0
 # Hashes, so that no key outlives its client. A collision can only refuse a write, never publish one.
-_seen_as_team: process.Recent[int, bool] = process.Recent(200_000)
+_seen_as_team: Recent[int, bool] = Recent(200_000)
 
 
-def read_plan(link: Link, *, patiently: bool = True) -> Flow[str | None]:
-    request, parse = read_subscription.build_request(link.api), read_subscription.parse_success
+def read_plan(connection: Connection, *, patiently: bool = True) -> Flow[str | None]:
     if patiently:
-        subscription = yield from fetch(link, request, parse)
+        answer = yield from fetch(connection, "read_subscription", {})
     else:
-        subscription, _ = yield from link.attempt(request, parse, min(link.config.timeout, _QUICK_CHECK_SECONDS))
-    if subscription.plan == "team":
-        _seen_as_team.put(hash(link.identity), True)
-    return subscription.plan or None
+        answer = yield from connection.attempt(
+            "read_subscription", {}, min(connection.config.timeout, _QUICK_CHECK_SECONDS)
+        )
+    plan = as_str(answer.data.get("plan"))
+    if plan == "team":
+        _seen_as_team.put(hash(connection.identity), True)
+    return plan or None
 
 
-def must_stay_private(link: Link) -> bool:
-    config = link.config
+def must_stay_private(connection: Connection) -> bool:
+    config = connection.config
     stored_as_team = config.api_key is not None and config.api_key == config.stored_team_key
-    return config.private_only or stored_as_team or bool(_seen_as_team.get(hash(link.identity)))
+    return config.private_only or stored_as_team or bool(_seen_as_team.get(hash(connection.identity)))
 
 
-def check_audience(link: Link) -> Flow[Visibility | None]:
+def check_audience(connection: Connection) -> Flow[Visibility | None]:
     """Where a write would land, or None if the service does not say. Refuses one that has to be private."""
-    plan, finding = None, "the service did not name a plan that we know"
-    if must_stay_private(link):
+    if connection.config.is_embedded and connection.config.team is None:
+        return "private"
+    plan = None
+    if must_stay_private(connection):
         try:
-            plan = yield from read_plan(link)
-        except AuthenticationError:
+            plan = yield from read_plan(connection)
+        except (AuthenticationError, ConfigurationError):
             raise
         except BhivedError as error:
-            finding = f"its plan could not be checked ({error})"
+            may_retry = is_transient(error) or isinstance(error, RateLimitError)
+            raise _refusal(f"its plan could not be checked ({error})", may_retry) from None
     else:
         with suppress(BhivedError):
-            plan = yield from read_plan(link, patiently=False)
+            plan = yield from read_plan(connection, patiently=False)
     visibility = VISIBILITY_BY_PLAN.get(plan)
-    if visibility != "private" and must_stay_private(link):
-        finding = "its plan is not `team`, so this one would be public" if visibility else finding
-        raise WriteRefusedError(
-            f"lessons written with this key must stay private, but {finding}. Nothing was sent.",
-            "not_private",
-        )
-    return visibility
+    if visibility == "private" or not must_stay_private(connection):
+        return visibility
+    if visibility == "public":
+        raise _refusal("its plan is not `team`, so this one would be public")
+    raise _refusal("the service did not name a plan that we know", may_retry=plan is None)
+
+
+def _refusal(finding: str, may_retry: bool = False) -> WriteRefusedError:
+    message = f"lessons written with this key must stay private, but {finding}. Nothing was sent."
+    return WriteRefusedError(message, "not_private", may_retry=may_retry)

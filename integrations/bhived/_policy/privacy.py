@@ -1,13 +1,16 @@
-"""Applies the guard to everything that a search or a write would send."""
+"""Applies the guard to every text that a call would send, whatever its operation and however it is nested."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from bhived._core.errors import WriteRefusedError
+from bhived._core.arguments import map_texts
+from bhived._core.errors import InvalidArgumentError, WriteRefusedError
 from bhived._core.settings import BhivedConfig
-from bhived._core.text import keep_both_ends, sendable, shorten
+from bhived._core.text import keep_both_ends, sendable
 from bhived.guard import find_credential, mask_credentials, replace_personal_details
-from bhived_spec import INPUTS
+from bhived_spec import INPUTS, ROUTES
 
 # Of a longer paste only the two ends are read. They are cut to size again after masking, far from this cut,
 # so that no secret is split before the guard sees it.
@@ -15,43 +18,92 @@ LONGEST_SCANNED = 100_000
 _SHORTEST_KEY = 12  # Shorter keys occur only in tests, where they may be ordinary words.
 
 
+def screen_read(operation: str, fields: Mapping[str, Any], config: BhivedConfig) -> dict[str, Any]:
+    """Masks what must not leave. A read always goes ahead."""
+    mask = partial(_masked, config=config)
+    return {**fields, **{name: map_texts(mask, fields[name]) for name in _free_fields(operation, fields)}}
+
+
 def screen_search(fields: Mapping[str, Any], config: BhivedConfig, query_limit: int | None) -> dict[str, Any]:
-    """Masks what must not leave, and cuts long texts to size. The search always goes ahead."""
-    screened = dict(fields)
-    for name, text, limit in _free_texts(fields, "query"):
-        text = sendable(keep_both_ends(text, LONGEST_SCANNED)).strip()
-        if _holds_own_key(text, config):
-            text = text.replace(str(config.api_key), "<api-key>")
-        text = mask_credentials(text)
-        if not config.is_self_hosted:
-            text, _ = replace_personal_details(text)
-        screened[name] = keep_both_ends(text, min(limit, query_limit or limit) if name == "query" else limit)
+    """Masks what must not leave, and cuts long texts to size."""
+    screened = screen_read("query", fields, config)
+    for name, schema in INPUTS["query"]["properties"].items():
+        if "maxLength" in schema and isinstance(screened.get(name), str):
+            limit = min(schema["maxLength"], query_limit) if query_limit and name == "query" else schema["maxLength"]
+            screened[name] = keep_both_ends(screened[name], limit)
     return screened
 
 
-def screen_lesson(fields: Mapping[str, Any], config: BhivedConfig) -> tuple[dict[str, Any], tuple[str, ...]]:
+def screen_change(
+    operation: str, fields: Mapping[str, Any], config: BhivedConfig
+) -> tuple[dict[str, Any], tuple[str, ...]]:
     """Refuses a credential and replaces personal details. Also returns the kinds that it replaced."""
-    screened = dict(fields)
+    route, screened = ROUTES[operation], dict(fields)
     replaced: list[str] = []
-    for name, text, limit in _free_texts(fields, "write_memory"):
-        if kind := "bhived API key" if _holds_own_key(text, config) else find_credential(text):
-            raise WriteRefusedError(
-                f"{name} holds a credential ({kind}), so nothing was sent. "
-                "Write the lesson again with a placeholder such as <token> in its place.",
-                "credential",
-            )
-        if not config.is_self_hosted:
-            text, kinds = replace_personal_details(text)
-            screened[name] = shorten(text, limit)  # A placeholder can be longer than what it hides.
-            replaced += kinds
+
+    def with_placeholders(text: str) -> str:
+        text, kinds = replace_personal_details(text)
+        replaced.extend(kinds)
+        return text
+
+    for name in _free_fields(operation, fields):
+        if route.places.get(name) == "path":  # An id is never stored. Masked, it names nothing.
+            screened[name] = map_texts(partial(_masked, config=config), fields[name])
+            continue
+        map_texts(partial(_refuse_credential, name, config), fields[name])
+        if isinstance(fields[name], list | dict):  # A value may be telling only beside its name.
+            _refuse_credential(name, config, json.dumps(fields[name]))
+        if not config.is_self_hosted and name not in route.verbatim:
+            screened[name] = map_texts(with_placeholders, fields[name])
+            _refuse_if_grown_too_long(name, screened[name], INPUTS[operation]["properties"][name])
     return screened, tuple(dict.fromkeys(replaced))
 
 
-def _free_texts(fields: Mapping[str, Any], operation: str) -> Iterator[tuple[str, str, int]]:
-    for name, schema in INPUTS[operation]["properties"].items():
-        if isinstance(fields.get(name), str) and "enum" not in schema:
-            yield name, fields[name], schema.get("maxLength", LONGEST_SCANNED)
+def prose_in(operation: str, fields: Mapping[str, Any]) -> list[str]:
+    """The texts of a change that other agents may come to read."""
+    route, texts = ROUTES[operation], list[str]()
+    for name in _free_fields(operation, fields):
+        if route.places.get(name) != "path" and name not in route.verbatim:
+            map_texts(texts.append, fields[name])
+    return texts
 
 
-def _holds_own_key(text: str, config: BhivedConfig) -> bool:
-    return config.api_key is not None and len(config.api_key) >= _SHORTEST_KEY and config.api_key in text
+def _free_fields(operation: str, fields: Mapping[str, Any]) -> list[str]:
+    """The fields that can hold any text, as opposed to a number or one of a few words."""
+    schemas = INPUTS[operation]["properties"]
+    return [
+        name
+        for name, value in fields.items()
+        if isinstance(value, str | list | dict) and name in schemas and "enum" not in schemas[name]
+    ]
+
+
+def _masked(text: str, config: BhivedConfig) -> str:
+    text = sendable(keep_both_ends(text, LONGEST_SCANNED)).strip()
+    for key in _own_keys_in(text, config):
+        text = text.replace(key, "<api-key>")
+    text = mask_credentials(text)
+    return text if config.is_self_hosted else replace_personal_details(text)[0]
+
+
+def _refuse_credential(name: str, config: BhivedConfig, text: str) -> None:
+    if kind := "bhived API key" if _own_keys_in(text, config) else find_credential(text):
+        raise WriteRefusedError(
+            f"{name} holds a credential ({kind}), so nothing was sent. "
+            "Write it again with a placeholder such as <token> in its place.",
+            "credential",
+        )
+
+
+def _refuse_if_grown_too_long(name: str, value: object, schema: Mapping[str, Any]) -> None:
+    """A placeholder can be longer than what it hides, and cutting the text would lose the writer's words."""
+    if isinstance(value, str) and len(value) > schema.get("maxLength", len(value)):
+        raise InvalidArgumentError(
+            f"{name} must be at most {schema['maxLength']} characters, and has {len(value)} "
+            "once its personal details are replaced with placeholders"
+        )
+
+
+def _own_keys_in(text: str, config: BhivedConfig) -> list[str]:
+    keys = (config.api_key, config.upstream and config.upstream.api_key)
+    return [key for key in keys if key and len(key) >= _SHORTEST_KEY and key in text]

@@ -7,11 +7,12 @@ where it is used, because it would add a fifth to the start-up time of a blockin
 
 import inspect
 import time
-from collections.abc import Awaitable, Callable, Generator
+from collections.abc import Awaitable, Callable, Generator, Hashable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
-from bhived._core import process
+from bhived._transport.threads import in_background
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -59,7 +60,8 @@ async def arun(flow: Flow[T]) -> T:
         flow.close()
 
 
-def on_thread(function: Callable[[], T]) -> "Future[T]":
+def on_thread(function: Callable[[], T], lane: Hashable = None) -> "Future[T]":
+    """A call to a server names that server as its lane."""
     from concurrent.futures import Future
 
     future: Future[T] = Future()
@@ -71,14 +73,14 @@ def on_thread(function: Callable[[], T]) -> "Future[T]":
             except BaseException as error:
                 future.set_exception(error)
 
-    process.in_background(job)
+    in_background(job, lane)
     return future
 
 
-async def off_loop(function: Callable[[], T]) -> T:
+async def off_loop(function: Callable[[], T], lane: Hashable = None) -> T:
     import asyncio
 
-    return await asyncio.wrap_future(on_thread(function))
+    return await asyncio.wrap_future(on_thread(function, lane))
 
 
 class Sleep(NamedTuple):
@@ -91,6 +93,50 @@ class Sleep(NamedTuple):
         import asyncio
 
         await asyncio.sleep(self.seconds)
+
+
+class Start(NamedTuple):
+    """Starts another flow beside this one, and gives its future."""
+
+    flow: Flow[Any]
+    lane: Hashable
+    needs_event_loop: bool = False
+
+    def run(self) -> "Future[Any]":
+        return on_thread(partial(run, self.flow), self.lane)
+
+    async def arun(self) -> "Future[Any]":
+        import asyncio
+
+        if self.needs_event_loop:
+            return asyncio.run_coroutine_threadsafe(arun(self.flow), asyncio.get_running_loop())
+        return self.run()
+
+
+class Wait(NamedTuple):
+    """Waits for a future. When the time is up it returns quietly, and leaves the work running."""
+
+    future: "Future[Any]"
+    seconds: float
+
+    def run(self) -> None:
+        from concurrent.futures import wait
+
+        wait([self.future], self.seconds)
+
+    async def arun(self) -> None:
+        import asyncio
+
+        loop, finished = asyncio.get_running_loop(), asyncio.Event()
+
+        def wake(_: object) -> None:
+            with suppress(RuntimeError):  # The loop has closed in the meantime.
+                loop.call_soon_threadsafe(finished.set)
+
+        self.future.add_done_callback(wake)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self.seconds):
+                await finished.wait()
 
 
 class Callback(NamedTuple):

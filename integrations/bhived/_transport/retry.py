@@ -2,31 +2,27 @@
 
 import math
 import time
-from collections.abc import Callable
-from typing import TypeVar
-
-import httpx
+from collections.abc import Mapping
+from typing import Any
 
 from bhived._core.errors import APIConnectionError, APIError, BhivedError
+from bhived._transport.connection import Answer, Connection
 from bhived._transport.flow import Flow, Sleep
-from bhived._transport.link import Link
-
-T = TypeVar("T")
+from bhived_api.readers import as_float
 
 RETRY_WAIT = 0.5
 _LONGEST_WARMUP_WAIT = 10
 
 
-def fetch(link: Link, request: httpx.Request, parse: Callable[[bytes], T]) -> Flow[T]:
-    """Sends a request that is safe to repeat: one retry for a fault, and a budget of its own for warm-up."""
+def fetch(connection: Connection, operation: str, fields: Mapping[str, Any]) -> Flow[Answer]:
+    """Calls an operation that only reads. A fault is retried once, and a warm-up has a count of its own."""
     warmups, retried = 0, False
     while True:
         try:
-            parsed, _ = yield from link.attempt(request, parse, link.config.timeout)
-            return parsed
+            return (yield from connection.attempt(operation, fields, connection.config.timeout))
         except BhivedError as error:
             if _is_warming(error):
-                if warmups >= link.config.warmup_retries:
+                if warmups >= connection.config.warmup_retries:
                     raise
                 wait, warmups = min(2.0**warmups, _LONGEST_WARMUP_WAIT), warmups + 1
             elif is_transient(error) and not retried:
@@ -47,7 +43,7 @@ def requested_wait(error: APIError) -> float | None:
     """The seconds that the server asked for, in `Retry-After` or in the body."""
     seconds = _header_seconds(error.retry_after or "")
     if seconds is None or not math.isfinite(seconds):
-        seconds = error.detail.retry_after_seconds
+        seconds = as_float(error.detail.get("retry_after_seconds"))
     return seconds if seconds is not None and math.isfinite(seconds) else None
 
 

@@ -2,16 +2,8 @@
 
 from ._definition import ToolDefinition, narrowed_scope
 from ._failures import failure_text
-from ._runner import Tool, ToolOptions, ToolReply
-from ._signatures import init_takes, takes
+from ._options import ToolOptions
+from ._replies import ToolReply
+from ._runner import Tool
 
-__all__ = [
-    "Tool",
-    "ToolDefinition",
-    "ToolOptions",
-    "ToolReply",
-    "failure_text",
-    "init_takes",
-    "narrowed_scope",
-    "takes",
-]
+__all__ = ["Tool", "ToolDefinition", "ToolOptions", "ToolReply", "failure_text", "narrowed_scope"]

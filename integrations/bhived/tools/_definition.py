@@ -9,6 +9,7 @@ from typing import Any, Literal
 from bhived._core.arguments import Schema, checked_fields
 from bhived._core.errors import InvalidArgumentError
 from bhived.rendering.fence import inline
+from bhived_spec import ROUTES
 
 Arguments = Mapping[str, Any] | str | None
 """A mapping, or the JSON text of one."""
@@ -19,9 +20,15 @@ _WAYS_TO_SAY_UNSET = ("", "none", "null")
 @dataclass(frozen=True, kw_only=True)
 class ToolDefinition:
     name: str
+    key: str
+    """Its name in `spec/tools.yaml`, which is the same in every framework."""
     description: str
+    own_hive_description: str | None = None
+    offered: Literal["always", "with_own_hive", "on_request"] = "always"
     schema: dict[str, Any]
-    operation: Literal["query", "write_memory", "read_memory"]
+    operation: str
+    reply: str | None = None
+    """What the model reads after a success, in place of the answer."""
     fixed: Mapping[str, Any] = field(default_factory=dict)
     """Fields that are always sent, and that the model does not see."""
     field_names: Mapping[str, str] = field(default_factory=dict)
@@ -29,11 +36,23 @@ class ToolDefinition:
 
     @property
     def writes(self) -> bool:
+        return ROUTES[self.operation].writes
+
+    @property
+    def saves_lessons(self) -> bool:
         return self.operation == "write_memory"
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether a second call with the same arguments changes nothing more."""
+        return ROUTES[self.operation].repeatable
+
+    def description_for(self, own_hive: bool) -> str:
+        return (own_hive and self.own_hive_description) or self.description
 
     def from_bare_text(self, text: str) -> dict[str, Any]:
         """A string given in place of arguments is the first of them."""
-        return {self.schema["required"][0]: text}
+        return dict(zip(self.schema["properties"], [text], strict=False))
 
     def clean(self, arguments: Arguments) -> dict[str, Any]:
         """What the model meant, with defaults filled in. Raises if an argument cannot be used."""
@@ -48,7 +67,7 @@ class ToolDefinition:
             if value is None and name in self.field_names:
                 value = given.get(self.field_names[name])
             value = _in_its_type(value, schema)
-            meant[name] = None if name not in required and _is_unset(value) else value
+            meant[name] = None if name not in required and _is_unset(value, schema) else value
         return checked_fields(meant, {"properties": properties, "required": required})
 
     def wire_fields(self, arguments: Arguments) -> dict[str, Any]:
@@ -72,18 +91,30 @@ def _as_mapping(arguments: Arguments) -> Mapping[str, Any]:
 
 
 def _in_its_type(value: Any, schema: Schema) -> Any:
-    """Reads "5" and 5.0 as 5, "true" as True, and "Team_Only" as "team_only"."""
+    """Reads "5" and 5.0 as 5, "true" as True, "Team_Only" as "team_only", and one item as a list of one."""
+    if schema["type"] == "array":
+        return _as_list(value, schema)
     if isinstance(value, str) and schema["type"] != "string":
         with suppress(ValueError, RecursionError):
             value = json.loads(value.lower())
     if isinstance(value, str) and "enum" in schema:
-        return next((choice for choice in schema["enum"] if choice.lower() == value.strip().lower()), value)
+        return next((choice for choice in schema["enum"] if str(choice).lower() == value.strip().lower()), value)
     if isinstance(value, float) and schema["type"] == "integer" and value.is_integer():
         return int(value)
     return value
 
 
-def _is_unset(value: object) -> bool:
+def _as_list(value: Any, schema: Schema) -> list[Any] | None:
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if value is None or _is_unset(value, schema):
+        return None
+    return [_in_its_type(item, schema["items"]) for item in (value if isinstance(value, list | tuple) else [value])]
+
+
+def _is_unset(value: object, schema: Schema) -> bool:
+    """Models fill in optional arguments with such words, or with a 0 that the argument does not allow."""
     if isinstance(value, str):
-        return value.strip().lower() in _WAYS_TO_SAY_UNSET
-    return value == 0 and value is not False
+        return value.strip().lower() in _WAYS_TO_SAY_UNSET and value not in schema.get("enum", ())
+    return value == 0 and value is not False and (schema["type"] == "string" or schema.get("minimum", 0) > 0)

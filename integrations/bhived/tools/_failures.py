@@ -7,10 +7,12 @@ from bhived._core.errors import (
     ConfigurationError,
     DuplicateLessonError,
     InvalidArgumentError,
+    NotAllowedError,
     WriteOutcomeUnknownError,
     WriteRefusedError,
 )
 from bhived.rendering.fence import code, inline
+from bhived_spec import texts
 
 from ._definition import ToolDefinition
 
@@ -21,39 +23,38 @@ def failure_text(tool: ToolDefinition, error: Exception) -> str:
     if isinstance(error, DuplicateLessonError):
         return _duplicate(tool, error)
     if isinstance(error, WriteOutcomeUnknownError):
-        return (
-            f"Write outcome unknown ({error.reason}): the lesson may or may not have been saved. Do not reword it, "
-            "which could store a second copy. Calling this tool again with identical arguments is safe."
-        )
+        text = texts.WRITE_OUTCOME_UNKNOWN if tool.saves_lessons else texts.CHANGE_OUTCOME_UNKNOWN
+        return text.format(reason=error.reason)
     # Another error's message is not ours, and may hold anything.
     cause = inline(str(error), _LONGEST_CAUSE) if isinstance(error, BhivedError) else type(error).__name__
-    lead = f"Error writing {tool.fixed.get('type', 'lesson')}, NOT saved" if tool.writes else "Error querying bhived"
-    return f"{lead}: {cause.rstrip('.')}. {_next_step(error)}".strip()
+    return f"{_what_failed(tool)}: {cause.rstrip('.')}. {_next_step(error)}".strip()
+
+
+def _what_failed(tool: ToolDefinition) -> str:
+    if tool.saves_lessons:
+        return texts.WRITE_FAILED.format(type=tool.fixed.get("type", "lesson"))
+    return texts.CHANGE_FAILED if tool.writes else texts.READ_FAILED
 
 
 def _next_step(error: Exception) -> str:
     match error:
         case InvalidArgumentError():
-            return "Correct that and call again."
+            return texts.NEXT_CORRECT
         case WriteRefusedError(reason="credential"):
             return ""  # Its message says what to do.
         case APIError(status_code=404):
-            return "Check the id, or carry on without bhived."
+            return texts.NEXT_CHECK_ID
         case APIError(status_code=422):
-            return "Correct the arguments if they are at fault, and call again."
-        case AuthenticationError() | ConfigurationError() | WriteRefusedError():
-            return "Do not try again: tell the user, and carry on without bhived."
-    return "Carry on without bhived, or try again later."
+            return texts.NEXT_CHECK_ARGUMENTS
+        case AuthenticationError() | NotAllowedError() | ConfigurationError() | WriteRefusedError(may_retry=False):
+            return texts.NEXT_GIVE_UP
+    return texts.NEXT_TRY_LATER
 
 
 def _duplicate(tool: ToolDefinition, error: DuplicateLessonError) -> str:
     similarity = f" ({error.similarity:.0%} similar)" if error.similarity is not None else ""
-    revise = (
-        "If it is yours and needs correcting, call again with it as supersedes_id and action update. "
-        if "supersedes_id" in tool.schema["properties"]
-        else ""
-    )
-    return (
-        f"NOT saved: lesson {code(error.duplicate_of or 'unknown')} already says this{similarity}. {revise}"
-        "If yours really differs, write it again and make the difference plain. Otherwise do nothing."
-    )
+    finding = texts.DUPLICATE.format(lesson_id=code(error.duplicate_of or "unknown"), similarity=similarity)
+    if error.is_withdrawn:
+        return f"{finding} {texts.WRITE_STAYS_ARCHIVED}"
+    can_revise = "supersedes_id" in tool.schema["properties"]
+    return " ".join([finding, *([texts.DUPLICATE_REVISE] if can_revise else []), texts.DUPLICATE_REWORD])

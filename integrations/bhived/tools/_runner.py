@@ -1,68 +1,19 @@
-"""Runs a tool call. Fields travel as a mapping, so a new argument in the spec needs no change here."""
+"""Runs a tool call. Fields travel as a mapping, so a new argument or operation in the spec needs no change here."""
 
 import logging
-from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
-from bhived._client.connection import BhivedClients, ConnectionOptions
-from bhived._client.operations import Approver, Operations
-from bhived._core.arguments import check_search_options
+from bhived._client.operations import Operations
+from bhived._client.options import BhivedClients
 from bhived._core.errors import BhivedError
-from bhived._results.lessons import StoredLesson, WriteResult
-from bhived._results.search import QueryResult
 from bhived._transport.flow import Flow, arun, run
-from bhived_spec import Scope
 
 from ._definition import Arguments, ToolDefinition, narrowed_scope
-from ._failures import failure_text
+from ._replies import JsonAnswer, Outcome, ToolReply
 
 logger = logging.getLogger("bhived.tools")
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class ToolOptions(ConnectionOptions):
-    """The options of the tools, the same in every framework."""
-
-    read_only: bool = False
-    """Leaves out the write tools."""
-    scope: Scope | None = None
-    """The widest scope that the model may search."""
-    approve: Approver | None = None
-    """Sees each outgoing lesson, and stops it by returning False. It may be async."""
-    private_only: bool = False
-    """Refuses to write unless the service confirms that the lesson stays private."""
-
-    def __post_init__(self) -> None:
-        check_search_options(scope=self.scope)
-
-    def bind(self, definitions: Iterable[ToolDefinition], kind: type[BhivedClients] = BhivedClients) -> list["Tool"]:
-        shared = self.connect(kind)
-        if self.approve or self.private_only:
-            shared = kind(
-                client=shared.sync,
-                async_client=shared.async_,
-                approve=self.approve,
-                private_only=self.private_only,
-            )
-        return [Tool(each, shared, self.scope) for each in definitions if not (each.writes and self.read_only)]
-
-
-@dataclass(frozen=True)
-class ToolReply:
-    definition: ToolDefinition
-    outcome: QueryResult | WriteResult | StoredLesson | Exception
-
-    @property
-    def failed(self) -> bool:
-        return isinstance(self.outcome, Exception)
-
-    @property
-    def text(self) -> str:
-        if isinstance(self.outcome, Exception):
-            return failure_text(self.definition, self.outcome)
-        return self.outcome.to_markdown()
 
 
 @dataclass(frozen=True)
@@ -81,7 +32,7 @@ class Tool:
 
     @property
     def description(self) -> str:
-        return self.definition.description
+        return self.definition.description_for(self.clients.config.is_self_hosted)
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -101,12 +52,15 @@ class Tool:
                 logger.exception("%s failed unexpectedly", self.name)
             return ToolReply(self.definition, error)
 
-    def _call(self, operations: Operations, arguments: Arguments) -> Flow[QueryResult | WriteResult | StoredLesson]:
-        fields = self.definition.wire_fields(arguments) | self.settings
+    def _call(self, operations: Operations, arguments: Arguments) -> Flow[Outcome]:
+        fields = self.settings | self.definition.wire_fields(arguments)
         match self.definition.operation:
             case "query":
-                return operations.search(fields | {"scope": narrowed_scope(self.scope, fields.get("scope"))})
+                scope = narrowed_scope(self.scope, fields.get("scope"))
+                return operations.search_with_upstream(fields | {"scope": scope})
             case "write_memory":
                 return operations.write(fields)
             case "read_memory":
-                return operations.get_lesson(fields["memory_id"])
+                return operations.read_lesson(fields)
+            case other:
+                return operations.call(other, fields, JsonAnswer)

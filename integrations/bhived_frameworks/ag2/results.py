@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bhived import DuplicateLessonError, QueryResult, WriteResult
-from bhived.rendering.fence import NOTICE
-from bhived.rendering.report import text_cutter, write_remarks
-from bhived.tools import ToolDefinition
+from bhived.rendering.fence import inline
+from bhived.tools import ToolReply
+from bhived_spec import texts
+
+from .._fields import shown_fields
 
 
 @dataclass(slots=True)
@@ -20,6 +22,8 @@ class BhivedLesson:
     corroborations: int = 0
     contradictions: int = 0
     status: str = "active"
+    updated_at: str | None = field(default=None, compare=False)
+    origin: str = "own"
 
 
 @dataclass(slots=True)
@@ -29,6 +33,7 @@ class BhivedWarning:
     text: str
     tier: str
     confidence: float
+    origin: str = "own"
 
 
 @dataclass(slots=True)
@@ -36,6 +41,7 @@ class BhivedFailedApproach:
     title: str
     text: str
     tier: str
+    origin: str = "own"
 
 
 @dataclass(slots=True)
@@ -61,33 +67,44 @@ class BhivedWriteResult:
     note: str = field(default="", compare=False)
 
 
-def typed_result(
-    tool: ToolDefinition, arguments: dict[str, Any], outcome: Any
-) -> BhivedQueryResponse | BhivedWriteResult:
-    """Raises every failure but a duplicate."""
-    match outcome:
-        case QueryResult():
-            return _query_response(arguments["query"], outcome)
-        case WriteResult():
-            saved = (outcome.lesson_type, outcome.bhived_id, outcome.action_performed, outcome.query_id_linked)
-            return BhivedWriteResult(True, *saved, visibility=outcome.visibility, note=" ".join(write_remarks(outcome)))
-        case DuplicateLessonError(duplicate_of=existing, similarity=similarity):
-            return BhivedWriteResult(False, tool.fixed["type"], duplicate_of=existing, similarity=similarity)
-    raise outcome
+def typed_result(reply: ToolReply, arguments: dict[str, Any]) -> BhivedQueryResponse | BhivedWriteResult | str:
+    """Text, for a tool that has no type of its own. Raises every failure but a duplicate."""
+    match reply.outcome:
+        case QueryResult() as found:
+            return _query_response(arguments.get("query", found.query), found)
+        case WriteResult() as written:
+            facts = shown_fields(written, "lesson_type", "bhived_id", "query_id_linked", "visibility")
+            return BhivedWriteResult(
+                True, **facts, action=inline(written.action_performed), note=" ".join(written.remarks)
+            )
+        case DuplicateLessonError() as error if reply.definition.saves_lessons:
+            lesson_type = reply.definition.fixed.get("type") or arguments["type"]
+            return BhivedWriteResult(
+                False, lesson_type, **shown_fields(error, "duplicate_of", "similarity"), note=reply.text
+            )
+        case Exception() as error:
+            raise error
+    return reply.text
 
 
 def _query_response(query: str, found: QueryResult) -> BhivedQueryResponse:
-    cut = text_cutter(found)
+    cut = found.text_cutter()
     lessons = [
         BhivedLesson(
-            *(each.id, each.title, cut(each.text), each.type, each.tier, each.score),
-            *(each.corroboration_count, each.contradiction_count, each.status),
+            **shown_fields(each, "id", "title", "type", "tier", "score", "status", "updated_at", "origin"),
+            text=cut(each),
+            corroborations=each.corroboration_count,
+            contradictions=each.contradiction_count,
         )
         for each in found.lessons
     ]
     warnings = [
-        BhivedWarning(each.id, each.title, cut(each.text), each.tier, each.confidence) for each in found.warnings
+        BhivedWarning(**shown_fields(each, "id", "title", "tier", "confidence", "origin"), text=cut(each))
+        for each in found.warnings
     ]
-    failed = [BhivedFailedApproach(each.title, cut(each.text), each.tier) for each in found.failed_approaches]
-    note = NOTICE if lessons or warnings or failed else "No lessons matched."
-    return BhivedQueryResponse(query, found.query_id, lessons, warnings, failed, note)
+    failed = [
+        BhivedFailedApproach(**shown_fields(each, "title", "tier", "origin"), text=cut(each))
+        for each in found.failed_approaches
+    ]
+    note = texts.NOTICE if lessons or warnings or failed else texts.NO_LESSONS
+    return BhivedQueryResponse(query, inline(found.query_id), lessons, warnings, failed, note)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from copy import deepcopy
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import ag2.tools
@@ -11,20 +11,21 @@ from ag2.events import ToolCallEvent, ToolErrorEvent, ToolResult, ToolResultEven
 from ag2.middleware import ToolMiddleware
 from ag2.tools.final import FunctionTool
 
-from bhived import BhivedClients, Scope
-from bhived.tools import ToolDefinition, ToolOptions, failure_text, init_takes
+from bhived import BhivedClients, BhivedError, Scope
+from bhived.tools import Tool, ToolDefinition, ToolOptions, failure_text
 
 from .results import typed_result
 from .variables import resolved
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ToolkitOptions(ToolOptions):
     api_key: str | Variable | None = None  # type: ignore[assignment]
-    _: KW_ONLY
     top_k: int | Variable | None = None
+    """The most lessons that a search returns."""
     scope: Scope | Variable | None = None  # type: ignore[assignment]
     middleware: Iterable[ToolMiddleware] = ()
+    """Wraps every tool."""
 
     def __post_init__(self) -> None:
         self.middleware = tuple(self.middleware)
@@ -32,11 +33,12 @@ class ToolkitOptions(ToolOptions):
     def __deepcopy__(self, _: object) -> Self:
         return self  # An agent copies its toolkits, and clients and callbacks cannot always be copied.
 
-    def connect(self, kind: type[BhivedClients]) -> BhivedClients:
-        """Given clients do not override the key here, because it may be one user's."""
-        clients = super().connect(kind)
-        is_overridden = isinstance(self.api_key, str) and clients.config.api_key != self.api_key
-        return clients.with_key(str(self.api_key)) if is_overridden else clients
+    def uses_own_hive(self) -> bool:
+        """As far as it is known before a call. Faulty settings are reported by the call."""
+        try:
+            return not isinstance(self.api_key, Variable) and self.connect(BhivedClients).config.is_self_hosted
+        except BhivedError:
+            return False
 
 
 class _RawTool(FunctionTool):
@@ -51,27 +53,35 @@ class _RawTool(FunctionTool):
 
 class BaseToolkit(ag2.tools.Toolkit):
     clients_class: ClassVar[type[BhivedClients]]
-    definitions: ClassVar[tuple[ToolDefinition, ...]]
+    tool_definitions: ClassVar[tuple[ToolDefinition, ...]]
     setting_defaults: ClassVar[dict[str, Any]]
 
-    @init_takes(ToolkitOptions)
     def __init__(self, options: ToolkitOptions) -> None:
-        self._options = options
-        wanted = [each for each in self.definitions if not (each.writes and options.read_only)]
-        super().__init__(*(self._build(each, each.name, each.description) for each in wanted), name="bhived_toolkit")
+        self._options, self._own_hive = options, options.uses_own_hive()
+        wanted = options.chosen(self.tool_definitions, self._own_hive)
+        super().__init__(*(self._build(each, each.name) for each in wanted), name="bhived_toolkit")
 
     def _build(
-        self, definition: ToolDefinition, name: str, description: str, hooks: Iterable[ToolMiddleware] = (), **own: Any
+        self,
+        definition: ToolDefinition,
+        name: str,
+        description: str | None = None,
+        hooks: Iterable[ToolMiddleware] = (),
+        **own: Any,
     ) -> FunctionTool:
         given = vars(self._options) | {option: value for option, value in own.items() if value is not None}
+        description = description or definition.description_for(self._own_hive)
 
         async def run(arguments: dict[str, Any], context: Context) -> ToolResult:
             # Settings are read on every call, as AG2's manual has it. Connections are pooled all the same.
-            options = resolved(given | {"read_only": False}, context)
-            (tool,) = ToolkitOptions(**options).bind([definition], self.clients_class)
-            for setting, default in self.setting_defaults.items():
-                tool.settings[setting] = default if options[setting] is None else options[setting]
-            return ToolResult(typed_result(definition, arguments, (await tool.arun(arguments)).outcome))
+            values = resolved(given, context)
+            options = ToolkitOptions(**{name: values[name] for name in vars(self._options)})
+            clients = options.connect(self.clients_class, options.approve, options.private_only)
+            settings = self.setting_defaults | {
+                name: values[name] for name in self.setting_defaults if values.get(name) is not None
+            }
+            reply = await Tool(definition, clients, values["scope"], settings).arun(arguments)
+            return ToolResult(typed_result(reply, arguments))
 
         async def shorten_errors(call_next: Any, call: ToolCallEvent, context: Context) -> Any:
             """Outermost, so that the user's middleware sees the exception and the model no traceback."""

@@ -82,7 +82,7 @@ def test_a_write_links_to_the_last_query_unless_told_otherwise(configured):
 
 
 def test_the_module_functions_share_one_client(configured, monkeypatch):
-    monkeypatch.setattr("bhived._client.shortcuts._client", None)
+    monkeypatch.setattr("bhived._client.clients._default_client", None)
     query_id = bhived.query(QUESTION, top_k=1).query_id
     assert bhived.write_mistake(TEXT, TITLE).query_id_linked == query_id
     assert bhived.get_default_client() is bhived.get_default_client()

@@ -83,7 +83,7 @@ def test_no_repr_shows_a_secret(store):
     store({"apiKey": "top-secret", "plan": "team"})
     client = BhivedClient()
     database = BhivedClient(api_url="postgresql://me:top-secret@127.0.0.1/hive")
-    shown = repr([client, client.config, client.operations.link.api, bhived.BhivedClients(client=client), database])
+    shown = repr([client, client.config, client.operations, bhived.BhivedClients(client=client), database])
     assert "top-secret" not in shown
     assert "***" in shown
 

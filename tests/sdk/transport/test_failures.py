@@ -38,7 +38,7 @@ def test_a_broken_answer_is_retried_once_and_is_then_our_error(client, hive, clo
 @pytest.mark.parametrize(
     ("fault", "kind", "fragment"),
     [
-        (faults.respond(401, "<html>No</html>"), bhived.AuthenticationError, "npx bhived setup"),
+        (faults.respond(401, "<html>No</html>"), bhived.AuthenticationError, "Ask the hive's administrator"),
         (faults.respond(403), bhived.AuthenticationError, r"bhived API error \(403\)"),
         (faults.rate_limited(7), bhived.RateLimitError, "Too many requests"),
         (faults.respond(400, '{"detail": "in words"}'), bhived.APIError, ": in words"),

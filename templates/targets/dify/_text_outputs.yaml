@@ -1,0 +1,1 @@
+    status: {type: string, description: "ok, error or, for a change that may have been made, unknown."}
