@@ -99,7 +99,14 @@ def test_a_wheel_holds_its_own_typed_packages_and_pins_ours(dist, name):
     always = [need for need in metadata.get_all("Requires-Dist") if "extra ==" not in need]
     assert all(f"{package}/py.typed" in files for package in packages)
     if name == "bhived":
-        assert packages == {"bhived", "bhived_api", "bhived_frameworks", "bhived_server", "bhived_spec"}
+        assert packages == {
+            "bhived",
+            "bhived_api",
+            "bhived_frameworks",
+            "bhived_methods",
+            "bhived_server",
+            "bhived_spec",
+        }
         assert [need[:5] for need in always] == ["attrs", "httpx"]
     else:
         assert packages == {name.replace("-", "_")}
