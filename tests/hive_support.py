@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from contextlib import closing
 from functools import partial
 from urllib.parse import quote
 
@@ -10,6 +11,8 @@ import httpx
 
 from bhived.cli import build_parser
 from bhived_server.http.embedded import EmbeddedTransport
+from bhived_server.keys import create_key
+from bhived_server.storage.database import Database
 from support import BIN, ROOT
 from support import eventually as within
 
@@ -29,8 +32,8 @@ class Agent(httpx.Client):
         super().__init__(base_url=url, headers=headers, trust_env=False, timeout=60, verify=verify, **options)
 
     @classmethod
-    def embedded(cls, db_url):
-        return cls("http://hive", transport=EmbeddedTransport(db_url))
+    def embedded(cls, db_url, **options):
+        return cls("http://hive", transport=EmbeddedTransport(db_url, **options))
 
     def try_write(self, text, *, once=None, **fields):
         lesson = {"type": "instruction", "title": "A lesson", "text": text, **fields}
@@ -83,6 +86,16 @@ class Server:
     def __exit__(self, *exception):
         self.process.kill()
         self.process.communicate()
+
+    def stop(self):
+        """Stops it as a service manager would, and returns what it logged while it served."""
+        self.process.terminate()
+        return self.process.stderr.read()
+
+
+def new_key(db_url, team="local", **options):
+    with closing(Database(db_url, create=True)) as database:
+        return create_key(database, team, **options)
 
 
 def bhived(*arguments):

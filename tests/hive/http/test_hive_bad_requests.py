@@ -2,18 +2,9 @@ import json
 
 import pytest
 
-from bhived_server.testing import LocalHive
 from bhived_server.transfer import export_lessons
 from bhived_spec import LIMITS
-from hive_support import ENUM, Agent
-
-
-@pytest.fixture(params=["served", "embedded"])
-def client(request, sqlite_url, stack):
-    if request.param == "embedded":
-        return stack.enter_context(Agent.embedded(sqlite_url))
-    hive = stack.enter_context(LocalHive())
-    return stack.enter_context(Agent(hive.url, hive.key))
+from hive_support import ENUM
 
 
 def nested(depth):

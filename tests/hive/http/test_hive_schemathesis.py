@@ -9,7 +9,7 @@ SPEC = Path(__file__).parents[3] / "spec/openapi.yaml"
 def test_the_server_meets_the_spec(served, tmp_path):
     command = [
         *(Path(sys.executable).with_name("schemathesis"), "run", SPEC, "--url", served.url),
-        *("--header", f"X-API-Key: {served.key}", "--checks", "all", "--mode", "all"),
+        *("--header", f"X-API-Key: {served.create_key(role='admin')}", "--checks", "all", "--mode", "all"),
         *("--phases", "examples,coverage,fuzzing,stateful", "--seed", "1", "--max-examples", "30"),
         *("--generation-database", "none", "--no-color"),
     ]

@@ -7,9 +7,8 @@ import httpx
 import pytest
 import trustme
 
-from hive_support import ENUM, Agent, bhived
-
-SECRET = "zq7xv9leakedvalue"
+from bhived import BhivedClient
+from hive_support import ENUM, Agent, bhived, new_key
 
 
 def test_serving_over_tls(sqlite_url, tmp_path, serve):
@@ -47,6 +46,32 @@ def test_serve_explains_why_it_cannot_start(served, db_url, tmp_path, capsys):
     assert "cannot listen" in capsys.readouterr().err
     assert bhived("serve", "--db", db_url, "--tls-cert", tmp_path / "none.pem") == 1
     assert "none.pem" in capsys.readouterr().err
+
+
+def test_a_path_prefix_works_whether_or_not_the_proxy_passes_it_on(sqlite_url, serve):
+    key = new_key(sqlite_url, role="admin")
+    server = serve(sqlite_url, "--path-prefix", "tools/hive/")
+    assert server.url.endswith("/tools/hive")
+    with BhivedClient(api_url=server.url, api_key=key) as client:
+        lesson_id = client.write_instruction(title="Enums", text=ENUM).memory_id
+    for url in (server.url, server.url.removesuffix("/tools/hive")):
+        with Agent(url, key) as agent:
+            assert agent.read(lesson_id)["title"] == "Enums"
+            assert agent.get("/health").is_success
+            assert agent.get("/metrics").is_success
+
+
+def test_the_rate_limit_can_be_set(sqlite_url, serve):
+    with Agent(serve(sqlite_url, "--rate-limit", "1").url, new_key(sqlite_url)) as agent:
+        assert agent.get("/v1/me").is_success
+        assert any(agent.get("/v1/me").status_code == 429 for _ in range(50))
+
+
+@pytest.mark.parametrize("option", ["--path-prefix=/a b", "--path-prefix=/v1", "--path-prefix=/..", "--rate-limit=0"])
+def test_bad_options_are_named(sqlite_url, option, capsys):
+    with pytest.raises(SystemExit):
+        bhived("serve", "--db", sqlite_url, option)
+    assert f"argument {option.partition('=')[0]}" in capsys.readouterr().err
 
 
 def test_registering_the_commands_imports_no_server():
