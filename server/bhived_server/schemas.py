@@ -8,22 +8,8 @@ import jsonschema_rs
 
 from bhived_server.errors import RequestError
 from bhived_spec import LIMITS
-from bhived_spec.openapi import OPENAPI
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-
-
-def resolve(node: Any) -> Any:
-    """A part of the document, with each $ref replaced by what it points to."""
-    if isinstance(node, list):
-        return [resolve(item) for item in node]
-    if not isinstance(node, dict):
-        return node
-    resolved = {name: resolve(value) for name, value in node.items() if name != "$ref"}
-    if "$ref" in node:
-        *_, kind, name = node["$ref"].split("/")
-        return resolve(OPENAPI["components"][kind][name]) | resolved
-    return resolved
 
 
 def parse_json(source: str | bytes) -> Any:

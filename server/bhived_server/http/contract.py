@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, unquote
 
 from bhived_server.errors import RequestError, coded
 from bhived_server.http.messages import Request
-from bhived_server.schemas import Shape, parse_json, resolve, storable
+from bhived_server.schemas import Shape, parse_json, storable
 from bhived_spec import LIMITS
 from bhived_spec.openapi import OPENAPI
 
@@ -78,7 +78,7 @@ class Operation:
 
     @cached_property
     def _body(self) -> Shape | None:
-        body = resolve(self.definition.get("requestBody"))
+        body = self.definition.get("requestBody")
         return Shape(body["content"]["application/json"]["schema"]) if body else None
 
     @cached_property
@@ -86,7 +86,7 @@ class Operation:
         """By place, the parameters as the properties of one object."""
         shapes = {}
         for place in ("path", "query", "header"):
-            here = [each for each in resolve(self.definition["parameters"]) if each["in"] == place]
+            here = [each for each in self.definition["parameters"] if each["in"] == place]
             required = [each["name"] for each in here if each.get("required")]
             shapes[place] = Shape({"properties": {each["name"]: each["schema"] for each in here}, "required": required})
         return shapes

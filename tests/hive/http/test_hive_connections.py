@@ -102,6 +102,9 @@ def test_more_silent_connections_than_descriptors_lock_nobody_out(sqlite_url, se
         server, warning = serve(sqlite_url, preexec_fn=lambda: resource.setrlimit(*limit)), "limit of 96 connections"
     else:
         server, warning = serve(sqlite_url), "Too many open files"
+        started = connect(server.url)
+        started.sendall(HEALTH)
+        assert status(started) == 200
         psutil.Process(server.process.pid).rlimit(*limit)
     first, *_ = [connect(server.url) for _ in range(140)]
     with Agent(server.url) as agent:

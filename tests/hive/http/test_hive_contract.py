@@ -3,6 +3,7 @@ import pytest
 from bhived_server.http import contract
 from bhived_server.http.handlers import HANDLERS, Handler
 from bhived_server.http.messages import Reply
+from bhived_spec import ROUTES
 
 
 @pytest.mark.parametrize("name", sorted({*HANDLERS, *(operation.name for operation in contract.OPERATIONS)}))
@@ -10,7 +11,7 @@ def test_the_spec_and_the_table_of_handlers_agree(name):
     operation = next((operation for operation in contract.OPERATIONS if operation.name == name), None)
     assert operation, f"HANDLERS has {name}, which is not in spec/openapi.yaml"
     assert name in HANDLERS, f"the spec's operation {name} needs an entry in HANDLERS, in http/handlers.py"
-    writes = operation.method != "GET" and not operation.definition.get("x-read-only")
+    writes = ROUTES[name].writes
     assert HANDLERS[name].writes == writes, f"by the spec, the handler of {name} has writes={writes}"
     assert bool(HANDLERS[name].role) == operation.needs_key, f"{name} must have a role if, and only if, it needs a key"
 
