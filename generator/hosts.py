@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
 from .source import YamlFile
-from .tools_file import Entry, Name, Text, validated
+from .tools_file import Entry, Name, Text
 
 _SUMMARY = "Shows a known fix when a command fails, and lets the agent search and save lessons."
 
@@ -21,8 +21,11 @@ class Files(Entry):
 
 
 class Event(Entry):
-    means: Literal["prompt", "command", "failure", "reset"]
-    """A `command` ended, well or not. A `failure` is one that the host flags. A `reset` empties the model's context."""
+    means: Literal["prompt", "command", "success", "failure", "reset"]
+    """A `command` ended, well or not. A `success` is one whose exit code is 0 unless the input states another.
+
+    A `reset` takes the earlier lessons out of the model's context.
+    """
     matcher: re.Pattern[str] | None = None
     """The tools, or the causes of a reset, that the hook is for."""
 
@@ -36,6 +39,7 @@ class Input(Entry):
     output: list[Text]
     unfinished: list[Text] = Field(default_factory=list)
     """Any of these is true if the command was interrupted or still runs."""
+    unfinished_in_output: re.Pattern[str] | None = None
     exit_code: Text | None = None
     exit_code_in_output: re.Pattern[str] | None = None
     exit_code_in_transcript: bool = False
@@ -75,7 +79,7 @@ class HostEntry(Entry):
 
 
 def coding_agent_values(file: YamlFile, texts: dict[str, str], version: str) -> dict[str, Any]:
-    hosts = {name: _finished(name, host) for name, host in validated(TypeAdapter(dict[Name, HostEntry]), file).items()}
+    hosts = {name: _finished(name, host) for name, host in file.parsed_as(dict[Name, HostEntry]).items()}
     plugin = {"name": "bhived", "description": _SUMMARY, "version": version, "author": {"name": "bhived"}}
     listing = {"name": "bhived", "description": _SUMMARY, "source": "./bhived"}
     documents = {

@@ -15,7 +15,7 @@ claude:
   project_step: Approve the project's MCP server when Claude Code asks.
   events:
     UserPromptSubmit: {means: prompt}
-    PostToolUse: {means: command, matcher: Bash|PowerShell}
+    PostToolUse: {means: success, matcher: Bash|PowerShell}
     PostToolUseFailure: {means: failure, matcher: Bash|PowerShell}
     SessionStart: {means: reset, matcher: compact|clear}
   input:
@@ -60,7 +60,7 @@ cursor:
   hook: {timeout: 10}
   events:
     beforeSubmitPrompt: {means: prompt}
-    postToolUse: {means: command, matcher: Shell}
+    postToolUse: {means: success, matcher: Shell}
     postToolUseFailure: {means: failure, matcher: Shell}
     preCompact: {means: reset}
   input:
@@ -86,14 +86,15 @@ gemini:
   project_step: Trust the folder when Gemini CLI asks.
   events:
     BeforeAgent: {means: prompt}
-    AfterTool: {means: command, matcher: run_shell_command}
+    AfterTool: {means: success, matcher: run_shell_command}
     PreCompress: {means: reset, matcher: manual} # As `auto` it comes before every model call, compressed or not.
   input:
     conversation: [session_id]
     output: [tool_response.llmContent]
     exit_code_in_output: '(?m)^Exit Code: (-?\d+)$'
     added_to_output: '(?m)^</?untrusted_context>$|^Output: |^Process Group PGID: .*'
-    unfinished: [tool_input.is_background, tool_response.error]
+    unfinished: [tool_input.is_background]
+    unfinished_in_output: (?m)^Command (was (automatically )?cancelled|moved to background|rejected)
     added_to_prompt: (?s)<hook_context>.*?(</hook_context>|\Z)|\n--- Content from referenced files ---.*
   escapes_tags: true
 
@@ -122,4 +123,5 @@ copilot:
     command: toolArgs.command
     output: [toolResult.textResultForLlm, error]
     exit_code_in_output: '<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*\Z'
+    unfinished_in_output: <command (with shellId|started in)\b[^<]*>\s*\Z
   reply: additionalContext

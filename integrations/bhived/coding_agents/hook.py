@@ -1,0 +1,45 @@
+"""`bhived-hook HOST [EVENT]`: reads a host's event on standard input, and prints the helper's answer to it."""
+
+import json
+import os
+import sys
+
+from . import settings
+from .helper_link import HelperLink, NoHelperError
+
+# Recall's deadline, and time for a helper to start. Hosts are told to wait for ten seconds.
+_PATIENCE_SECONDS = 7
+
+
+def main() -> int:
+    """Always 0: with most hosts another code would block the user's prompt, or show an error after each command."""
+    if len(sys.argv) < 2 or sys.argv[1].startswith("-"):
+        print(__doc__, "`bhived setup` installs it.", file=sys.stderr)
+        return 0
+    try:
+        if reply := _reply_to(json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace")), *sys.argv[1:3]):
+            os.write(sys.stdout.fileno(), json.dumps(reply).encode() + b"\n")
+    except (Exception, KeyboardInterrupt) as error:
+        if "BHIVED_DEBUG" in os.environ:
+            print(f"bhived-hook: {error!r}", file=sys.stderr)
+    return 0
+
+
+def _reply_to(payload: dict[str, object], host: str, event_name: str | None = None) -> object:
+    project = settings.project_folder(str(payload.get("cwd") or "."))
+    helper = HelperLink(settings.for_session(project), project)
+    event = {"host": host, "name": event_name or payload.get("hook_event_name"), "payload": payload}
+    try:
+        try:
+            return helper.ask({"event": event}, _PATIENCE_SECONDS)
+        except (ConnectionResetError, BrokenPipeError):  # It was killed just now.
+            return helper.ask({"event": event}, _PATIENCE_SECONDS)
+    except TimeoutError:
+        helper.dismiss()
+        raise
+    except NoHelperError:
+        from .answers import Answers
+
+        settings.apply(helper.settings)
+        os.chdir(project)
+        return Answers().to({"event": event})

@@ -1,0 +1,58 @@
+"""What `bhived doctor` says about coding agents."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from bhived import ConfigurationError
+from bhived_spec.hosts import HOSTS
+
+from .. import settings
+from ..helper_link import HelperLink
+from .installation import Installation
+
+NO_MCP = "the MCP server needs the server extra; install bhived[server]"
+_PATIENCE_SECONDS = 15
+
+
+class Finding(NamedTuple):
+    subject: str
+    text: str
+    is_problem: bool
+
+
+def check_coding_agents() -> list[Finding]:
+    """For the user's files and those of the current folder. Empty if no host is connected."""
+    candidates = [Installation(name, project) for project in (Path.cwd(), None) for name in HOSTS]
+    connected = {each.hooks_path.resolve(): each for each in candidates if each.is_connected}
+    if not connected:
+        return []
+    findings = [*map(_check_files, connected.values()), _check_helper()]
+    return findings if find_spec("mcp") else [*findings, Finding("MCP", NO_MCP, is_problem=True)]
+
+
+def _check_files(installation: Installation) -> Finding:
+    subject = f"{installation.title}{' (project)' if installation.project else ''}"
+    try:
+        faults = list(installation.faults())
+    except ConfigurationError as error:
+        faults = [str(error)]
+    if faults:
+        return Finding(subject, "; ".join(faults), is_problem=True)
+    steps = f". If you have not yet: {' '.join(installation.steps)}" if installation.steps else ""
+    return Finding(subject, f"connected{steps}", is_problem=False)
+
+
+def _check_helper() -> Finding:
+    """Goes the way that a hook goes."""
+    project = settings.project_folder(".")
+    try:
+        answer = HelperLink(settings.for_session(project), project).ask({"check": True}, _PATIENCE_SECONDS)
+    except OSError as error:
+        answer = {"problem": str(error)}
+    match answer:
+        case {"destination": str(destination)}:
+            return Finding("hook", f"searches {destination}", is_problem=False)
+        case {"problem": str(problem)}:
+            return Finding("hook", problem, is_problem=True)
+    return Finding("hook", f"its helper process failed; see {settings.own_path('helper.log')}", is_problem=True)

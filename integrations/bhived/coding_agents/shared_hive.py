@@ -1,0 +1,70 @@
+"""Lets each editor window's MCP server use the embedded hive in the helper process, so that one model is loaded."""
+
+from collections.abc import Callable
+from typing import Any
+
+import httpx
+
+from bhived import BhivedClient, BhivedConfig, ConfigurationError
+
+from . import settings
+from .helper_link import HelperLink, NoHelperError
+
+_BYTES = "latin-1"  # Carries any bytes through JSON unchanged.
+
+
+def agent_client() -> BhivedClient:
+    """A client for the hive that this session's hook uses."""
+    project = settings.project_folder(".")
+    try:
+        helper = HelperLink(settings.for_session(project), project)
+    except OSError as error:
+        raise ConfigurationError(str(error)) from None
+    settings.apply(helper.settings)
+    config, http_client = BhivedConfig.resolve(), None
+    if config.is_embedded:
+        try:
+            helper.connect(config.timeout).close()  # Started now, it is ready by the session's first prompt.
+            http_client = httpx.Client(transport=_HelperTransport(helper), trust_env=False)
+        except NoHelperError:
+            pass
+    return BhivedClient(config=config, http_client=http_client, user_agent="mcp")
+
+
+class _HelperTransport(httpx.BaseTransport):
+    def __init__(self, helper: HelperLink) -> None:
+        self._helper = helper
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        timeouts = request.extensions["timeout"]
+        fields = {"method": request.method, "url": str(request.url), "timeout": timeouts, **_packed(request)}
+        try:
+            answer = self._helper.ask({"request": fields}, timeouts["read"])
+        except NoHelperError as error:
+            raise httpx.ConnectError(str(error)) from None
+        match answer:
+            case {"status": int(status), "headers": dict(headers), "body": str(body)}:
+                return httpx.Response(status, headers=headers, content=body.encode(_BYTES))
+            case {"problem": str(problem)}:
+                raise ConfigurationError(problem)
+        raise httpx.ReadError(f"the helper process failed; see {settings.own_path('helper.log')}")
+
+
+def answer(fields: dict[str, Any], open_hive: Callable[[], httpx.BaseTransport]) -> dict[str, Any]:
+    """The helper's end of `_HelperTransport`."""
+    request = httpx.Request(
+        fields["method"],
+        fields["url"],
+        headers=fields["headers"],
+        content=fields["body"].encode(_BYTES),
+        extensions={"timeout": fields["timeout"]},
+    )
+    try:
+        response = open_hive().handle_request(request)
+    except ConfigurationError as error:
+        return {"problem": str(error)}
+    return {"status": response.status_code, **_packed(response)}
+
+
+def _packed(message: httpx.Request | httpx.Response) -> dict[str, Any]:
+    return {"headers": dict(message.headers), "body": message.read().decode(_BYTES)}

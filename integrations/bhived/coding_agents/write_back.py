@@ -1,0 +1,45 @@
+"""Notices when the agent has fixed something that the hive did not know, and that others may meet too."""
+
+import hashlib
+import re
+
+from bhived.failures import Failure, program_of
+
+_LONGEST_COMMAND = 20_000
+_STEP = r"""(?s)(?:"[^"]*"|'[^']*'|<<.*|\\.|[^;&|\n()])+"""
+_REDIRECTION = r"\d?>+ ?(?:&\d|[^\s;&|]+)"
+_ONLY_ASKS = {"--help", "-h", "--version", "-V"}
+
+# Errors of the code that the agent is writing, or of a path that it guessed...
+_OWN_MISTAKE = (
+    r"(?m)\b(?:Syntax|Indentation|Tab|Name|UnboundLocal|ZeroDivision|Index|Key|Type|Value|Recursion|NotImplemented"
+    r"|Attribute|Reference|Range)Error\b|NullPointer|OutOfBounds|panicked at|^panic: runtime|syntax error"
+    r"|\.\w+[:(]\d+[:,\d)]*:? (?:error|undefined|[A-Z]+\d+)|\berror(?:\[E\d+\]| TS\d+)|^\d+:\d+ error"
+    r"|^(?:\S+: )*(?:cat|cd|cp|find|grep|head|ls|mv|rm|sed|tail): .*No such file|can't open file"
+)
+# ...unless they point at a library's version or at the environment.
+_OUTSIDE_CAUSE = (
+    r"module '[\w.]+' has no attribute|[Cc]annot find module|\.h(?:pp)?: No such file|KeyError: '[A-Z_]{4,}'"
+    r"|(?i:\b(?:deprecated|removed|no longer|version|incompatib\w+|environment|installed|api.key|locale)\b)"
+)
+
+
+def lies_outside_the_task(failure: Failure) -> bool:
+    if failure.is_assertion or not failure.lines:
+        return False
+    return bool(re.search(_OUTSIDE_CAUSE, failure.query) or not re.search(_OWN_MISTAKE, failure.query))
+
+
+def runs_in(command: str) -> dict[str, str]:
+    """The program of each step in a command line, by a digest that is the same when that step runs again.
+
+    A fix often adds an option, a variable or another step, or turns `python` into `python3`. So none of these counts.
+    """
+    runs = {}
+    for step in re.findall(_STEP, re.sub(_REDIRECTION, "", command[:_LONGEST_COMMAND])):
+        if program := program_of(step, ""):
+            words = step.partition(program)[2].split()
+            if _ONLY_ASKS.isdisjoint(words):
+                run = [program.rstrip("0123456789."), *(word for word in words if not word.startswith("-"))]
+                runs[hashlib.sha256(ascii(run).encode()).hexdigest()[:16]] = program
+    return runs
