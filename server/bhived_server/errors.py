@@ -5,12 +5,42 @@ class HiveError(Exception):
     """The hive could not do what was asked. The message says why and holds no password."""
 
 
+class NoHiveError(HiveError):
+    """There is no hive at this URL, and none was to be created."""
+
+
 class StorageError(HiveError):
-    """The database failed."""
+    """The database failed. A write that was under way may or may not be stored."""
+
+    code = "storage_unavailable"
 
 
-class StorageFullError(StorageError):
-    """The disk is full. The transaction was rolled back."""
+class DamagedError(StorageError):
+    """The database's file is corrupt, or is not a database."""
+
+
+class NotSavedError(StorageError):
+    """The database failed, and a write that was under way is surely not stored."""
+
+    code = "not_saved"
+
+
+class StorageFullError(NotSavedError):
+    """The disk is full."""
+
+    code = "storage_full"
+
+
+class StorageBusyError(NotSavedError):
+    """Another writer kept its lock for longer than this one could wait."""
+
+    code = "storage_busy"
+
+
+class StorageReadOnlyError(NotSavedError):
+    """The database can be read, but not written."""
+
+    code = "storage_read_only"
 
 
 class RequestError(HiveError):

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, make_url
 from sqlalchemy.exc import ArgumentError, OperationalError
 
-from bhived_server.errors import HiveError, StorageError
+from bhived_server.errors import HiveError, NoHiveError, StorageError
 from bhived_server.storage import tables
 
 LOCK_WAIT_SECONDS = 60
@@ -38,7 +38,7 @@ class SQLite:
         if self.path.exists():
             return
         if not create:
-            raise HiveError(f"there is no hive at {self.name}")
+            raise NoHiveError(f"there is no hive at {self.name}")
         try:
             self.path.touch(mode=0o600)
         except OSError as error:

@@ -13,8 +13,8 @@ from typing import Any
 from sqlalchemy import Connection, create_engine, event, inspect, select
 from sqlalchemy.exc import DBAPIError
 
-from bhived_server.errors import HiveError, StorageError, StorageFullError
-from bhived_server.storage import tables
+from bhived_server.errors import HiveError, NoHiveError, StorageError, StorageFullError
+from bhived_server.storage import migrations, tables
 from bhived_server.storage.backends import LOCK_WAIT_SECONDS, backend_for
 from bhived_server.storage.tables import FORMAT_VERSION, state
 
@@ -105,7 +105,7 @@ class Database:
         with self.read() as connection:
             if not inspect(connection).has_table(state.name):
                 if not create:
-                    raise HiveError(f"there is no hive at {self.name}")
+                    raise NoHiveError(f"there is no hive at {self.name}")
                 self._create(connection)
             version = connection.execute(select(state.c.format_version)).scalar_one()
             if version > FORMAT_VERSION:
@@ -114,6 +114,11 @@ class Database:
                     f"{FORMAT_VERSION}. Upgrade bhived."
                 )
             self._backend.prepare(connection)
+            if version < FORMAT_VERSION:
+                connection.exec_driver_sql(self._backend.begin_write)
+                connection.exec_driver_sql(self._backend.lock_schema).close()
+                migrations.migrate(connection, connection.execute(select(state.c.format_version)).scalar_one())
+                connection.exec_driver_sql("COMMIT")
             return bytes(connection.execute(select(state.c.secret)).scalar_one())
 
     def _create(self, connection: Connection) -> None:
