@@ -49,6 +49,9 @@ class Handler:
 def _query(call: Call) -> Reply:
     request = call.arguments
     response = call.hive.search(call.caller, request)
+    if not request.get("preview"):
+        answered = any(response[name] for name in _FOUND)
+        call.hive.usage.note_search(call.caller.team, request["query"], request.get("trigger"), answered=answered)
     return Reply(response)
 
 
@@ -169,6 +172,7 @@ def _save_usage(hive: Hive) -> None:
     """So that a report includes the last few seconds. If the hive cannot be written, it goes without them."""
     with suppress(StorageError):
         hive.retrievals.save(hive.database)
+        hive.usage.save(hive.database)
 
 
 HANDLERS = {
@@ -203,4 +207,7 @@ def carry_out(operation: str, call: Call) -> Reply:
     handler = HANDLERS[operation]
     if handler.role:
         access.require(call.caller, handler.role)
+    if call.caller.key_id:
+        call.hive.usage.note_key(call.caller.key_id)
+        call.hive.start_upkeep()
     return handler.answer(call)

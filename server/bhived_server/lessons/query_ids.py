@@ -11,7 +11,7 @@ _PAYLOAD = struct.Struct(">I6s")
 _SIGNATURE_BYTES = 6
 
 
-def issue(secret: bytes, team: str, _lesson_ids: object = None) -> str:
+def issue(secret: bytes, team: str) -> str:
     payload = _PAYLOAD.pack(int(time.time()), secrets.token_bytes(6))
     return (payload + _sign(secret, team, payload)).hex()
 

@@ -40,7 +40,6 @@ def blank_lesson() -> dict[str, Any]:
         "edits_id": None,
         "supersedes_id": None,
         "responding_to_query": None,
-        "corroborated_by": [],
         "corroboration_count": 0,
         "contradiction_count": 0,
         "superseded_count": 0,
@@ -77,7 +76,7 @@ class Store:
         twins = [lesson for lesson in found if has_wording(lesson, title, text) and not lesson.edits_id]
         return sorted(twins, key=lambda lesson: lesson.number)
 
-    def insert(self, rows: Sequence[dict[str, Any]], _prints: object = None) -> dict[str, int]:
+    def insert(self, rows: Sequence[dict[str, Any]]) -> dict[str, int]:
         """Store lessons as they are. Returns their numbers by id."""
         place = {"team": self.team, "change": self._change}
         rows = [row | place | {"wording": wording_digest(row["title"], row["text"])} for row in rows]

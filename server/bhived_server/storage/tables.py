@@ -9,7 +9,6 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
-    Double,
     ForeignKey,
     Index,
     Integer,
@@ -81,7 +80,6 @@ lessons = Table(
     Column("archived_at", Text),
     Column("supersedes_id", Text),
     Column("responding_to_query", Text),
-    Column("corroborated_by", JSON, nullable=False),
     Column("contradiction_count", Integer, nullable=False),
     Column("superseded_count", Integer, nullable=False),
     Column("restore_count", Integer, nullable=False),
@@ -112,9 +110,9 @@ lessons = Table(
 )
 
 
-def _lesson(name: str = "lesson", *, index: bool = False) -> Column[int]:
+def _lesson() -> Column[int]:
     """A key column that names a lesson. Its row is deleted with the lesson."""
-    return Column(name, ForeignKey(lessons.c.number, ondelete="CASCADE"), primary_key=True, index=index)
+    return Column("lesson", ForeignKey(lessons.c.number, ondelete="CASCADE"), primary_key=True)
 
 
 versions = Table(
@@ -185,14 +183,6 @@ unanswered = Table(
     Column("times", BigInteger, nullable=False),
     Column("last_searched_at", Text, nullable=False, index=True),
     Column("query", Text, nullable=False),
-)
-
-disputes = Table(
-    "hive_disputes",
-    metadata,
-    _lesson(),
-    _lesson("challenger", index=True),
-    Column("confidence", Double, nullable=False),
 )
 
 receipts = Table(
