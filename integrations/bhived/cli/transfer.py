@@ -63,14 +63,14 @@ def _import(args: Namespace) -> None:
 def _preview(args: Namespace, source: Source, team: str) -> Plan:
     from tempfile import TemporaryDirectory
 
-    from bhived_server.errors import HiveError
+    from bhived_server.errors import NoHiveError
     from bhived_server.storage.database import Database
     from bhived_server.transfer import preview
 
     try:
         with open_database(args) as database:
             return preview(database, source, team, prune=args.prune)
-    except HiveError:  # A dry run must not create it.
+    except NoHiveError:  # A dry run must not create it.
         logging.getLogger("bhived_server").setLevel(logging.ERROR)  # Nor announce the scratch one.
         with TemporaryDirectory() as folder, closing(Database(f"sqlite:///{folder}/empty.db", create=True)) as empty:
             return preview(empty, source, team)
