@@ -8,6 +8,7 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
+    CheckConstraint,
     Column,
     ForeignKey,
     Index,
@@ -36,6 +37,13 @@ state = Table(
     Column("format_version", Integer, nullable=False),
     Column("last_change", BigInteger, nullable=False),
     Column("secret", LargeBinary, nullable=False),
+    Column("restored_at", Text),  # When a backup last replaced the contents, which outdates all that was derived.
+    # Format 1's writers never check the format again. They advance only the counter, so this stops them.
+    Column(
+        "fence",
+        BigInteger,
+        CheckConstraint("fence = last_change", name="this hive has a newer format now: upgrade bhived"),
+    ),
 )
 
 keys = Table(
