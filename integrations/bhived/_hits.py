@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, Self
 
-from bhived_api.types import as_float, as_int, as_str
+from bhived_api.readers import as_float, as_int, as_str
 
 Tier = Literal["team", "public"]
 Origin = Literal["own", "upstream"]

@@ -27,12 +27,20 @@ def session(server, *calls):
 
 def test_annotations(configured):
     hints = {tool.name: tool.annotations for tool in session(build_server())}
-    assert [name for name, hint in hints.items() if hint.read_only_hint and hint.idempotent_hint] == [
-        "bhived_query",
-        "bhived_inspect",
-    ]
-    assert len(hints) == 5
-    assert all(hint.open_world_hint and hint.destructive_hint is False for hint in hints.values())
+    harmless = [name for name, hint in hints.items() if not hint.destructive_hint]
+    assert (
+        harmless == [name for name, hint in hints.items() if hint.read_only_hint] == ["bhived_query", "bhived_inspect"]
+    )
+    assert [name for name, hint in hints.items() if hint.idempotent_hint] == [*harmless, "bhived_feedback"]
+    assert all(hint.open_world_hint for hint in hints.values())
+
+
+def test_feedback_is_offered_only_with_a_hive_of_ones_own(configured):
+    hosted = build_server(api_key=configured.create_key(hosted=True))
+    assert "bhived_feedback" not in [tool.name for tool in session(hosted)]
+    vote = {"bhived_id": configured.add(TITLE, TEXT), "verdict": "wrong", "reason": "Gone in 2.0."}
+    _, read = session(build_server(), ("bhived_feedback", vote), ("bhived_inspect", {"bhived_id": vote["bhived_id"]}))
+    assert read.structured_content["objections"] == ["Gone in 2.0."]
 
 
 def test_results_and_errors(configured):

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from bhived._hits import raw_field
 from bhived.rendering.fence import code, inline
 from bhived.rendering.report import lesson_report
-from bhived_api.types import as_int, as_models, as_str
+from bhived_api.readers import as_int, as_models, as_str
 from bhived_spec import texts
 
 Visibility = Literal["private", "public"]
@@ -68,10 +68,6 @@ class WriteResult:
             **_counts(data, "corroborations_created", "contradictions_created"),
             **of_request,
         )
-
-    @classmethod
-    def from_model(cls, answer: Any, **of_request: Any) -> Self:
-        return cls.from_api(answer.raw, **of_request)
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -184,10 +180,6 @@ class StoredLesson:
             **_counts(data, "corroboration_count", "contradiction_count", "superseded_count"),
             **_counts(data, "times_retrieved", "restore_count"),
         )
-
-    @classmethod
-    def from_model(cls, memory: Any) -> Self:
-        return cls.from_api(memory.raw)
 
     @property
     def facts(self) -> dict[str, str | int | None]:

@@ -7,7 +7,7 @@ from typing import Any, Self, get_args
 from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note, Tier, is_mistake, raw_field
 from bhived.rendering.block import block_of, is_among
 from bhived.rendering.report import hit_cutter, search_report
-from bhived_api.types import as_str
+from bhived_api.readers import as_str
 
 _READERS: dict[str, Callable[[dict[str, Any], Tier], Hit]] = {
     "recommendations": Lesson.from_api,
@@ -46,10 +46,6 @@ class QueryResult:
         }
         query = query or as_str(data.get("query")) or ""
         return cls(as_str(data.get("query_id")) or "", scope=scope, raw=data, query=query, **lists)
-
-    @classmethod
-    def from_model(cls, found: Any, scope: str | None) -> Self:
-        return cls.from_api(found.raw, scope)
 
     def with_upstream(self, upstream: "QueryResult") -> Self:
         """Adds what a second hive found, after our own hits. The `query_id` stays ours, as writes come here."""

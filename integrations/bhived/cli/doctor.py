@@ -3,67 +3,144 @@
 from __future__ import annotations
 
 from argparse import Namespace, _SubParsersAction
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bhived
+from bhived._core.text import one_line
 
-from .client_commands import add_command, open_client
-from .output import print_json, print_table
+from .client_options import add_command, open_client
+from .hive_options import open_database
+from .output import print_facts, print_json
 
 if TYPE_CHECKING:
-    from bhived._transport.link import Link
+    from bhived_api.models import Identity
 
 _PATIENCE_SECONDS = 5
+_SEARCH = {
+    "model": "by meaning and by keyword",
+    "keywords_only": "by keyword only, as it was set up",
+    "model_missing": "by keyword only, for lack of the model",
+}
+_SEARCH_PROBLEMS = {
+    "model_missing": "The search model could not be loaded, so searches find less. The hive's log says why.",
+    "warming": "The hive is still loading its model, and answers no search until then.",
+}
+
+
+class _Fact(NamedTuple):
+    name: str
+    value: str
+    problem: object = None
 
 
 def register(commands: _SubParsersAction[Any]) -> None:
-    add_command(commands, "doctor", _doctor, "Check the settings and the service. Writes nothing.")
+    add_command(commands, "doctor", _doctor, "Check the settings, the hive and the coding agents. Changes nothing.")
 
 
 def _doctor(args: Namespace) -> int:
+    from bhived.coding_agents.setup.checks import check_coding_agents
+
     with open_client(args, timeout=_PATIENCE_SECONDS, warmup_retries=0) as client:
-        config, link = client.config, client.operations.link
-        report = {
-            "url": config.shown_url,
-            "key_source": "not needed" if config.is_embedded else config.key_source,
-        }
-        problem = None
-        try:
-            report["service"] = f"answers ({_health(link)})"
-        except bhived.BhivedError as error:
-            report["service"], problem = "does not answer", error
-        if not isinstance(problem, bhived.APIConnectionError):
-            try:
-                plan = client.get_plan()
-                report |= {"plan": plan or "unknown", "writes": _where_writes_land(link, plan)}
-                problem = None
-            except bhived.BhivedError as error:
-                problem = error
-    report.setdefault("writes", "could not be checked")
-    report |= {"problem": str(problem)} if problem else {}
+        facts = list(_about_hive(client))
+        if upstream := client.config.upstream:
+            facts.append(_about_upstream(upstream))
+    agents = check_coding_agents()
+    problems = list(dict.fromkeys(one_line(str(fact.problem)) for fact in facts if fact.problem))
+    problems += [one_line(f"{finding.subject}: {finding.text}") for finding in agents if finding.is_problem]
     if args.json:
-        print_json(report)
+        report: dict[str, object] = {fact.name: fact.value for fact in facts}
+        report["coding_agents"] = [finding._asdict() for finding in agents]
+        print_json(report | ({"problem": "\n".join(problems)} if problems else {}))
     else:
-        first, *rest = [(name.replace("_", " "), value) for name, value in report.items() if name != "problem"]
-        print_table(first, rest)
-        print(f"\n{problem}" if problem else "\nAll is well.")
-    return 1 if problem else 0
+        rows = [(fact.name.replace("_", " "), fact.value) for fact in facts]
+        print_facts(rows + [(finding.subject, finding.text) for finding in agents if not finding.is_problem])
+        print("", *(problems or ["All is well."]), sep="\n")
+    return 1 if problems else 0
 
 
-def _health(link: Link) -> str:
-    from bhived._transport.flow import run
-    from bhived_api import Client
-    from bhived_api.api.default import read_health
+def _about_hive(client: bhived.BhivedClient) -> Iterator[_Fact]:
+    config = client.config
+    yield _Fact("url", config.shown_url)
+    yield _Fact("key_source", "not needed" if config.is_embedded else config.key_source)
+    try:
+        yield from _about_service(client)
+    except bhived.BhivedError as error:
+        yield _Fact("service", "does not answer", error)
+        yield _Fact("writes", "could not be checked")
+        return
+    try:
+        yield from _about_key(client)
+    except bhived.BhivedError as error:
+        yield _Fact("writes", "could not be checked", error)
 
-    without_key = Client(str(link.config.url).rstrip("/"), {})
-    health, _ = run(link.attempt(read_health.build_request(without_key), read_health.parse_success, _PATIENCE_SECONDS))
-    return f"{health.status}, version {health.version}"
+
+def _about_service(client: bhived.BhivedClient) -> Iterator[_Fact]:
+    try:
+        health = client.get_health()
+    except bhived.APIError as error:
+        # Below 500, a gateway merely keeps the check from callers without a key. The key is tried next.
+        is_down = (error.status_code or 0) >= 500
+        yield _Fact("service", "cannot serve" if is_down else "answers, without a health check", is_down and error)
+        return
+    search = health.search or ""
+    if client.config.is_embedded and search == "model":  # It says so before anything has needed the model.
+        from bhived_server.search import load_embedder
+
+        search = search if load_embedder() else "model_missing"
+    problem = _SEARCH_PROBLEMS.get(search)
+    if health.status != "ok" and not health.graph_connected:
+        problem = "The service cannot reach its database."
+    elif health.status != "ok":
+        problem = problem or f"The service says that it is {health.status}."
+    yield _Fact("service", f"answers ({health.status}, version {health.version})", problem)
+    if search:
+        yield _Fact("search", _SEARCH.get(search, search))
+    if client.config.is_embedded:
+        yield _about_database(client.config.api_url)
 
 
-def _where_writes_land(link: Link, plan: str | None) -> str:
+def _about_database(url: str) -> _Fact:
+    from bhived_server.errors import HiveError
+
+    try:
+        with open_database(Namespace(db=url)) as database:
+            database.check() if hasattr(database, "check") else None
+    except HiveError as error:
+        return _Fact("database", "damaged", error)
+    return _Fact("database", "sound")
+
+
+def _about_upstream(config: bhived.BhivedConfig) -> _Fact:
+    with bhived.BhivedClient(config=replace(config, timeout=_PATIENCE_SECONDS), user_agent="cli") as client:
+        try:
+            client.get_plan()
+        except bhived.BhivedError as error:
+            return _Fact("upstream", f"{config.shown_url} cannot be read", f"Upstream: {error}")
+    return _Fact("upstream", f"{config.shown_url} answers")
+
+
+def _about_key(client: bhived.BhivedClient) -> Iterator[_Fact]:
     from bhived._policy.audience import VISIBILITY_BY_PLAN, must_stay_private
 
+    plan = client.get_plan()
+    yield _Fact("plan", plan or "unknown")
     visibility = VISIBILITY_BY_PLAN.get(plan)
-    if visibility != "private" and must_stay_private(link):
-        return "refused, because they must stay private and this is not a team key"
-    return visibility or "not verified, so treat them as public"
+    writes: str = visibility or "not verified, so treat them as public"
+    if visibility != "private" and must_stay_private(client.operations):
+        writes = "refused, because they must stay private and this is not a team key"
+    if identity := _identity(client):
+        yield _Fact("author", f"{identity.author}, {identity.role} in team {identity.team}")
+        writes = "refused, because this is a reader's key" if identity.role == "reader" else writes
+    yield _Fact("writes", writes)
+
+
+def _identity(client: bhived.BhivedClient) -> Identity | None:
+    """Who the key belongs to. The hosted service cannot say, and neither can a hive from before there were roles."""
+    try:
+        return client.get_identity() if client.config.is_self_hosted else None
+    except bhived.APIError as error:
+        if error.status_code != 404:
+            raise
+        return None

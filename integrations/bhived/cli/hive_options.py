@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from bhived.cli.output import print_json
+from .output import print_done, print_error
+from .output import say as say
 
 if TYPE_CHECKING:
     from bhived_server.storage.database import Database
@@ -57,10 +57,8 @@ def _run(action: Callable[[Namespace], None], args: Namespace) -> int:
 
     try:
         action(args)
-    except BrokenPipeError:
-        raise  # The reader has had enough, which is no failure to report.
-    except (HiveError, OSError) as error:
-        say(f"bhived: {error}")
+    except HiveError as error:
+        print_error(error)
         return 1
     return 0
 
@@ -79,11 +77,4 @@ def chosen_team(args: Namespace) -> str:
 
 
 def report(args: Namespace, result: object, sentence: str) -> None:
-    if args.json:
-        print_json(result)
-    else:
-        print(sentence)
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print_done(sentence, result, args.json)

@@ -10,7 +10,6 @@ from bhived._core.text import one_line, printable, shorten
 from bhived_spec import texts
 
 OPEN, CLOSE = "<bhived-notes>", "</bhived-notes>"
-NOTICE = texts.NOTICE
 GUTTER = "\n  | "
 # How a tag of the fence can begin: as we write it, as a host escapes it, and as `square_fenced` writes it.
 TAG_START = r"(?:<|&lt;|\[)"

@@ -1,7 +1,6 @@
 """What the tools answer when they find or read lessons."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from bhived._core.text import fair_limit
 from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note
@@ -116,11 +115,3 @@ def _parts(hit: Hit, excerpter: Excerpter) -> tuple[str, Body | None]:
         case FailedApproach():
             listed = "failed"
     return f"[{listed}] {inline(hit.title)}", Body.of(hit)
-
-
-def text_cutter(result: Any) -> Callable[[str], str]:
-    return whole_text
-
-
-def write_remarks(result: Any) -> Any:
-    return result.remarks

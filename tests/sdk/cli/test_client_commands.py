@@ -1,24 +1,14 @@
 import argparse
 import io
-import json
+import os
 import subprocess
 import sys
 
 import pytest
 
-from bhived.cli import build_parser, main
+from bhived.cli import build_parser
 from bhived_server import faults
-from support import QUESTION, TEXT, TITLE, github_token
-
-
-@pytest.fixture
-def bhived(capsys):
-    def run(*arguments, code=0):
-        assert main(arguments) == code
-        printed = capsys.readouterr()
-        return json.loads(printed.out) if "--json" in arguments else printed.out + printed.err
-
-    return run
+from support import BIN, QUESTION, TEXT, TITLE, code_blocks, github_token
 
 
 def test_a_lessons_life(bhived, configured, monkeypatch):
@@ -69,6 +59,56 @@ def test_doctor(bhived, configured, monkeypatch):
     configured.always(faults.lost_reply())
     assert "does not answer" in bhived("doctor", code=1)
     assert configured.lessons() == []
+
+
+def test_doctor_finds_damage_deep_in_a_database(bhived, embedded):
+    for number in range(6):
+        bhived("write", f"Lesson {number}. " * 1500, "--title", TITLE)
+    assert "All is well" in bhived("doctor")
+    content = embedded.read_bytes()
+    page = content.index(b"Lesson 3. " * 300) // 4096 * 4096
+    embedded.write_bytes(content[:page] + b"\xff" * 8192 + content[page + 8192 :])
+    assert "damaged" in bhived("doctor", code=1)
+
+
+def test_doctor_misses_the_model(embedded, tmp_path):
+    shell("bhived write text --title title")
+    done = shell("bhived doctor", BHIVED_KEYWORDS_ONLY="", BHIVED_MODEL_DIR=str(tmp_path))
+    assert done.returncode == 1
+    assert "model" in done.stdout
+
+
+def shell(script, **variables):
+    variables = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | variables
+    return subprocess.run(["sh", "-ec", script], env=variables, capture_output=True, text=True)
+
+
+def test_letters_that_the_outputs_encoding_lacks(configured):
+    configured.add("old → new", TEXT)
+    done = shell("bhived list", PYTHONIOENCODING="cp1252")
+    assert (done.returncode, "old \\u2192 new" in done.stdout) == (0, True)
+
+
+def test_a_log_with_a_stray_byte_is_searched_but_not_saved(bhived, configured, monkeypatch):
+    configured.add(TITLE, TEXT)
+    for *command, code, printed in [("query", "-", 0, TEXT), ("write", "-", "--title=t", 1, "not UTF-8")]:
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(QUESTION.encode() + b" \xe9")))
+        assert printed in bhived(*command, code=code)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_the_exit_code_tells_what_was_saved_when_nothing_can_be_printed(configured):
+    saved, listed = shell("bhived write text --title title >/dev/full"), shell("bhived list >/dev/full")
+    assert (saved.returncode, listed.returncode) == (0, 1)
+    assert configured.lessons()[0]["id"] in saved.stderr
+    assert listed.stderr.endswith("No space left on device\n")
+    assert "Traceback" not in saved.stderr + listed.stderr
+
+
+def test_the_example_in_the_manual(embedded, monkeypatch):
+    (script,) = code_blocks("docs/commands.md", "sh")
+    monkeypatch.chdir(embedded.parent)
+    assert "Pass region_name" in shell(script).stdout
 
 
 def test_every_option_has_help():

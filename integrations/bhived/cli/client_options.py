@@ -1,0 +1,96 @@
+"""What the commands that go through the client share. They work on any hive, hosted or not."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace, _SubParsersAction
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from typing import Any
+
+import bhived
+
+from .hive_options import add_json_option, add_team_options, chosen_team, open_database
+from .output import say
+
+
+def add_command(
+    commands: _SubParsersAction[Any], name: str, action: Callable[[Namespace], int | None], about: str
+) -> ArgumentParser:
+    parser: ArgumentParser = commands.add_parser(name, help=about, description=about)
+    parser.set_defaults(run=action)
+    parser.add_argument("--url", "--db", metavar="URL", help="a server or a database (default: BHIVED_API_URL)")
+    add_team_options(parser, "with a database, the team to act for (default: local)")
+    add_json_option(parser)
+    return parser
+
+
+def add_id(parser: ArgumentParser) -> ArgumentParser:
+    parser.add_argument("id", metavar="ID", help="the lesson's id")
+    return parser
+
+
+def add_paging(*parsers: ArgumentParser) -> None:
+    for parser in parsers:
+        parser.add_argument("--limit", type=int, metavar="N", help="the size of the page")
+        parser.add_argument("--offset", type=int, metavar="N", help="how many to pass over")
+
+
+@contextmanager
+def open_client(args: Namespace, *, create_hive: bool = False, **settings: Any) -> Iterator[bhived.BhivedClient]:
+    config = replace(bhived.BhivedConfig.resolve(api_url=args.url, **settings), create_hive=create_hive)
+    if args.team is not None or args.public:
+        if not config.is_embedded:
+            raise bhived.InvalidArgumentError("--team and --public need a database; on a server the key picks the team")
+        config = replace(config, team=_chosen_team(args))
+    with bhived.BhivedClient(config=config, user_agent="cli") as client:
+        try:
+            yield client
+        except bhived.APIError as error:
+            if error.status_code == 404 and (hint := other_teams_hint(client.config)):
+                error.add_note(hint)
+            raise
+
+
+def _chosen_team(args: Namespace) -> str:
+    from bhived_server.errors import HiveError
+
+    try:
+        return chosen_team(args)
+    except HiveError as error:
+        raise bhived.InvalidArgumentError(str(error)) from None
+
+
+def other_teams_hint(config: bhived.BhivedConfig) -> str:
+    """For when nothing was found in a database: it may be a served hive's, whose lessons belong to named teams."""
+    if not config.is_embedded:
+        return ""
+    from bhived_server.keys import LOCAL
+    from bhived_server.lessons.reading import teams_with_lessons
+    from bhived_server.storage.tables import PUBLIC
+
+    own = config.team or LOCAL.team
+    with open_database(Namespace(db=config.api_url)) as database:
+        others = [team for team in teams_with_lessons(database) if team not in (own, PUBLIC)]
+    listed = ", ".join(others[:10]) + ", …" * (len(others) > 10)
+    return f"This was team {own}. The hive also has lessons of {listed}: add --team NAME." if others else ""
+
+
+def hint_at_other_teams(config: bhived.BhivedConfig) -> None:
+    if hint := other_teams_hint(config):
+        say(hint)
+
+
+def or_standard_input(text: str, errors: str = "strict") -> str:
+    if text != "-":
+        return text
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig", errors).replace("\r\n", "\n").strip()
+    except UnicodeDecodeError:
+        raise bhived.InvalidArgumentError("standard input is not UTF-8") from None
+
+
+def plain(result: Any) -> dict[str, Any]:
+    """A result as `--json` prints it."""
+    return {name: value for name, value in asdict(result).items() if name != "raw"}
