@@ -67,7 +67,7 @@ for text in ("Use TKT-0123456789ABCDEF.", "About Project Falcon."):
 
 def test_every_command_and_recall_option_is_documented():
     (commands,) = build_parser()._subparsers._group_actions
-    assert [name for name in commands.choices if f"`bhived {name}" not in (ROOT / "docs/client.md").read_text()] == []
+    assert [name for name in commands.choices if f"`bhived {name}" not in (ROOT / "docs/commands.md").read_text()] == []
     page = (ROOT / "docs/integrations.md").read_text()
     assert [name for name in vars(Recall()) if not name.startswith("_") and f"`{name}`" not in page] == []
 

@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING, Any, get_args
 from bhived._core.text import one_line
 from bhived_spec import LessonType
 
-from .hive_options import add_command, add_json_option, add_team_options, chosen_team, open_database, report, say
-from .output import print_table
+from .hive_options import add_command, add_json_option, add_team_options, chosen_team, open_database, report
+from .output import print_table, say
 
 if TYPE_CHECKING:
     from bhived_server.transfer import Plan, Source
