@@ -1,23 +1,17 @@
 """`bhived keys`: the API keys of a hive, managed by whoever holds its database."""
 
+from __future__ import annotations
+
 from argparse import Namespace, _SubParsersAction
 from collections.abc import Callable
 from typing import Any, get_args
 
-from bhived.cli.hive_options import (
-    add_command,
-    add_json_option,
-    add_team_options,
-    chosen_team,
-    open_database,
-    report,
-    say,
-)
-from bhived.cli.output import print_json, print_table
+from bhived.cli.hive_options import add_command, add_json_option, add_team_options, chosen_team, open_database, report
+from bhived.cli.output import print_json, print_table, say
 from bhived_spec import Role
 
 
-def register(commands: "_SubParsersAction[Any]") -> None:
+def register(commands: _SubParsersAction[Any]) -> None:
     about_keys = "Create, list, rotate and revoke a hive's API keys."
     keys = commands.add_parser("keys", help=about_keys, description=about_keys)
     key_commands = keys.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -120,5 +114,9 @@ def _change(args: Namespace, change: Callable[..., dict[str, Any]], **details: o
 
 
 def _print_secret(args: Namespace, key: dict[str, Any]) -> None:
+    """Not through `report`, which repeats on stderr what it could not print."""
     secret = key.pop("secret")
-    report(args, {"key": secret, **key}, secret)
+    if args.json:
+        print_json({"key": secret, **key})
+    else:
+        print(secret)

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from argparse import Namespace, _SubParsersAction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .hive_options import add_command, add_json_option, add_team_options, chosen_team, open_database, report
-
-if TYPE_CHECKING:
-    pass
+from bhived.cli.hive_options import add_command, add_json_option, add_team_options, chosen_team, open_database, report
 
 
 def register(commands: _SubParsersAction[Any]) -> None:
     purge = add_command(commands, "purge", _purge, "Erase a lesson and its earlier versions for good.")
     purge.add_argument("id", metavar="ID", help="the lesson's id")
     add_team_options(purge, "the lesson's team, if several have this id")
-
     add_json_option(purge)
 
 
