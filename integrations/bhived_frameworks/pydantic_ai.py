@@ -35,7 +35,7 @@ def as_tool(tool: Tool) -> pydantic_ai.Tool[Any]:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class RecallHook(Hook[RunContext[Any]], AbstractCapability[Any]):
-    """A ledger entry is saved in the metadata of the request that it was made for, which no model sees."""
+    """The ledger is saved an entry at a time in the messages' metadata, which no model sees."""
 
     def get_ordering(self) -> CapabilityOrdering:
         return CapabilityOrdering(position="innermost")  # After any capability that hides or blocks text.
@@ -60,6 +60,15 @@ class RecallHook(Hook[RunContext[Any]], AbstractCapability[Any]):
             metadata = request.metadata or {}
             request.metadata = metadata | {"bhived": [*metadata.get("bhived", ()), conversation.new_entry]}
         return replace(request_context, messages=messages)
+
+    async def after_model_request(
+        self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
+    ) -> ModelResponse:
+        """Moves the new entries to the response, because history processors often build requests anew."""
+        request = next(each for each in reversed(ctx.messages) if isinstance(each, ModelRequest))
+        if request.metadata and "bhived" in request.metadata:
+            response.metadata = (response.metadata or {}) | {"bhived": request.metadata.pop("bhived")}
+        return response
 
 
 def _read(message: ModelMessage) -> Message:

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import pytest
 
+from drivers.base import YAML_FIX
 from support import QUESTION, TEXT, TITLE, searches, writes
 
 pytestmark = pytest.mark.needs("recall")
 
-YAML_FIX = "ModuleNotFoundError: No module named 'yaml' means that PyYAML is missing. Install PyYAML."
 POOL_FIX = "When pgbouncer refused the connection on port 6432, its max_client_conn was too low."
 SECOND_QUESTION = "Terraform says Error acquiring the state lock. What now?"
 SECOND_FIX = "Error acquiring the state lock in Terraform: run terraform force-unlock."

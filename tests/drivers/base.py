@@ -13,6 +13,7 @@ PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 )
 IMAGE = "<image>"
+YAML_FIX = "ModuleNotFoundError: No module named 'yaml' means that PyYAML is missing. Install PyYAML."
 OUTPUTS = {
     "ls": "app.py\nREADME.md",
     "cat app.py": 'try:\n    import yaml\nexcept ModuleNotFoundError:\n    raise SystemExit("Error: no yaml")\n',

@@ -54,6 +54,7 @@ class Driver(BaseDriver):
         )
 
     def save(self):
+        """The text of the session's files."""
         return "".join(path.read_text() for path in Path(self.folder.name).rglob("*.json"))
 
     def restore(self, saved):

@@ -1,14 +1,17 @@
 import asyncio
+import copy
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from pydantic import BaseModel
 from strands import Agent
-from strands.session import FileSessionManager
+from strands.multiagent import GraphBuilder, Swarm
 from strands.vended_plugins.context_injector import ContextInjector
 
 import strands_bhived
 from drivers.base import Script
 from drivers.strands_driver import Driver, scripted_model
+from examples.scripted_strands import ScriptedModel
 from strands_bhived import BhivedClients, BhivedPlugin, bhived_tools
 from strands_bhived.plugin import latest_user_text
 from support import LESSON, QUESTION, TEXT, TITLE, searches
@@ -53,15 +56,6 @@ def test_triggers(hive, trigger, shown):
     assert len(searches(hive)) == 1
 
 
-def test_a_session_stores_no_lessons(tmp_path):
-    script, sessions = Script(), FileSessionManager("1", storage_dir=str(tmp_path))
-    Agent(scripted_model(script), plugins=[BhivedPlugin()], session_manager=sessions, callback_handler=None)(QUESTION)
-    stored = "".join(path.read_text() for path in tmp_path.rglob("*.json"))
-    assert TEXT in script.seen[0].text()
-    assert "NoRegionError" in stored
-    assert "region_name" not in stored
-
-
 def test_build_query_gets_the_injection_context(hive):
     Driver("sync", recall={"build_query": lambda context: f"{len(context.messages)} message so far"}).turn(QUESTION)
     assert searches(hive)[0]["query"] == "1 message so far"
@@ -97,3 +91,49 @@ def test_latest_user_text_passes_over_tool_results():
     result = {"role": "user", "content": [{"toolResult": {"content": [{"text": "output"}]}}]}
     assert latest_user_text([asked, {"role": "assistant", "content": [{"text": "hm"}]}, result]) == "one\ntwo"
     assert latest_user_text([result]) == latest_user_text([{"role": "user", "content": []}]) == ""
+
+
+@pytest.mark.parametrize("signs_thinking", [False, True])
+def test_a_session_holds_blocks_only_for_the_sake_of_signed_thinking(signs_thinking):
+    driver = Driver("sync", recall={})
+    driver.script.signs_thinking = signs_thinking
+    driver.turn(QUESTION)
+    assert ("region_name" in driver.save()) == signs_thinking
+    assert "region_name" not in str(driver.agent.messages)
+
+
+def test_blocks_survive_the_sliding_window_until_their_message_goes(hive):
+    driver = Driver("sync", recall={})
+    driver.agent.conversation_manager.window_size = 6
+    calls = [driver.turn(text)[0] for text in ["Hello", QUESTION, "Yes", "No", "Hm", "Well", QUESTION]]
+    assert [seen.text().count(TEXT) for seen in calls] == [0, 1, 1, 1, 1, 0, 1]
+
+
+def test_the_prompt_for_structured_output_is_not_the_users(hive):
+    class Verdict(BaseModel):
+        cause: str
+
+    answers = ["It needs a region.", [("Verdict", {"cause": "no region"})]]
+    agent = Agent(ScriptedModel(lambda *_: answers.pop(0)), plugins=[BhivedPlugin()], callback_handler=None)
+    assert agent(QUESTION, structured_output_model=Verdict).structured_output.cause == "no region"
+    assert [body["query"] for body in searches(hive)] == [QUESTION]
+
+
+def test_other_agents_answers_are_not_the_users(hive):
+    def node(name):
+        model = ScriptedModel(lambda *_: "The customer is Acme.")
+        return Agent(model, name=name, plugins=[BhivedPlugin()], callback_handler=None)
+
+    builder = GraphBuilder()
+    builder.add_edge(builder.add_node(node("first"), "first"), builder.add_node(node("second"), "second"))
+    builder.build()(QUESTION)
+    Swarm([node("first"), node("second")])(QUESTION)
+    assert [body["query"] for body in searches(hive)] == [QUESTION] * 3
+
+
+def test_a_plugin_can_be_copied_after_a_search():
+    script = Script()
+    plugin = BhivedPlugin()
+    Agent(scripted_model(script), plugins=[plugin], callback_handler=None)(QUESTION)
+    Agent(scripted_model(script), plugins=[copy.deepcopy(plugin)], callback_handler=None)(QUESTION)
+    assert [TEXT in seen.text() for seen in script.seen] == [True, True]
