@@ -1,6 +1,7 @@
 """Pydantic AI."""
 
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import pydantic_ai
@@ -46,7 +47,8 @@ class RecallHook(Hook[RunContext[Any]], AbstractCapability[Any]):
     async def before_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
-        saved = [entry for each in ctx.messages if each.metadata for entry in each.metadata.get("bhived", ())]
+        records = [each.metadata["bhived"] for each in ctx.messages if each.metadata and "bhived" in each.metadata]
+        saved = [entry for record, _copies in groupby(records) for entry in record]
         conversation = Conversation(
             request_context.messages,
             MessageFormat(_read, _with_block),
@@ -64,10 +66,10 @@ class RecallHook(Hook[RunContext[Any]], AbstractCapability[Any]):
     async def after_model_request(
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
-        """Moves the new entries to the response, because history processors often build requests anew."""
+        """History processors often build requests anew, without their metadata. So the response gets a copy."""
         request = next(each for each in reversed(ctx.messages) if isinstance(each, ModelRequest))
         if request.metadata and "bhived" in request.metadata:
-            response.metadata = (response.metadata or {}) | {"bhived": request.metadata.pop("bhived")}
+            response.metadata = (response.metadata or {}) | {"bhived": request.metadata["bhived"]}
         return response
 
 

@@ -73,7 +73,8 @@ def test_three_turns_with_tools_and_a_resume_are_never_refused(model, api, confi
 
     assert (len(api.accepted), api.refused) == (6, [])
     last = api.accepted[-1]
-    assert len(signatures(last)) == 5
+    assert all(last["messages"][: len(each["messages"])] == each["messages"] for each in api.accepted)
+    assert len(signatures(last)) == (0 if model is ag2 else 5)  # AG2 does not send thinking back.
     assert [json.dumps(last).count(fix) for fix in (TEXT, YAML_FIX)] == [1, 1]
 
 

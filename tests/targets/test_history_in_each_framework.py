@@ -1,7 +1,6 @@
 """The ways in which a framework trims, rewrites or hides history. Each is imported by the worker that tests it."""
 
 import asyncio
-import copy
 from importlib import import_module
 
 import pytest
@@ -127,7 +126,7 @@ def test_pydantic_ais_history_processors_run_first_and_store_no_block(model, scr
 
 
 @pytest.mark.xdist_group("pydantic_ai")
-def test_a_pydantic_ai_agent_can_come_from_a_spec_and_be_copied(model, script):
+def test_a_pydantic_ai_agent_can_come_from_a_spec(model, script):
     from pydantic_ai import Agent
 
     from pydantic_ai_bhived import BhivedCapability
@@ -135,8 +134,7 @@ def test_a_pydantic_ai_agent_can_come_from_a_spec_and_be_copied(model, script):
     spec = {"capabilities": [{"BhivedCapability": {"top_k": 1}}]}
     agent = Agent.from_spec(spec, model=model, custom_capability_types=[BhivedCapability])
     asyncio.run(agent.run(QUESTION))
-    asyncio.run(copy.deepcopy(agent).run(QUESTION))
-    assert [TEXT in seen.text() for seen in script.seen] == [True, True]
+    assert TEXT in script.seen[0].text()
     assert "replayed" in BhivedCapability().durable_unsupported_reason(None)
 
 

@@ -2,12 +2,14 @@
 """Automatic recall for Pydantic AI."""
 
 import logging
+from dataclasses import dataclass
 
 from bhived_frameworks.pydantic_ai import RecallHook
 
 from .definitions import BhivedClients
 
 
+@dataclass(eq=False, repr=False)
 class BhivedCapability(RecallHook):
     """Shows the model the lessons that match a message or a failed tool. Pass it in `capabilities`."""
 

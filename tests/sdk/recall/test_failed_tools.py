@@ -1,0 +1,174 @@
+import json
+
+import pytest
+
+from bhived.failures import ToolResult, error_lines, find_failure, program_of
+
+TRACEBACK = """Traceback (most recent call last):
+  File "/srv/shop/app.py", line 9, in <module>
+    raise ImproperlyConfigured("no settings")
+django.core.exceptions.ImproperlyConfigured: Requested setting INSTALLED_APPS
+"""
+RAISED = "django.core.exceptions.ImproperlyConfigured: Requested setting INSTALLED_APPS"
+
+# Each is a program's output, in which the lines to search with start with "» ".
+FAILURES = {
+    "sh": "Length: 3\n» /bin/sh: 8: hexdump: not found",
+    "bash": "» bash: line 1: python2: command not found",
+    "cmd": "» 'ls' is not recognized as an internal or external command,\noperable program or batch file.",
+    "git": """To github.com:acme/shop.git
+ ! [rejected]        main -> main (fetch first)
+» error: failed to push some refs to 'github.com:acme/shop.git'
+hint: Updates were rejected because the remote contains work that you do not
+hint: have locally.""",
+    "gcc": """a.c: In function 'main':
+» a.c:1:21: error: 'y' undeclared (first use in this function)
+    1 | int main(){ int x = y; error(); }
+      |                     ^
+a.c:1:24: warning: implicit declaration of function 'error'""",
+    "ld": "» a.c:(.text+0x6a9): undefined reference to `decode'\ncollect2: error: ld returned 1 exit status",
+    "cargo": """   Compiling shop v0.1.0
+» error[E0382]: borrow of moved value: `s`
+ --> src/main.rs:1:56
+  |
+1 | fn main(){ let t=s; println!("{}",s); }
+For more information about this error, try `rustc --explain E0382`.
+error: could not compile `shop` (bin "shop") due to 1 previous error""",
+    "go": "# example.com/shop\n» main.go:7:2: undefined: Store",
+    "go panic": """» panic: assignment to entry in nil map
+
+goroutine 1 [running]:
+main.main()
+\t/srv/shop/main.go:5 +0x2e""",
+    "java": """» Exception in thread "main" java.lang.RuntimeException: no driver
+\tat A.main(A.java:1)
+» Caused by: java.lang.ClassNotFoundException: org.postgresql.Driver
+\tat java.base/java.lang.Class.forName(Class.java:375)
+\t... 1 more""",
+    "node": """node:internal/modules/cjs/loader:1143
+  throw err;
+  ^
+
+» Error: Cannot find module 'express'
+    at Module._resolveFilename (node:internal/modules/cjs/loader:1140:15)
+
+Node.js v20.11.0""",
+    "tsc": "» app.ts(3,7): error TS2322: Type 'string' is not assignable to type 'number'.",
+    "docker": "» docker: Error response from daemon: port is already allocated.\nSee 'docker run --help'.",
+    "docker daemon": "» Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is it running?",
+    "kubectl": '» Error from server (Forbidden): pods is forbidden: User "ci" cannot list resource "pods"',
+    "curl": "» curl: (60) SSL certificate problem: unable to get local issuer certificate",
+    "apt": "Reading package lists...\n» E: Unable to locate package python3-jupyter",
+    "psql": '» ERROR:  relation "orders" does not exist\nLINE 1: select * from orders\n                      ^',
+    "pip": """» ERROR: Could not find a version that satisfies the requirement torch==9 (from versions: none)
+» ERROR: No matching distribution found for torch==9
+
+[notice] A new release of pip is available: 24.0 -> 25.1
+[notice] To update, run: pip install --upgrade pip""",
+    "unittest": f"ERROR: test_a (shop.Tests)\n{TRACEBACK.replace(RAISED, '» ' + RAISED)}\nFAILED (errors=1)\nBye",
+}
+
+
+def lines_of(output, **facts):
+    failure = find_failure(ToolResult(output, **facts))
+    return failure and list(failure.lines)
+
+
+@pytest.mark.parametrize("program", FAILURES)
+def test_plain_text_that_ends_like_a_failure_gives_its_telling_lines(program):
+    telling = [" ".join(line[2:].split()) for line in FAILURES[program].splitlines() if line.startswith("» ")]
+    output = FAILURES[program].replace("» ", "")
+    assert lines_of(output) == lines_of(output.replace("\n", "\r\n")) == telling
+
+
+def test_prefixes_colours_and_folders_are_left_out():
+    npm = "npm error code ERESOLVE\nnpm error ERESOLVE unable to resolve dependency tree\nnpm error A complete log is in"
+    assert lines_of(npm) == ["code ERESOLVE ERESOLVE unable to resolve dependency tree"]
+    pytest_output = (
+        ">       open(path)\n\x1b[1m\x1b[31mE       FileNotFoundError: [Errno 2] No such file: '/home/ann/a.csv'\x1b[0m\n"
+        "FAILED test_a.py::test_a - FileNotFoundError\n\x1b[31m===== 1 failed, 3 passed in 0.02s =====\x1b[0m"
+    )
+    assert lines_of(pytest_output) == ["FileNotFoundError: [Errno 2] No such file: 'a.csv'"]
+    assert error_lines("2026-03-04T10:11:12.345Z ERROR: pool is exhausted") == ["ERROR: pool is exhausted"]
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda text: f"Exit code 1\n{text}",
+        lambda text: f"{text}\n[exit code: 2]",
+        lambda text: f"{text}\nProcess exited with status 137",
+        lambda text: f"<returncode>1</returncode>\n<output>\n{text}</output>",
+        lambda text: f"STDOUT:\n\nSTDERR: {text}\nReturn code: -9",
+        lambda text: {"stdout": "", "stderr": text, "exit_code": 1},
+        lambda text: json.dumps({"output": text, "exitCode": 1}, indent=2),
+        lambda text: repr({"returncode": 1, "stdout": text}),
+        lambda text: {"status": "error", "message": text},
+        lambda text: [{"type": "text", "text": json.dumps({"error": {"message": text}})}],
+        lambda text: f"{text}\nexit=1".encode(),
+    ],
+)
+def test_a_wrapping_can_say_that_it_failed(wrap):
+    assert lines_of("the quota is exceeded") is None
+    assert lines_of(wrap("the quota is exceeded")) == ["the quota is exceeded"]
+
+
+@pytest.mark.parametrize(
+    ("output", "facts"),
+    [
+        ('try:\n    run()\nexcept OSError:\n    raise SystemExit("Error: command not found")', {}),
+        ('if [ -z "$1" ]; then\n  echo "fatal: no input"\nfi\nexit 1', {}),
+        ("exit_code = 1\nreturncode = 2", {}),
+        ("app.py:3:    raise ValueError('error: bad')", {}),
+        ("12 passed, 0 failed in 0.3s\nFound 0 errors.", {}),
+        (f"If you see this, set the variable:\n```\n{TRACEBACK}```", {}),
+        (TRACEBACK, {"command": "tail -n 20 app.log"}),
+        (TRACEBACK, {"exit_code": 0}),
+        (f"{TRACEBACK}\nExit code: 0", {}),
+        ("ERROR: UNIQUE constraint failed, as it should", {"command": "python check.py"}),
+        ({"result": "ok", "error": None}, {}),
+        ('{"errors": 0, "items": [' + "[" * 5000, {}),
+        (None, {}),
+        (42, {}),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_text_that_only_mentions_errors_is_no_failure(output, facts):
+    assert lines_of(output, **facts) is None
+
+
+def test_a_pipe_hides_the_exit_code_but_not_the_traceback():
+    assert lines_of(TRACEBACK, command="python app.py 2>&1 | tail -5", exit_code=0) == [RAISED]
+
+
+def test_a_failure_that_says_nothing_has_no_lines():
+    assert lines_of("DB_HOST=db\nclass Form(Base):", command="grep x *", exit_code=1) == []
+
+
+def test_a_huge_log_gives_at_most_three_short_lines():
+    log = "".join(f"error: widget {'x' * (number % 900)} is broken\n" for number in range(20_000)) + TRACEBACK
+    lines = lines_of(log, exit_code=1)
+    assert (len(lines), lines[-1]) == (3, RAISED)
+    assert max(map(len, lines)) <= 300
+
+
+def test_two_runs_of_one_failure_have_one_signature():
+    def signature(output):
+        return find_failure(ToolResult(output, exit_code=1)).signature
+
+    assert signature("a.c:1:2: error: bad <A at 0x7f1>") == signature("a.c:9:4: error: bad <A at 0x8e2>")
+    assert signature("Error: status 401") != signature("Error: status 404")
+
+
+@pytest.mark.parametrize(
+    ("command", "program"),
+    [
+        ("cd /srv/shop && TOKEN=abc sudo -E ./bin/deploy --now 2>&1 | tail", "deploy"),
+        ("cat <<'EOF' > a.py\nimport secrets\nEOF\npython3 a.py", "python3"),
+        ('python -m pytest -k "a; b"', "pytest"),
+        ("PASSWORD='open sesame' psql", "psql"),
+        ("", ""),
+    ],
+)
+def test_only_a_programs_name_is_taken_from_a_command(command, program):
+    assert program_of(command) == program
