@@ -1,6 +1,6 @@
 """NVIDIA NeMo Agent Toolkit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from nat.builder.context import Context
@@ -15,7 +15,7 @@ from nat.plugin_api import (
 from pydantic import BaseModel, Field, ImportString
 
 from bhived import DuplicateLessonError, InvalidArgumentError, Lesson, Scope
-from bhived._core.process import Recent
+from bhived._core.recent import Recent
 from bhived.recall import Ledger, Recall, ToolCall, ToolResult
 from bhived.tools import Tool, ToolOptions, narrowed_scope
 from bhived_spec import INPUTS
@@ -29,20 +29,21 @@ _ledgers: Recent[str, Ledger] = Recent(2048)
 
 
 class Settings(BaseModel):
-    """What the memory and the function group have in common."""
+    """What the three components have in common."""
 
     api_key: OptionalSecretStr = Field(default=None, description="Else BHIVED_API_KEY, else ~/.bhived/config.json.")
     api_url: str | None = Field(default=None, description="Else BHIVED_API_URL, else the hosted service.")
+    upstream: str | None = Field(default=None, description="A second hive to read from. Else BHIVED_UPSTREAM_URL.")
     scope: Scope | None = Field(default=None, description="The widest scope to search.")
     private_only: bool = Field(default=False, description="Refuse to write a lesson that would be public.")
     approve: ImportString[Callable[..., Any]] | None = Field(
         default=None, description="module:function that vets writes."
     )
 
-    def tool_options(self, read_only: bool) -> ToolOptions:
+    def tool_options(self, read_only: bool, extra_tools: Collection[str] = ()) -> ToolOptions:
         shared = {name: getattr(self, name) for name in Settings.model_fields}
         shared["api_key"] = get_secret_value(self.api_key)
-        return ToolOptions(**shared, read_only=read_only)
+        return ToolOptions(**shared, read_only=read_only, extra_tools=extra_tools)
 
 
 class RecallSettings(Settings):
@@ -133,17 +134,16 @@ class LessonMemory(MemoryEditor):
 
     def __init__(self, recall: Recall[None], write_tools: list[Tool]) -> None:
         self._recall = recall
-        self._writers = {tool.definition.fixed["type"]: tool for tool in write_tools if tool.definition.writes}
+        self._writers = {tool.definition.fixed["type"]: tool for tool in write_tools if tool.definition.saves_lessons}
         self._has_skipped = False
 
     async def search(self, query: Any, top_k: int = 5, **params: Any) -> list[MemoryItem]:
-        lines = await self._recall.alines_for(
-            text_of(query),
-            _ledger_of_run(),
+        recall = self._recall.with_options(
             top_k=top_k or self._recall.top_k,
             context=params.get("context") or self._recall.context,
             scope=narrowed_scope(self._recall.scope, params.get("scope")),
         )
+        lines = await recall.alines_for(text_of(query), _ledger_of_run())
         return [
             MemoryItem(
                 memory=line,

@@ -8,7 +8,7 @@ from uuid import uuid4
 from agents import FunctionTool, RunConfig, ToolErrorFormatterArgs
 from agents.run import CallModelData, ModelInputData
 
-from bhived._core.process import Recent
+from bhived._core.recent import Recent
 from bhived.function_calling import strict_schema
 from bhived.recall import Conversation, Entry, Message, MessageFormat, ToolCall, ToolResult
 from bhived.rendering.block import is_block

@@ -6,6 +6,7 @@ import pytest
 from bhived import BhivedClient
 from bhived.recall import Recall
 from bhived_server import faults
+from bhived_server.testing import LocalHive
 from drivers.base import IMAGE
 from support import QUESTION, TEXT, TITLE, github_token, searches
 
@@ -125,3 +126,12 @@ def test_the_query_id_is_shown_only_to_an_agent_that_can_write(agent, hive):
     hive.add(TITLE, TEXT)
     assert "\nquery_id: " in agent(tools={}, recall={}).turn(QUESTION)[0].text()
     assert "\nquery_id: " not in agent(tools={"read_only": True}, recall={}).turn(QUESTION)[0].text()
+
+
+def test_an_upstreams_lessons_are_labelled(agent, monkeypatch):
+    with LocalHive() as upstream:
+        upstream.add(TITLE, TEXT)
+        monkeypatch.setenv("BHIVED_UPSTREAM_KEY", upstream.key)
+        text = agent(recall={"upstream": upstream.url}).turn(QUESTION)[0].text()
+    assert TEXT in text
+    assert "upstream" in text

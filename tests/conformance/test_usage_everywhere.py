@@ -7,6 +7,7 @@ from importlib import import_module
 
 import pytest
 
+import bhived
 from bhived.recall import RecallOptions
 from bhived.tools import ToolOptions
 from drivers.base import Script
@@ -52,3 +53,11 @@ def test_a_hook_can_be_copied_after_a_search(target, mode, configured):
     hook = hook_class(target)(top_k=2)
     hook.recall.block_for(QUESTION)
     assert TEXT in copy.deepcopy(hook).recall.block_for(QUESTION)
+
+
+def test_a_users_key_beats_that_of_a_shared_client(target, mode, configured):
+    users_key, shared = configured.create_key(team="other"), bhived.BhivedClient()
+    hook_class(target)(client=shared, api_key=users_key).recall.block_for(QUESTION)
+    assert [request.headers["x-api-key"] for request in configured.requests] == [users_key]
+    with pytest.raises(bhived.AuthenticationError):
+        hook_class(target)(client=shared, api_key="")

@@ -35,7 +35,7 @@ def signatures(request):
         (position, block["signature"])
         for position, message in enumerate(request["messages"])
         for block in message["content"]
-        if isinstance(block, dict) and block["type"] == "thinking"
+        if block["type"] == "thinking"
     ]
 
 
@@ -44,9 +44,17 @@ def _signature(request, position):
     return hashlib.sha256(json.dumps(prefix, sort_keys=True).encode()).hexdigest()
 
 
+def _as_the_model_reads(fields):
+    """Clients move their cache marks along, and write a lone text in either of two forms."""
+    fields.pop("cache_control", None)
+    if isinstance(fields.get("content"), str):
+        fields["content"] = [{"type": "text", "text": fields["content"]}]
+    return fields
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])), object_hook=_as_the_model_reads)
         if any(signature != _signature(request, position) for position, signature in signatures(request)):
             self.server.refused.append(request)
             error = {"type": "invalid_request_error", "message": "The block is bound to a different conversation"}

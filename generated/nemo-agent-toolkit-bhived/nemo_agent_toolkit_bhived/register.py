@@ -47,6 +47,9 @@ class BhivedToolsConfig(FunctionGroupBaseConfig, Settings, name="bhived"):
     """Tools to search bhived's shared lessons and to write lessons back."""
 
     read_only: bool = Field(default=False, description="Expose only the search tool.")
+    extra_tools: list[str] = Field(
+        default_factory=list, description="Tools that are off by default: inspect, feedback."
+    )
 
 
 @register_memory(config_type=BhivedMemoryConfig)  # type: ignore[untyped-decorator]
@@ -64,6 +67,6 @@ async def bhived_middleware(config: BhivedMiddlewareConfig, builder: Builder) ->
 @register_function_group(config_type=BhivedToolsConfig)  # type: ignore[untyped-decorator]
 async def bhived_tools(config: BhivedToolsConfig, builder: Builder) -> AsyncIterator[FunctionGroup]:
     group = FunctionGroup(config=config)
-    for tool in config.tool_options(read_only=config.read_only).bind(TOOLS, BhivedClients):
+    for tool in config.tool_options(config.read_only, config.extra_tools).bind(TOOLS, BhivedClients):
         add_function(group, tool, INPUTS[tool.name])
     yield group

@@ -25,6 +25,7 @@ _LAST_WORDS = (
     r"|\s+at .*(?::\d+\)?|Native Method\))$|\s+\.\.\. \d+ more$|\s+from \S+:\d+:in |\w.*: \[Errno \d+\] \w"
     r"|[✗❌]? ?Failed to \w|\w+: Exiting with failure"
 )
+_AFTERTHOUGHTS = ("[notice]", "npm notice", "WARNING: ", "hint: ", "note: ")
 _PLAIN_ERROR = r"(?:Error|ERROR|FATAL)(?: [\w ()]{1,40})?: +\S"
 
 
@@ -73,7 +74,8 @@ def find_failure(result: ToolResult) -> Failure | None:
 
 
 def _ends_like_a_failure(text: str, command: str) -> bool:
-    ending = [line[:500] for line in plain_lines(text[-_ENDING_CHARS:])[-_ENDING_LINES:]]
+    lines = plain_lines(text[-_ENDING_CHARS:])[-_ENDING_LINES:]
+    ending = [line[:500] for line in lines if not line.startswith(_AFTERTHOUGHTS)]
     if only_reads(command):  # A file may hold any text. Only the complaint of the reader or its shell counts.
         return any(re.match(rf"[\w/]+: .*(?i:{SYSTEM_ERROR})$", line) for line in ending[-1:])
     if any(line.startswith("```") for line in ending):  # A document that quotes an error.

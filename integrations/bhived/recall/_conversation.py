@@ -132,6 +132,11 @@ class Conversation(Generic[M]):
                 results[index] = result._replace(tool=call.name, command=result.command or call.command)
         return results
 
+    def add(self, entry: Entry) -> None:
+        """Ties the entry to the end of this request."""
+        self.new_entry = entry | {"anchor": self.view(self.end).anchor, "position": self.end}
+        self.ledger.add(self.new_entry)
+
     def drop_lost_blocks(self) -> None:
         """Forgets each block whose message was trimmed away, so that its lessons may be shown again."""
         kept = []

@@ -7,7 +7,7 @@ message that ended a request, and found again among the next request's messages.
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from bhived._core import process
+from bhived._core.recent import Recent
 from bhived.rendering.block import ids_in
 
 from ._conversation import Conversation
@@ -16,7 +16,7 @@ from ._ledger import Entry, digest
 _FARTHEST_BACK = 40
 _TRAIL = 8  # Messages without an id are told apart by so many before them.
 
-_ledgers: process.Recent[Hashable, Sequence[Entry]] = process.Recent(2048)
+_ledgers: Recent[Hashable, Sequence[Entry]] = Recent(2048)
 
 
 def restore(conversation: Conversation[Any], owner: Hashable) -> None:

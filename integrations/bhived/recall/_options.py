@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
-from bhived._client.connection import BhivedClients, ConnectionOptions
+from bhived._client.options import BhivedClients, ConnectionOptions
 from bhived._core.arguments import check_search_options
 from bhived._core.errors import InvalidArgumentError
 from bhived._hits import Lesson, LessonWarning

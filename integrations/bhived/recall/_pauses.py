@@ -10,7 +10,15 @@ from dataclasses import dataclass
 
 from bhived._client.operations import Operations
 from bhived._core import process
-from bhived._core.errors import APIError, AuthenticationError, ConfigurationError, InvalidArgumentError, RateLimitError
+from bhived._core.errors import (
+    APIError,
+    AuthenticationError,
+    ConfigurationError,
+    InvalidArgumentError,
+    NotAllowedError,
+    RateLimitError,
+)
+from bhived._core.recent import Recent
 from bhived._transport.retry import requested_wait
 
 COOL_DOWN_SECONDS = 10.0
@@ -32,8 +40,8 @@ class Pause:
             return True
 
 
-_pauses: process.Recent[Hashable, Pause] = process.Recent(4096)
-_warned_at: process.Recent[Hashable, float] = process.Recent(256)
+_pauses: Recent[Hashable, Pause] = Recent(4096)
+_warned_at: Recent[Hashable, float] = Recent(256)
 
 
 def current_pause(hive: Operations) -> Pause | None:
@@ -75,7 +83,7 @@ def log_failure(logger: logging.Logger, hive: Operations, error: Exception) -> N
 
 
 def concerns_one_key(error: Exception) -> bool:
-    return isinstance(error, AuthenticationError | RateLimitError | ConfigurationError)
+    return isinstance(error, AuthenticationError | NotAllowedError | RateLimitError | ConfigurationError)
 
 
 def _concerns_one_query(error: Exception) -> bool:

@@ -3,23 +3,23 @@
 import copy
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from itertools import zip_longest
 from typing import Any, Self, TypeVar
 
-from bhived._client.connection import ConnectionOptions
 from bhived._client.operations import Operations
+from bhived._client.options import ConnectionOptions
+from bhived._core.tracing import span
 from bhived._hits import Lesson, LessonWarning, Note
 from bhived._transport.flow import Callback, Flow, arun, run
 from bhived.failures import ToolResult
-from bhived.rendering.block import Line, block_of, ids_in, lines_of, without_blocks
+from bhived.rendering.block import Block, Line, block_of, ids_in, lines_of, without_blocks
 from bhived_spec.tools import TOOLS
 
 from . import _memory
+from ._answers import Answers
 from ._conversation import Conversation
 from ._ledger import Entry, Ledger, digest
 from ._options import Context, Recalled, RecallOptions
-from ._pauses import log_failure
-from ._searches import Answers, Searches
+from ._searches import Searches, hives_for_failures
 from ._subjects import Subject, failures_in, is_small_talk
 
 M = TypeVar("M")
@@ -34,7 +34,7 @@ class Recall(RecallOptions[Context]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._searches = Searches(self.cache_size, self.cache_ttl, self.deadline, self.max_query_chars)
+        self._searches = Searches(self.cache_size)
 
     @classmethod
     def like(cls, options: RecallOptions[Context]) -> Self:
@@ -77,12 +77,15 @@ class Recall(RecallOptions[Context]):
     async def amessages_for(self, conversation: Conversation[M]) -> list[M]:
         return await arun(self._messages(self.clients.async_.operations, conversation))
 
-    async def alines_for(self, message: str | None, ledger: Ledger, **overrides: Any) -> list[Line]:
-        """One line a lesson, in place of a block. `overrides` are `top_k`, `context` and `scope`.
+    async def alines_for(self, message: str | None, ledger: Ledger) -> list[Line]:
+        """One line a lesson, in place of a block. The ledger only learns of them, so that no block repeats them."""
+        return await arun(self._lines(self.clients.async_.operations, message, ledger))
 
-        The ledger only learns of these lessons, so that no later block repeats them.
-        """
-        return await arun(self._lines(self.clients.async_.operations, message, ledger, overrides))
+    def with_options(self, **options: Any) -> Self:
+        """A copy for one user or one search. It shares the cache, which keeps keys and options apart."""
+        own = copy.copy(self)
+        vars(own).update(options)
+        return own
 
     def call_safely(self, function: Callable[[Context], T], context: Context) -> T | None:
         """A user's function that raises costs the model call its lessons, and no more."""
@@ -104,37 +107,30 @@ class Recall(RecallOptions[Context]):
         ledger: Ledger | None,
     ) -> Flow[str | None]:
         subjects = self._subjects(operations, message, context, results)
-        answers = yield from self._search(operations, subjects, ledger, may_reuse=ledger is None)
-        block = yield from self._render(answers, ledger or Ledger(), (), tool_names)
-        if ledger is not None:
-            self._record(ledger, answers, block, anchor="", position=0)
-        return block or None
+        entry = yield from self._next_entry(operations, subjects, ledger, (), tool_names)
+        if entry and ledger:
+            ledger.add(entry)
+        return (entry and entry["block"]) or None
 
     def _messages(self, operations: Operations, conversation: Conversation[M]) -> Flow[list[M]]:
-        ledger = conversation.ledger
         _memory.restore(conversation, operations.identity)
         conversation.drop_lost_blocks()
         if conversation.takes_block:
-            subjects = self._subjects(
-                operations, conversation.question, conversation.context, conversation.new_results()
-            )
-            answers = yield from self._search(operations, subjects, ledger)
+            results = conversation.new_results()
+            subjects = self._subjects(operations, conversation.question, conversation.context, results)
             history = (message.text for message in conversation.newest_first() if message.role != "model")
-            block = yield from self._render(answers, ledger, history, conversation.tool_names)
-            anchor = conversation.view(conversation.end).anchor
-            conversation.new_entry = self._record(ledger, answers, block, anchor, conversation.end)
+            ledger, tool_names = conversation.ledger, conversation.tool_names
+            if entry := (yield from self._next_entry(operations, subjects, ledger, history, tool_names)):
+                conversation.add(entry)
         _memory.keep(conversation, operations.identity)
         return conversation.with_blocks()
 
-    def _lines(
-        self, operations: Operations, message: str | None, ledger: Ledger, overrides: dict[str, Any]
-    ) -> Flow[list[Line]]:
-        answers = yield from self._search(operations, self._words(message), None, overrides=overrides)
-        notes, query, query_id = self._merged(answers, set())
-        lines = lines_of(notes, query, self.max_tokens, query_id)
+    def _lines(self, operations: Operations, message: str | None, ledger: Ledger) -> Flow[list[Line]]:
+        answers = yield from self._searches.find(self, operations, self._words(message), Ledger())
+        lines = lines_of(answers.notes(), answers.query, self.max_tokens, answers.query_id)
         if shown := [line.note for line in lines]:
-            self._record(ledger, answers, block_of(shown, query, self.max_tokens).text, anchor="", position=0)
-        yield from self._report(query_id, shown)
+            ledger.add(self._entry(answers, block_of(shown, answers.query, self.max_tokens).text))
+        yield from self._report(answers.query_id, shown)
         return lines
 
     def _subjects(
@@ -145,8 +141,7 @@ class Recall(RecallOptions[Context]):
         elif message and is_small_talk(message):
             self.logger.debug("bhived recall skipped: the message names nothing to search for")
             message = None
-        reads_failures = any(map(self._takes_failures, _hives(operations)))
-        return (failures_in(results) if reads_failures else []) + self._words(message)
+        return (failures_in(results) if hives_for_failures(self, operations) else []) + self._words(message)
 
     def _words(self, text: str | None) -> list[Subject]:
         query = without_blocks(text or "").strip()
@@ -156,78 +151,45 @@ class Recall(RecallOptions[Context]):
             self.logger.debug("bhived recall skipped: no user text of %d characters or more", self.min_query_chars)
         return []
 
-    def _takes_failures(self, hive: Operations) -> bool:
-        return hive.config.is_self_hosted if self.on_failure is None else self.on_failure
-
-    def _search(
+    def _next_entry(
         self,
         operations: Operations,
         subjects: Sequence[Subject],
         ledger: Ledger | None,
-        may_reuse: bool = False,
-        overrides: dict[str, Any] | None = None,
-    ) -> Flow[Answers]:
-        wanted = {
-            search: (hive, self._fields(subject) | (overrides or {}))
-            for subject in subjects
-            for hive in _hives(operations)
-            if subject.trigger == "message" or self._takes_failures(hive)
-            if (search := f"{subject.id}@{digest(hive.identity)[:8]}") and not (ledger and ledger.has_searched(search))
-        }
-        answers = yield from self._searches.find(wanted, ledger.late if ledger else {}, may_reuse)
-        for hive, error in answers.errors:
-            if self.raise_on_error:
-                raise copy.copy(error)
-            log_failure(self.logger, hive, error)
-        return answers
+        history: Iterable[str],
+        tool_names: Iterable[str],
+    ) -> Flow[Entry | None]:
+        """Searches, and renders what is new. `history` is read only if something was found."""
+        late = ledger.late if ledger else {}
+        if not (subjects or late):
+            return None
+        with span("recall", {"bhived.trigger": subjects[0].trigger if subjects else "late"}) as set_attribute:
+            answers = yield from self._searches.find(self, operations, subjects, ledger)
+            block = Block("", [])
+            if answers.notes():
+                earlier = [*history, *(entry["block"] for entry in (ledger.entries if ledger else ()))]
+                notes = answers.notes(without=set().union(*map(ids_in, earlier)))
+                query_id = answers.query_id if self._shows_query_id(tool_names) else None
+                block = block_of(notes, answers.query, self.max_tokens, query_id)
+            set_attribute("gen_ai.memory.record.count", len(block.notes))
+        if answers.found:
+            yield from self._report(answers.query_id, block.notes)
+        entry = self._entry(answers, block.text)
+        return entry if entry["searched"] or entry["late"] != late else None
 
-    def _fields(self, subject: Subject) -> dict[str, Any]:
-        return {
-            "query": subject.query,
-            "context": "\n".join(filter(None, [subject.program, self.context])) or None,
-            "trigger": subject.trigger,
-            "top_k": self.top_k,
-            "scope": self.scope,
-            "include_warnings": self.include_warnings,
-            "include_episodes": False,
-            "include_disputed": False,
-        }
+    def _shows_query_id(self, tool_names: Iterable[str]) -> bool:
+        if self.show_query_id is None:
+            return any(name in WRITE_TOOL_NAMES for name in tool_names)
+        return self.show_query_id
 
-    def _render(self, answers: Answers, ledger: Ledger, history: Iterable[str], tool_names: Iterable[str]) -> Flow[str]:
-        if not any(found.result.notes(self.include_warnings) for found in answers.found.values()):
-            if answers.found:
-                self.logger.debug("bhived recall added nothing: no lesson matched")
-            return ""
-        texts = [*history, *(entry["block"] for entry in ledger.entries)]
-        notes, query, query_id = self._merged(answers, set().union(*map(ids_in, texts)))
-        show_query_id = self.show_query_id
-        if show_query_id is None:
-            show_query_id = any(name in WRITE_TOOL_NAMES for name in tool_names)
-        block = block_of(notes, query, self.max_tokens, query_id if show_query_id else None)
-        yield from self._report(query_id, block.notes)
-        return block.text
-
-    def _merged(self, answers: Answers, shown: set[str]) -> tuple[list[Note], str, str]:
-        """The new notes, the best of each search first, with the queries and the first query id that found any."""
-        results = [found.result for found in answers.found.values()]
-        ranked = [result.notes(self.include_warnings, without=shown) for result in results]
-        notes = {(note.title, note.text): note for rank in zip_longest(*ranked) for note in rank if note}
-        useful = [result for result, own in zip(results, ranked, strict=True) if own]
-        query_id = next((result.query_id for result in useful if result.query_id), "")
-        return list(notes.values()), "\n".join(dict.fromkeys(result.query for result in useful)), query_id
-
-    def _record(self, ledger: Ledger, answers: Answers, block: str, anchor: str, position: int) -> Entry | None:
-        # A message that found nothing leaves no trace, unless `build_query` may choose it again at the next call.
+    def _entry(self, answers: Answers, block: str) -> Entry:
+        # A message that added nothing leaves no trace, unless `build_query` may choose it again at the next call.
         searched = {
-            search: bool(found.result.notes(self.include_warnings))
+            search: answers.matched(search)
             for search, found in answers.found.items()
             if block or self.build_query or found.trigger == "failure"
         }
-        if not (searched or answers.late != ledger.late):
-            return None
-        entry = Entry(block=block, anchor=anchor, position=position, searched=searched, late=answers.late)
-        ledger.add(entry)
-        return entry
+        return Entry(block=block, anchor="", position=0, searched=searched, late=answers.late)
 
     def _report(self, query_id: str, notes: Sequence[Note]) -> Flow[None]:
         if not notes:
@@ -241,7 +203,3 @@ class Recall(RecallOptions[Context]):
                 yield Callback(self.on_recall, Recalled(query_id, lessons, warnings))
             except Exception:
                 self.logger.exception("on_recall raised; the turn goes ahead")
-
-
-def _hives(operations: Operations) -> list[Operations]:
-    return [operations]

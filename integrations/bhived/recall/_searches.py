@@ -1,173 +1,159 @@
-"""Searches that run in the background, are waited for only until a deadline, and are remembered."""
+"""Searches that run in the background, and are waited for only until a deadline."""
 
-from collections.abc import Mapping
-from concurrent.futures import Future, wait
-from contextlib import suppress
-from functools import partial
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from typing import Any, NamedTuple, Self
-
-import httpx
 
 from bhived._client.operations import Operations
 from bhived._core import process
 from bhived._core.errors import APITimeoutError
+from bhived._core.recent import Recent
 from bhived._core.text import keep_both_ends
-from bhived._policy.privacy import LONGEST_SCANNED
+from bhived._policy.privacy import LONGEST_SCANNED, screen_search
 from bhived._results.search import QueryResult
-from bhived._transport.flow import Flow, arun, on_thread, run
+from bhived._transport.flow import Flow, Start, Wait
 
 from . import _pauses
-from ._ledger import digest
-
-Outcome = QueryResult | Exception
-Wanted = Mapping[str, tuple[Operations, Mapping[str, Any]]]
-"""For each search, by a name of the caller's choice: the hive to ask, and the fields to send."""
-
-
-class Found(NamedTuple):
-    result: QueryResult
-    trigger: str
+from ._answers import Answers, Found
+from ._ledger import Ledger, digest
+from ._options import RecallOptions
+from ._subjects import Subject
 
 
-class Answers(NamedTuple):
-    found: dict[str, Found]
-    late: dict[str, str]
-    """The cache keys of searches that go on in the background."""
-    errors: list[tuple[Operations, Exception]]
+class _Request(NamedTuple):
+    name: str
+    """What the ledger calls it."""
+    key: str
+    """For the cache: a digest of everything that changes the answer, so it keeps no user's text."""
+    hive: Operations
+    fields: Mapping[str, Any]
+    is_upstream: bool
 
 
 class _Search(NamedTuple):
     started_at: float
-    trigger: str
-    outcome: Future[Outcome]
+    outcome: Future[Found | Exception]
 
     @property
     def age(self) -> float:
         return process.now() - self.started_at
 
-    def finished(self) -> Outcome | None:
+    def finished(self) -> Found | Exception | None:
         return self.outcome.result() if self.outcome.done() and not self.outcome.cancelled() else None
-
-    def found(self) -> Found | None:
-        return Found(result, self.trigger) if isinstance(result := self.finished(), QueryResult) else None
 
 
 class Searches:
-    def __init__(self, cache_size: int, cache_ttl: float, deadline: float, query_limit: int) -> None:
-        self._cache: process.Recent[str, _Search] = process.Recent(cache_size)
-        self._cache_ttl = cache_ttl
-        self._deadline = deadline
-        self._query_limit = query_limit
+    def __init__(self, size: int) -> None:
+        self._cache: Recent[str, _Search] = Recent(size)
 
     def __deepcopy__(self, _: object) -> Self:
-        return self  # Frameworks copy agents, and a running search cannot be copied.
+        return self  # Frameworks copy their hooks, and a running search cannot be copied.
 
-    def find(self, wanted: Wanted, late: Mapping[str, str], may_reuse: bool) -> Flow[Answers]:
-        """Runs the searches side by side under one deadline, and collects those that were late last time.
-
-        A conversation does not reuse another's answer, because a lesson may have been corrected in between.
-        """
-        answers = Answers({}, {}, [])
-        awaited = []
-        for name, (hive, fields) in wanted.items():
-            fields = {**fields, "query": keep_both_ends(fields["query"], LONGEST_SCANNED)}
-            # Everything that changes the answer is in the key; being a digest, it keeps no user's text.
-            key = digest(hive.identity, fields)
-            search = self._cached(key)
-            if search and (may_reuse or name in late) and (found := search.found()):
-                answers.found[name] = found
-            elif pause := _pauses.current_pause(hive):
-                answers.errors.append((hive, pause.cause))
+    def find(
+        self, options: RecallOptions[Any], first: Operations, subjects: Sequence[Subject], ledger: Ledger | None
+    ) -> Flow[Answers]:
+        """Runs the searches side by side under one deadline, and collects those that were late last time."""
+        answers, late = Answers(options.include_warnings), ledger.late if ledger else {}
+        awaited, errors = [], []
+        for request in _requests(options, first, subjects):
+            if ledger and ledger.has_searched(request.name):
+                continue
+            search = self._cached(request.key, options)
+            # A conversation never takes another's answer: any process may have corrected a lesson since.
+            may_reuse = ledger is None or request.name in late
+            is_current = search is not None and search.started_at > request.hive.changed_at
+            if search and may_reuse and is_current and isinstance(found := search.finished(), Found):
+                answers.found[request.name] = found
+            elif pause := _pauses.current_pause(request.hive):
+                errors.append((request, pause.cause))
                 if pause.claim_probe():
-                    yield from self._start(key, hive, fields)
-                    answers.late[name] = key
+                    yield from self._start(request, options)
+                    answers.late[request.name] = request.key
+            elif search and is_current and not search.outcome.done() and search.age < options.deadline:
+                awaited.append((request, search))
             else:
-                if not search or search.outcome.done() or search.age >= self._deadline:
-                    search = yield from self._start(key, hive, fields)
-                awaited.append((name, key, hive, search))
+                awaited.append((request, (yield from self._start(request, options))))
 
-        for name, key, hive, search in awaited:
-            yield _Wait(search.outcome, self._deadline - search.age)
-            outcome = search.finished()
-            if isinstance(outcome, QueryResult):
-                answers.found[name] = Found(outcome, search.trigger)
+        for request, search in awaited:
+            yield Wait(search.outcome, options.deadline - search.age)
+            if isinstance(outcome := search.finished(), Found):
+                answers.found[request.name] = outcome
                 continue
             if outcome is None:
-                outcome = APITimeoutError(f"the search timed out after {self._deadline:g} s")
-                answers.late[name] = key
-            _pauses.record_failure(hive, outcome)
-            answers.errors.append((hive, outcome))
+                outcome = APITimeoutError(f"the search timed out after {options.deadline:g} s")
+                answers.late[request.name] = request.key
+            _pauses.record_failure(request.hive, outcome)
+            errors.append((request, outcome))
 
-        self._collect(late, answers)
+        for request, error in errors:
+            if options.raise_on_error and not request.is_upstream:
+                raise copy.copy(error)
+            _pauses.log_failure(options.logger, request.hive, error)
+        self._collect(late, answers, options)
         return answers
 
-    def _collect(self, late: Mapping[str, str], answers: Answers) -> None:
+    def _collect(self, late: Mapping[str, str], answers: Answers, options: RecallOptions[Any]) -> None:
         for name, key in late.items():
-            if name not in answers.found and (search := self._cached(key)):
+            if name not in answers.found and (search := self._cached(key, options)):
                 if not search.outcome.done():
                     answers.late[name] = key
-                elif found := search.found():
+                elif isinstance(found := search.finished(), Found):
                     answers.found[name] = found
 
-    def _cached(self, key: str) -> _Search | None:
+    def _cached(self, key: str, options: RecallOptions[Any]) -> _Search | None:
         search = self._cache.get(key)
-        return search if search and search.age < self._cache_ttl else None
+        return search if search and search.age < options.cache_ttl else None
 
-    def _start(self, key: str, hive: Operations, fields: Mapping[str, Any]) -> Flow[_Search]:
-        started_at = process.now()
-        outcome = yield _InBackground(self._search(hive, fields, started_at), hive)
-        return self._cache.put(key, _Search(started_at, fields["trigger"], outcome))
-
-    def _search(self, hive: Operations, fields: Mapping[str, Any], started_at: float) -> Flow[Outcome]:
-        try:
-            result = yield from hive.search(fields, self._query_limit)
-        except Exception as error:
-            # Other failures count only if a turn still waits: this one may be old news by now.
-            if _pauses.concerns_one_key(error):
-                _pauses.record_failure(hive, error)
-            return error
-        # An embedded hive is slow only once, while it loads its model. A slow server is likely to stay so.
-        if process.now() - started_at < self._deadline or hive.config.is_embedded:
-            _pauses.record_success(hive)
-        else:
-            _pauses.record_late_answer(hive)
-        return result
+    def _start(self, request: _Request, options: RecallOptions[Any]) -> Flow[_Search]:
+        started_at, hive = process.now(), request.hive
+        outcome = yield Start(_search(request, options, started_at), hive.destination, hive.needs_event_loop)
+        return self._cache.put(request.key, _Search(started_at, outcome))
 
 
-class _InBackground(NamedTuple):
-    flow: Flow[Outcome]
-    hive: Operations
-
-    def run(self) -> Future[Outcome]:
-        return on_thread(partial(run, self.flow))
-
-    async def arun(self) -> Future[Outcome]:
-        import asyncio
-
-        if isinstance(self.hive.http_client, httpx.AsyncClient):  # The user's own, which belongs to this loop.
-            return asyncio.run_coroutine_threadsafe(arun(self.flow), asyncio.get_running_loop())
-        return self.run()
+def hives_for_failures(options: RecallOptions[Any], first: Operations) -> list[Operations]:
+    """Those that may be sent error lines."""
+    return [
+        hive
+        for hive in (first, first.upstream)
+        if hive and (hive.config.is_self_hosted if options.on_failure is None else options.on_failure)
+    ]
 
 
-class _Wait(NamedTuple):
-    """Gives up quietly, and leaves the search running."""
+def _requests(options: RecallOptions[Any], first: Operations, subjects: Sequence[Subject]) -> Iterator[_Request]:
+    for subject in subjects:
+        fields = {
+            "query": keep_both_ends(subject.query, LONGEST_SCANNED),
+            "context": "\n".join(filter(None, [subject.program, options.context])) or None,
+            "trigger": subject.trigger,
+            "top_k": options.top_k,
+            "scope": options.scope,
+            "include_warnings": options.include_warnings,
+            "include_episodes": False,
+            "include_disputed": False,
+        }
+        hives = hives_for_failures(options, first) if subject.trigger == "failure" else [first, first.upstream]
+        for hive in filter(None, hives):
+            # The upstream's own screening does not know the first hive's key.
+            own = fields if hive is first else screen_search(fields, first.config, None)
+            name = f"{subject.id}@{digest(hive.identity)[:8]}"
+            yield _Request(name, digest(hive.identity, own), hive, own, is_upstream=hive is not first)
 
-    future: Future[Outcome]
-    seconds: float
 
-    def run(self) -> None:
-        wait([self.future], self.seconds)
-
-    async def arun(self) -> None:
-        import asyncio
-
-        loop, finished = asyncio.get_running_loop(), asyncio.Event()
-
-        def wake(_: object) -> None:
-            with suppress(RuntimeError):  # The loop has closed in the meantime.
-                loop.call_soon_threadsafe(finished.set)
-
-        self.future.add_done_callback(wake)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self.seconds):
-                await finished.wait()
+def _search(request: _Request, options: RecallOptions[Any], started_at: float) -> Flow[Found | Exception]:
+    hive = request.hive
+    try:
+        result = yield from hive.search(request.fields, options.max_query_chars)
+    except Exception as error:
+        # Other failures count only if a turn still waits: this one may be old news by now.
+        if _pauses.concerns_one_key(error):
+            _pauses.record_failure(hive, error)
+        return error
+    # An embedded hive is slow only once, while it loads its model. A slow server is likely to stay so.
+    if process.now() - started_at < options.deadline or hive.config.is_embedded:
+        _pauses.record_success(hive)
+    else:
+        _pauses.record_late_answer(hive)
+    if request.is_upstream:
+        result = QueryResult("", query=result.query).with_upstream(result)
+    return Found(result, request.fields["trigger"])

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from bhived.failures import ToolResult, find_failure
+from bhived_spec import texts
 from bhived_spec.tools import TOOLS
 
 from ._ledger import digest
@@ -12,8 +13,16 @@ from ._ledger import digest
 _MOST_FAILURES = 8
 # Our tools under any prefix, as in `mcp__bhived__bhived_query` and NeMo's `bhived__query`.
 _OWN_TOOL = re.compile(rf"bhived_+(?:{'|'.join(tool['name'].removeprefix('bhived_') for tool in TOOLS)})$")
-# They can be renamed, and a result may come without its call.
-_OWN_ERROR = re.compile(r"(?:Error: )?(?:Error .{0,40}(?:bhived|NOT saved)|NOT saved|Write outcome unknown)")
+# They can be renamed, and a result may come without its call. Then we know them by how their errors start.
+_OWN_ERRORS = (
+    texts.READ_FAILED,
+    texts.WRITE_FAILED,
+    texts.CHANGE_FAILED,
+    texts.WRITE_OUTCOME_UNKNOWN,
+    texts.CHANGE_OUTCOME_UNKNOWN,
+    texts.DUPLICATE,
+)
+_OWN_ERROR = re.compile("|".join(re.sub(r"\\\{\w+\\\}", ".*", re.escape(text.split(":")[0])) for text in _OWN_ERRORS))
 # A reply made of these words alone points back at the conversation. It would match lessons by its small talk.
 _SMALL_TALK = frozenset(
     """a about after again ahead all also an and any anything are as at be before broke broken but can cannot change

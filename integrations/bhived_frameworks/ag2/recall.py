@@ -1,6 +1,5 @@
 """Automatic recall, as agent middleware."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -59,9 +58,7 @@ class RecallHook(Hook[Context]):
                 raise
             self.logger.warning("bhived recall skipped (%s): %s", type(error).__name__, error)
             return None
-        own = copy.copy(self.recall)
-        vars(own).update(values)
-        return own
+        return self.recall.with_options(**values)
 
 
 class _Turn(BaseMiddleware):

@@ -1,14 +1,16 @@
 import json
 import threading
-import time
+from contextlib import contextmanager
 
 import httpx
 import pytest
 
 import bhived
+from bhived._transport import flow
 from bhived.failures import find_failure
-from bhived.recall import Conversation, Ledger, Message, MessageFormat, Recall, ToolResult, _memory, _searches
+from bhived.recall import Conversation, Ledger, Message, MessageFormat, Recall, ToolResult, _memory, _recall
 from bhived_server import faults
+from bhived_server.testing import LocalHive
 from support import QUESTION, TEXT, TITLE, eventually, github_token, searches
 
 FAILURE = ToolResult("botocore.exceptions.NoRegionError: boto3 in Lambda has no region", "python app.py", 1)
@@ -54,7 +56,11 @@ def test_a_ledger_stops_repeats_and_holds_none_of_the_users_text(hive):
     assert TEXT in recall.block_for(results=[FAILURE, UNKNOWN, FAILURE], ledger=ledger)
     ledger = Ledger(json.loads(json.dumps(ledger.entries)))
     assert recall.block_for(QUESTION, results=[FAILURE, UNKNOWN], ledger=ledger) is None
-    assert sorted(body["context"] for body in searches(hive)) == ["git\npython 3.12", "python\npython 3.12", "python 3.12"]
+    assert sorted(body["context"] for body in searches(hive)) == [
+        "git\npython 3.12",
+        "python\npython 3.12",
+        "python 3.12",
+    ]
     never_searched = ToolResult("error: another thing", failed=True)
     assert [ledger.matched(find_failure(each)) for each in (FAILURE, UNKNOWN, never_searched)] == [True, False, None]
     assert "zebra" not in str(ledger.entries)
@@ -81,20 +87,17 @@ def test_a_late_answer_goes_after_the_newest_message():
     assert sent[:3] == [QUESTION, "done", "ok"]
 
 
-def test_a_server_that_is_always_slow_holds_up_one_turn(monkeypatch):
-    waits, answered = [], threading.Semaphore(0)
-    monkeypatch.setattr(_searches, "wait", lambda futures, seconds: waits.append(time.sleep(seconds)))
-    monkeypatch.setattr(_searches._pauses, "record_late_answer", _and_then(_searches._pauses.record_late_answer, answered))
-    chat = Chat(Recall(client=slow_client(lambda: time.sleep(0.06)), deadline=0.02))
+def test_a_server_that_is_always_slow_holds_up_one_turn(monkeypatch, clock):
+    waits, release = [], threading.Semaphore(0)
+    monkeypatch.setattr(flow.Wait, "run", lambda step: waits.append(step.future))
+    chat = Chat(Recall(client=slow_client(release.acquire)))
     for turn in range(6):
         sent = chat.send(Message("user", f"{QUESTION} {turn}"))
-        answered.acquire(timeout=0.5)
+        clock.skip(3.3)
+        release.release()
+        eventually(lambda: all(each.finished() for each in chat.recall._searches._cache._entries.values()))
     assert len(waits) == 1
     assert "".join(sent).count("but good") == 1
-
-
-def _and_then(function, semaphore):
-    return lambda *arguments: (function(*arguments), semaphore.release())
 
 
 def test_lessons_come_back_once_their_block_is_trimmed_away():
@@ -129,3 +132,50 @@ def test_a_ledger_and_the_memory_of_ledgers_are_bounded():
         _memory.keep(conversation, "owner")
     assert (len(ledger.entries), ledger.entries[0]["block"]) == (101, "shown")
     assert len(_memory._ledgers._entries) == 2048
+
+
+@pytest.fixture
+def upstream():
+    with LocalHive() as upstream:
+        upstream.add("NoRegionError from boto3 in Lambda", "boto3 raises NoRegionError in Lambda: set AWS_REGION.")
+        upstream.config = bhived.BhivedConfig(upstream.create_key(hosted=True), upstream.url)
+        yield upstream
+
+
+def test_each_hive_has_its_own_masking_and_its_own_rule_for_failures(hive, upstream):
+    told = []
+    recall = Recall(upstream=upstream.config, on_recall=told.append, show_query_id=True)
+    block = recall.block_for(f"{QUESTION} ann@acme-corp.io {hive.key}", results=[FAILURE])
+    assert block.index(TEXT) < block.index("[upstream] NoRegionError")
+    assert [lesson.origin for lesson in told[0].lessons] == ["own", "upstream"]
+    assert sorted(body["trigger"] for body in searches(hive)) == ["failure", "message"]
+    assert "ann@acme" in str(searches(hive))
+    assert [body["query"] for body in searches(upstream)] == [f"{QUESTION} <email> <api-key>"]
+
+
+def test_an_upstream_that_hangs_costs_only_its_own_lessons(upstream):
+    upstream.always(faults.hang())
+    recall = Recall(upstream=upstream.config, deadline=0.5, raise_on_error=True)
+    assert all(TEXT in recall.block_for(f"{QUESTION} {turn}") for turn in range(3))
+    assert len(searches(upstream)) == 1
+
+
+def test_a_change_by_this_process_ends_the_reuse_of_answers(hive):
+    recall = Recall()
+    assert TEXT in recall.block_for(QUESTION)
+    bhived.BhivedClient().archive(hive.lessons()[0]["id"])
+    assert recall.block_for(QUESTION) is None
+
+
+def test_a_span_counts_the_lessons_and_holds_no_text(monkeypatch):
+    spans = []
+
+    @contextmanager
+    def span(name, attributes):
+        spans.append({"name": name, **attributes})
+        yield spans[-1].__setitem__
+
+    monkeypatch.setattr(_recall, "span", span)
+    Recall().block_for(results=[FAILURE])
+    Recall().block_for(results=[ToolResult("ok")])
+    assert spans == [{"name": "recall", "bhived.trigger": "failure", "gen_ai.memory.record.count": 1}]

@@ -82,10 +82,11 @@ def test_plain_text_that_ends_like_a_failure_gives_its_telling_lines(program):
 
 
 def test_prefixes_colours_and_folders_are_left_out():
-    npm = "npm error code ERESOLVE\nnpm error ERESOLVE unable to resolve dependency tree\nnpm error A complete log is in"
+    npm = "npm error code ERESOLVE\nnpm error ERESOLVE unable to resolve dependency tree\nnpm error A complete log"
     assert lines_of(npm) == ["code ERESOLVE ERESOLVE unable to resolve dependency tree"]
     pytest_output = (
-        ">       open(path)\n\x1b[1m\x1b[31mE       FileNotFoundError: [Errno 2] No such file: '/home/ann/a.csv'\x1b[0m\n"
+        ">       open(path)\n\x1b[1m\x1b[31mE       FileNotFoundError: [Errno 2] No such file: '/home/ann/a.csv'"
+        "\x1b[0m\n"
         "FAILED test_a.py::test_a - FileNotFoundError\n\x1b[31m===== 1 failed, 3 passed in 0.02s =====\x1b[0m"
     )
     assert lines_of(pytest_output) == ["FileNotFoundError: [Errno 2] No such file: 'a.csv'"]
