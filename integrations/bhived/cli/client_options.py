@@ -6,7 +6,6 @@ import sys
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
 from typing import Any
 
 import bhived
@@ -39,6 +38,8 @@ def add_paging(*parsers: ArgumentParser) -> None:
 
 @contextmanager
 def open_client(args: Namespace, *, create_hive: bool = False, **settings: Any) -> Iterator[bhived.BhivedClient]:
+    from dataclasses import replace
+
     config = replace(bhived.BhivedConfig.resolve(api_url=args.url, **settings), create_hive=create_hive)
     if args.team is not None or args.public:
         if not config.is_embedded:
@@ -93,4 +94,6 @@ def or_standard_input(text: str, errors: str = "strict") -> str:
 
 def plain(result: Any) -> dict[str, Any]:
     """A result as `--json` prints it."""
+    from dataclasses import asdict
+
     return {name: value for name, value in asdict(result).items() if name != "raw"}

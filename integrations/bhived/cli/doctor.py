@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from argparse import Namespace, _SubParsersAction
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bhived
@@ -113,6 +112,8 @@ def _about_database(url: str) -> _Fact:
 
 
 def _about_upstream(config: bhived.BhivedConfig) -> _Fact:
+    from dataclasses import replace
+
     with bhived.BhivedClient(config=replace(config, timeout=_PATIENCE_SECONDS), user_agent="cli") as client:
         try:
             client.get_plan()
