@@ -26,7 +26,7 @@ def main() -> None:
             "`bhived --help`": [BHIVED, "--help"],
             "`bhived query`, embedded, a question": [BHIVED, "query", database, QUESTION],
             "`bhived query`, embedded, a traceback": [BHIVED, "query", database, TRACEBACK],
-            "The generator, all eleven targets": [sys.executable, "-m", "generator", "--check"],
+            "The generator, all targets": [sys.executable, "-m", "generator", "--check"],
         }
         times = asyncio.run(side_by_side([partial(run, each) for each in commands.values()], rounds=7, batch=1))
     table("Command", "Time", "Ratio to an idle Python")

@@ -1,12 +1,11 @@
 """How a command ends: with an exit code that tells what happened, and never with a traceback."""
 
-import io
 import sys
 from collections.abc import Callable
 
 import bhived
 
-from .output import drop_unwritten_output, flush_output, print_error
+from .output import drop_unwritten_output, prepare_streams, print_error
 
 EXPLAINED = """exit codes:
   0  done, even if nothing matched    3  a change may or may not have been made
@@ -15,11 +14,10 @@ EXPLAINED = """exit codes:
 
 
 def exit_code_of(command: Callable[[], int | None]) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Its encoding may lack a lesson's letters.
+    prepare_streams()
     try:
         code = command() or 0
-        flush_output()
+        sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
     except OSError as error:

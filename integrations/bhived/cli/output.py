@@ -1,5 +1,6 @@
 """Printing for people and for scripts. Lessons are strangers' text, so none of it may steer a terminal."""
 
+import io
 import json
 import os
 import shutil
@@ -36,13 +37,16 @@ def print_facts(facts: Sequence[tuple[str, object]]) -> None:
 
 
 def print_done(sentence: str, result: object, as_json: bool) -> None:
-    """Reports a change that has been made. If that cannot be printed, the command has still succeeded."""
+    """Reports a change that has been made. If that fails, the command has still succeeded, and says so on stderr.
+
+    So the sentence must hold no secret, and nothing that exists only there.
+    """
     try:
         if as_json:
             print_json(result)
         else:
             print_text(sentence)
-        flush_output()
+        sys.stdout.flush()
     except OSError as error:
         drop_unwritten_output()
         say(f"bhived: done, but the output could not be written ({error.strerror}).\n{printable(sentence)}")
@@ -59,13 +63,17 @@ def print_error(error: Exception) -> None:
         say(one_line(line))
 
 
-def flush_output() -> None:
-    print(end="", flush=True)  # Unlike `sys.stdout.flush()`, this works when there is no standard output.
+def prepare_streams() -> None:
+    for name, mode in {"stdin": "r", "stdout": "w", "stderr": "w"}.items():
+        if getattr(sys, name) is None:  # It was closed, as by `2>&-`.
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Its encoding may lack a lesson's letters.
 
 
 def drop_unwritten_output() -> None:
     """Otherwise Python fails again when it flushes at exit, and changes the exit code."""
     try:
-        flush_output()
+        sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -8,6 +8,7 @@ import pytest
 
 from bhived.cli import build_parser
 from bhived_server import faults
+from bhived_server.keys import revoke_key
 from support import BIN, QUESTION, TEXT, TITLE, code_blocks, github_token
 
 
@@ -103,6 +104,18 @@ def test_the_exit_code_tells_what_was_saved_when_nothing_can_be_printed(configur
     assert configured.lessons()[0]["id"] in saved.stderr
     assert listed.stderr.endswith("No space left on device\n")
     assert "Traceback" not in saved.stderr + listed.stderr
+
+
+def test_closed_streams(configured):
+    assert shell("bhived query - <&-").stderr.startswith("bhived: query")
+    assert shell("bhived list 2>&-").stdout == ""
+
+
+def test_a_revoked_key_of_our_own_hive(bhived, configured):
+    revoke_key(configured.database, configured.key)
+    printed = bhived("list", code=1)
+    assert "administrator" in printed
+    assert "npx" not in printed
 
 
 def test_the_example_in_the_manual(embedded, monkeypatch):
