@@ -8,7 +8,6 @@ import pytest
 
 from bhived.cli import build_parser
 from bhived_server import faults
-from bhived_server.keys import revoke_key
 from support import BIN, QUESTION, TEXT, TITLE, code_blocks, github_token
 
 
@@ -112,7 +111,8 @@ def test_closed_streams(configured):
 
 
 def test_a_revoked_key_of_our_own_hive(bhived, configured):
-    revoke_key(configured.database, configured.key)
+    key_id = bhived("keys", "list", "--db", configured.db_url, "--json")[0]["id"]
+    bhived("keys", "revoke", key_id, "--db", configured.db_url)
     printed = bhived("list", code=1)
     assert "administrator" in printed
     assert "npx" not in printed
