@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self, get_args
 
 from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note, Tier, is_mistake, raw_field
-from bhived.rendering.block import block_of, is_among
+from bhived.rendering.block import block_of
+from bhived.rendering.recognition import is_among
 from bhived.rendering.report import hit_cutter, search_report
 from bhived_api.readers import as_str
 

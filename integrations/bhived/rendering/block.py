@@ -1,17 +1,19 @@
-"""What automatic recall adds to a model call, and how to know it again in a conversation."""
+"""What automatic recall adds to a model call."""
 
-import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from bhived._core.text import fair_limit, shorten
-from bhived._hits import UNKNOWN_ID, Lesson, Note, is_mistake
+from bhived._hits import Lesson, Note, is_mistake
 from bhived_spec import texts
 
 from .entry import Body, facts, id_fact, source
 from .excerpt import Excerpter
-from .fence import GUTTER, TAG_START, code, fenced, guttered, inline
+from .fence import GUTTER, fenced, guttered, inline
+from .recognition import ids_in as ids_in
+from .recognition import is_block as is_block
+from .recognition import without_blocks as without_blocks
 
 CHARS_PER_TOKEN = 4
 _SECTIONS = (texts.BLOCK_WORKED, texts.BLOCK_DISPUTED, texts.BLOCK_MISTAKES)
@@ -44,10 +46,7 @@ def block_of(notes: Sequence[Note], query: str, max_tokens: int, query_id: str |
     excerpter = Excerpter(query)
     sections: dict[str, list[str]] = {heading: [] for heading in _SECTIONS}
     for done, entry in enumerate(entries):
-        # An equal share, or half of what is left if the weaker ones can spare it: one whole fix beats three stubs.
-        spare = room - sum(weaker.shortest for weaker in entries[done + 1 :])
-        share = fair_limit([each.longest for each in entries[done:]], room)
-        text = entry.within(min(max(share, room // 2, entry.shortest), spare), excerpter)
+        text = entry.within(_share(entry, entries[done + 1 :], room), excerpter)
         room -= len(text)
         section = sections[entry.section]
         section.append(f"{len(section) + 1}. {text}" if entry.section == texts.BLOCK_WORKED else f"- {text}")
@@ -73,13 +72,13 @@ class _Entry:
 
     def __init__(self, note: Note, labelled: bool) -> None:
         self.note, self.body = note, Body.of(note)
-        is_contested = isinstance(note, Lesson) and note.is_contested
-        self.section = _SECTIONS[2 if is_mistake(note) else is_contested]
+        self.section = _section(note)
         title = inline(note.title)
         # Always labelled if its title starts with a bracket, or a public lesson could pose as the team's.
         label = f"[{source(note)}] " if labelled or title.startswith("[") else ""
         self.start = f"{label}{title}:"
         self.facts = facts(note)
+        # The lengths of all but the text, of the whole entry, and of the least that is worth showing.
         self.frame = len(self.start) + len(GUTTER) + len(_facts_line(self.facts))
         self.longest = self.frame + self.body.length + len(_EXCERPT) * self.body.may_be_part
         self.shortest = min(self.longest, self.frame + len(_EXCERPT) + _SHORTEST_USEFUL_TEXT)
@@ -95,7 +94,14 @@ class _Entry:
         return self._with(text) + _facts_line(self.facts + _EXCERPT * has_more)
 
     def _with(self, text: str) -> str:
+        """A code block, a heading and the mark of a gap each need a line of their own."""
         return self.start + (GUTTER if text.startswith(("```", "~~~", "#", "…")) else " ") + guttered(text)
+
+
+def _section(note: Note) -> str:
+    if isinstance(note, Lesson) and not is_mistake(note):
+        return texts.BLOCK_DISPUTED if note.is_contested else texts.BLOCK_WORKED
+    return texts.BLOCK_MISTAKES
 
 
 def _facts_line(listed: str) -> str:
@@ -111,9 +117,19 @@ def _that_fit(entries: Sequence[_Entry], room: int) -> tuple[list[_Entry], int]:
         least = entry.shortest if kept else min(entry.longest, _SHORTEST_USEFUL_TEXT)
         if needed + frame + least <= room:
             room -= frame
+            # However many there are, a third of the room is kept for the strongest.
             needed += entry.shortest if kept else max(entry.shortest, min(entry.longest, room // 3))
             kept.append(entry)
     return kept, room
+
+
+def _share(entry: _Entry, weaker: Sequence[_Entry], room: int) -> int:
+    """All that it needs if the weaker entries can spare that, as one whole fix beats three stubs. Else about half."""
+    spare = room - sum(each.shortest for each in weaker)
+    if entry.longest <= spare:
+        return entry.longest
+    equal = fair_limit([each.longest for each in (entry, *weaker)], room)
+    return min(max(equal, room // 2, entry.shortest), spare)
 
 
 def _in_turn(notes: Sequence[Note]) -> list[Note]:
@@ -128,42 +144,3 @@ def _line_start(note: Note) -> str:
     else:
         kind = texts.LINE_OF_MISTAKE.format(facts="a known mistake")
     return f"{kind} {inline(note.title)} - "
-
-
-def _pattern(text: str) -> str:
-    """Matches one of our texts, whatever its fields hold."""
-    return re.sub(r"\\\{\w+\\\}", ".{0,400}?", re.escape(text))
-
-
-_OURS = re.compile(
-    rf"""
-    (?: (?: {_pattern(texts.BLOCK_HEADING)} | {_pattern(texts.SEARCH_HEADING)} ) \s* )?
-    {_pattern(texts.NOTICE)} \s* {TAG_START} bhived-notes
-    (?s:.*?) (?: {TAG_START} /bhived-notes (?:>|&gt;|\]) | \Z )
-    (?: \s* {_pattern(texts.BLOCK_QUERY_ID)} | \s* query_id:[ ]`.*` \s* {_pattern(texts.SEARCH_ADVICE)} )?
-    | (?: {_pattern(texts.LINE_OF_LESSON)} | {_pattern(texts.LINE_OF_MISTAKE)} ) .*
-    """,
-    re.VERBOSE,
-)
-_SHOWN_ID = re.compile(r"^  \(.*bhived_id `([^`]*)`", re.MULTILINE)
-
-
-def without_blocks(text: str) -> str:
-    """The text without the blocks, lines and search reports in it, which must never be searched for."""
-    return _OURS.sub("", text).strip() if "bhived" in text else text
-
-
-def is_block(text: str) -> bool:
-    return "bhived" in text and not without_blocks(text)
-
-
-def is_among(note: Note, shown_ids: Container[str]) -> bool:
-    """Whether the note or one of its copies has one of the ids, as they are or as a block prints them."""
-    ids = (each for each in note.ids if each != UNKNOWN_ID)
-    return any(each in shown_ids or code(each)[1:-1] in shown_ids for each in ids)
-
-
-def ids_in(text: str) -> set[str]:
-    """The ids of the lessons that the blocks in a text show."""
-    blocks = _OURS.findall(text) if "bhived" in text else ()
-    return {lesson_id for block in blocks for lesson_id in _SHOWN_ID.findall(block)}

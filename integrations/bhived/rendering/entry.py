@@ -1,12 +1,13 @@
 """What the block and the report have in common: the facts about a note, and the part of it that they show."""
 
+import re
 from typing import NamedTuple, Self
 
 from bhived._hits import FailedApproach, Lesson, Note, is_mistake
 from bhived_spec import texts
 
 from .excerpt import Excerpter
-from .fence import cleaned, code, guttered_length, inline
+from .fence import cleaned, code, guttered_length
 
 _LONGEST_TEXT = 100_000  # Five times what a hive takes.
 _ENOUGH_WITHOUT_PASSAGE = 2_000
@@ -61,4 +62,5 @@ def id_fact(lesson_id: str) -> str:
 
 
 def _word(value: str) -> str:
-    return inline(value, 20) if value else ""
+    """A server's value, without the punctuation with which it could pose as more facts."""
+    return re.sub(r"[^\w-]", "", value[:20])

@@ -111,8 +111,7 @@ def test_closed_streams(configured):
 
 
 def test_a_revoked_key_of_our_own_hive(bhived, configured):
-    key_id = bhived("keys", "list", "--db", configured.db_url, "--json")[0]["id"]
-    bhived("keys", "revoke", key_id, "--db", configured.db_url)
+    bhived("keys", "revoke", configured.key, f"--db=sqlite:///{configured.database.name}")
     printed = bhived("list", code=1)
     assert "administrator" in printed
     assert "npx" not in printed

@@ -59,10 +59,10 @@ def test_code_that_does_not_fit_is_left_out_whole_and_the_fix_is_kept(log):
 
 
 def test_the_best_lesson_keeps_its_code_among_long_rivals():
-    script = "```\n" + "configure --step\n" * 35 + "```"
+    script = "```\n" + "configure --step\n" * 55 + "```"
     rivals = [{"id": str(number), "title": f"Rival {number}", "text": FILLER * 3} for number in range(2)]
     block = found("x", {"id": "a", "title": "Best", "text": f"Run:\n{script}"}, *rivals).as_context()
-    assert block.count("configure --step") == 35
+    assert block.count("configure --step") == 55
     assert "Rival 1" in block
 
 

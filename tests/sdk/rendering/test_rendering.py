@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bhived import DisputedPair, FailedApproach, Lesson, LessonWarning, QueryResult, StoredLesson, WriteResult
-from bhived.rendering.block import ids_in, is_block, lines_of, without_blocks
+from bhived.rendering.block import lines_of
 from bhived.rendering.fence import square_fenced
+from bhived.rendering.recognition import ids_in, is_block, without_blocks
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 TRICKS = [
