@@ -149,7 +149,7 @@ def test_a_write_report_explains_surprises():
         ({"status": "active"}, ""),
         ({"status": "waiting"}, "until a reviewer approves"),
         ({"status": "waiting", "action_performed": "updated"}, "the old text stays"),
-        ({"status": "archived"}, "stays archived"),
+        ({"status": "archived"}, "searches will not find it"),
     ],
 )
 def test_a_write_to_our_hive_says_whether_searches_will_find_it(answer, remark):
