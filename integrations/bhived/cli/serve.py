@@ -9,7 +9,8 @@ from argparse import ArgumentTypeError, Namespace, _SubParsersAction
 from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING, Any
 
-from .hive_options import add_command, say
+from .hive_options import add_command
+from .output import say
 
 if TYPE_CHECKING:
     from bhived_server.http.serving.application import ExtraRoute
@@ -43,7 +44,10 @@ def _rate(text: str) -> int:
 
 def _extra_routes() -> list[ExtraRoute]:
     """Those that need the client, which the hive cannot import."""
-    return []
+    from bhived.mcp.hive_route import hive_route
+    from bhived_server.http.serving.application import keyed_route
+
+    return [keyed_route("/mcp", hive_route)]
 
 
 def _serve(args: Namespace) -> None:

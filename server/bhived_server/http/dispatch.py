@@ -1,6 +1,5 @@
 """From a request to its response, as plain synchronous functions. Both adapters end up here."""
 
-import logging
 from http import HTTPStatus
 
 from bhived_server.errors import RequestError, StorageError, StorageFullError, coded
@@ -9,8 +8,6 @@ from bhived_server.http import contract
 from bhived_server.http.handlers import Call, carry_out
 from bhived_server.http.messages import Request, Response
 from bhived_server.keys import Caller
-
-log = logging.getLogger(__name__)
 
 
 def handle(hive: Hive, request: Request, caller: Caller) -> Response:
@@ -31,10 +28,7 @@ def answer(hive: Hive, operation: contract.Operation, request: Request, caller: 
 
 
 def refusal(error: RequestError | StorageError) -> Response:
-    """A database's failure names its file or host, so the caller learns only the kind and the log has the rest."""
-    if isinstance(error, RequestError):
-        return Response.refusing(error)
-    log.error("%s", error)
-    if isinstance(error, StorageFullError):
-        return Response.refusing(coded(507, "storage_full", "The hive's disk is full. Nothing was stored."))
-    return Response.refusing(coded(503, "storage_unavailable", "The hive's database did not answer."))
+    if isinstance(error, StorageError):
+        status = 507 if isinstance(error, StorageFullError) else 503
+        error = coded(status, error.code, str(error))
+    return Response.refusing(error)

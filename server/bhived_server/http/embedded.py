@@ -7,6 +7,10 @@ from bhived_server.http import dispatch
 from bhived_server.http.messages import Request
 from bhived_server.keys import LOCAL, operator
 from bhived_server.search.exit_guard import finished_before_exit
+from bhived_server.storage.waiting import waiting_at_most
+
+_SHARE_FOR_WAITING = 0.9
+"""Of a request's timeout. The rest is for "not saved" to reach the caller before it gives up and knows nothing."""
 
 
 class EmbeddedTransport(httpx.BaseTransport):
@@ -22,7 +26,8 @@ class EmbeddedTransport(httpx.BaseTransport):
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         path, _, query = request.url.raw_path.decode("ascii").partition("?")
         message = Request(request.method, path, query, dict(request.headers), request.read())
-        with finished_before_exit():
+        timeout = request.extensions.get("timeout", {}).get("read")
+        with finished_before_exit(), waiting_at_most(timeout and timeout * _SHARE_FOR_WAITING):
             response = dispatch.handle(self._hive, message, self._caller)
         return httpx.Response(response.status, headers=response.headers, stream=httpx.ByteStream(response.body))
 

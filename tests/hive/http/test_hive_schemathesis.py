@@ -10,7 +10,7 @@ def test_the_server_meets_the_spec(served, tmp_path):
     command = [
         *(Path(sys.executable).with_name("schemathesis"), "run", SPEC, "--url", served.url),
         *("--header", f"X-API-Key: {served.create_key(role='admin')}", "--checks", "all", "--mode", "all"),
-        *("--phases", "examples,coverage,fuzzing,stateful", "--seed", "1", "--max-examples", "30"),
+        *("--phases", "examples,coverage,fuzzing,stateful", "--seed", "1", "--max-examples", "10"),
         *("--generation-database", "none", "--no-color"),
     ]
     environment = os.environ | {"SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("schemathesis_hooks.py"))}

@@ -59,6 +59,9 @@ def test_a_path_prefix_works_whether_or_not_the_proxy_passes_it_on(sqlite_url, s
             assert agent.read(lesson_id)["title"] == "Enums"
             assert agent.get("/health").is_success
             assert agent.get("/metrics").is_success
+            call = {"name": "bhived_query", "arguments": {"query": "alembic enum"}}
+            message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+            assert "ALTER TYPE" in agent.post("/mcp", json=message, headers={"Accept": "application/json"}).text
 
 
 def test_the_rate_limit_can_be_set(sqlite_url, serve):

@@ -1,5 +1,6 @@
 """The routes of a served hive: the spec's operations, `/metrics`, and those that `bhived serve` hands in."""
 
+import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from http import HTTPStatus
@@ -19,6 +20,14 @@ from bhived_server.http.serving.gate import Gate, key_of
 from bhived_server.http.serving.monitoring import Monitor
 from bhived_server.keys import NOBODY
 
+log = logging.getLogger(__name__)
+
+_STORAGE_FAILURES = {
+    "storage_full": "The hive's disk is full. Nothing was stored.",
+    "storage_busy": "Another write has kept the hive's database locked for too long. Nothing was stored.",
+    "storage_read_only": "The hive's database is read-only. Nothing was stored.",
+    "not_saved": "The hive cannot use its database, and its log says why. Nothing was stored.",
+}
 _CLIENT_LEFT = 499
 """The status that nginx logs when a client did not stay for its answer."""
 
@@ -102,8 +111,12 @@ def _refusing(app: ASGIApp) -> ASGIApp:
             return await app(scope, receive, send)
         except ClientDisconnect:
             response = Response(status_code=_CLIENT_LEFT)
-        except (RequestError, StorageError) as error:
+        except RequestError as error:
             response = starlette_response(dispatch.refusal(error))
+        except StorageError as error:
+            log.error("%s", error)  # It names the database's file or host, which a caller need not learn.
+            told = type(error)(_STORAGE_FAILURES.get(error.code, "The hive's database did not answer."))
+            response = starlette_response(dispatch.refusal(told))
         if response.status_code == HTTPStatus.UNAUTHORIZED:
             response.headers["WWW-Authenticate"] = "Bearer"
         return await response(scope, receive, send)

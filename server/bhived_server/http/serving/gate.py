@@ -14,6 +14,7 @@ from bhived_server.hive import Hive
 from bhived_server.http.contract import too_large
 from bhived_server.http.serving.rate_limit import BYTES_PER_CALL, CALLS_PER_SECOND, RateLimit
 from bhived_server.keys import Caller, authenticate
+from bhived_server.storage.waiting import waiting_at_most
 from bhived_spec import LIMITS
 
 T = TypeVar("T")
@@ -65,6 +66,8 @@ class Gate:
 
     async def check(self, look: Callable[[], T]) -> T:
         """Take a quick look at the database, ahead of all waiting work."""
+        # The wait below cannot stop the thread, so the thread has the same deadline.
+        look = waiting_at_most(CHECK_SECONDS)(look)
         try:
             async with asyncio.timeout(CHECK_SECONDS):
                 return await asyncio.get_running_loop().run_in_executor(self._checkers, look)
