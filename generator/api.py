@@ -73,15 +73,19 @@ def _operation(method: str, path: str, operation: Schema, shared_parameters: lis
     parameters = {each["name"]: each for each in [*shared_parameters, *operation.get("parameters", [])]}
     takes_idempotency_key = parameters.pop(_IDEMPOTENCY_KEY, None) is not None
     fields = {name: each | each["schema"] for name, each in parameters.items()}
-    places = {name: each["in"] for name, each in parameters.items()}
+    places = {
+        f"in_{place}": tuple(name for name, each in parameters.items() if each["in"] == place)
+        for place in ("path", "query", "header")
+    }
     required = [name for name, each in parameters.items() if each.get("required")]
 
     body = _json_schema(operation.get("requestBody", {}))
-    for part in [body, *body.get("allOf", [])] if body is not None else []:
-        fields |= part.get("properties", {})
-        required += part.get("required", [])
-    if body is not None and fields.keys() == parameters.keys():  # A list, say, which has no named fields.
-        fields["body"], places["body"] = body, "body"
+    parts = [body, *body.get("allOf", [])] if body is not None else []
+    body_fields = {name: field for part in parts for name, field in part.get("properties", {}).items()}
+    required += [name for part in parts if body_fields for name in part.get("required", [])]
+    fields |= body_fields
+    if is_whole := body is not None and not body_fields:
+        fields["body"] = body
         required += ["body"] if operation["requestBody"].get("required") else []
 
     writes = method != "get" and not operation.get("x-read-only")
@@ -90,8 +94,9 @@ def _operation(method: str, path: str, operation: Schema, shared_parameters: lis
     route = {
         "method": method.upper(),
         "path": path,
-        "places": places,
-        "has_body": body is not None,
+        **places,
+        "in_body": tuple(body_fields),
+        "takes_whole_body": is_whole,
         "writes": writes,
         "repeatable": not writes or method in ("put", "delete") or operation.get("x-idempotent", False),
         "takes_idempotency_key": takes_idempotency_key,
@@ -123,12 +128,12 @@ def _field(schema: Schema) -> Schema:
     if len(choices) == 1:
         schema = choices[0] | schema
     field = {keyword: schema[keyword] for keyword in _FIELD_KEYWORDS if schema.get(keyword) is not None}
-    if isinstance(field.get("type"), list):
-        field["type"] = next(name for name in field["type"] if name != "null")
+    if isinstance(schema.get("type"), list):
+        field["type"] = next(name for name in schema["type"] if name != "null")
     if field.get("type") == "string" and "format" in schema:
         field["format"] = schema["format"]
     if field.get("type") == "array":
         field["items"] = _field(schema.get("items", {}))
     if "enum" in field:
-        field["enum"] = [value for value in field["enum"] if value is not None]
+        field["enum"] = [value for value in schema["enum"] if value is not None]
     return field

@@ -109,7 +109,3 @@ class ToolsFile(Entry):
     """What a model reads besides the tools."""
     coding_agents: CodingAgentTexts
     targets: dict[Name, TargetEntry]
-
-
-def validated(shape, file):  # type: ignore[no-untyped-def]
-    return file.parsed_as(shape._type)

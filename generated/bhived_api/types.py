@@ -7,11 +7,6 @@ from typing import IO, BinaryIO, Generic, Literal, TypeVar
 
 from attrs import define, field
 
-from .readers import as_float as as_float
-from .readers import as_int as as_int
-from .readers import as_models as as_models
-from .readers import as_str as as_str
-
 
 class Unset:
     def __bool__(self) -> Literal[False]:

@@ -9,7 +9,7 @@ client.py.jinja:
   'alias="headers"': 'alias="headers", repr=False'
 
 types.py.jinja:
-  "from attrs import define": "from attrs import define, field\nfrom .readers import as_float as as_float, as_int as as_int, as_models as as_models, as_str as as_str"
+  "from attrs import define": "from attrs import define, field"
   "content: bytes": "content: bytes = field(repr=False)  # It may hold a new key."
 
 # An enum's value that is newer than this client passes.

@@ -4,16 +4,18 @@ import re
 import pytest
 
 from bhived_server import faults
+from bhived_server.testing import LocalHive
 from bhived_spec.tools import TOOLS
 from support import LESSON, QUESTION, TEXT, TITLE, github_token, searches, writes
 
 FLAGS = {"include_warnings": True, "include_episodes": True, "include_disputed": True}
 
 
-def test_the_model_is_offered_the_tools_of_the_yaml(agent):
+def test_the_model_is_offered_the_tools_of_the_yaml(agent, hive, monkeypatch):
+    monkeypatch.setenv("BHIVED_API_KEY", hive.create_key(hosted=True))
     driver = agent(tools={})
     offered = driver.turn("Hello")[0].tools
-    for tool in TOOLS:
+    for tool in [each for each in TOOLS if "offered" not in each]:
         description, schema = offered[tool["name"].replace("bhived_", driver.prefix)]
         assert description == tool["description"]
         for name, field in schema["properties"].items():
@@ -183,3 +185,40 @@ def test_the_model_can_narrow_the_scope_but_not_widen_it(agent, hive):
 def test_read_only_leaves_out_the_write_tools(agent):
     driver = agent(tools={"read_only": True})
     assert set(driver.turn("Hello")[0].tools) - {"bhived_inspect"} == {driver.prefix + "query"}
+
+
+@pytest.mark.needs("options")
+def test_with_a_hive_of_ones_own_project_details_are_welcome(agent):
+    driver = agent(tools={})
+    description, _ = driver.turn("Hello")[0].tools[driver.prefix + "write_instruction"]
+    assert "keep the project names" in description
+    assert "PUBLIC" not in description
+
+
+@pytest.mark.needs("options")
+def test_extra_tools_read_a_lesson_in_full_and_vote_on_it(agent, hive, target):
+    lesson_id = hive.add(TITLE, f"{TEXT}\n" * 50 + "The very end.")
+    by_default = set(agent(tools={}).turn("Hello")[0].tools)
+    assert ("bhived_feedback" in by_default) == ("bhived_inspect" in by_default) == (target == "mcp")
+    driver = agent(tools={"extra_tools": ["inspect", "feedback"]})
+    assert "recorded" in driver.call("feedback", bhived_id=lesson_id, verdict="Wrong", reason="Not on 1.40.")
+    lesson = driver.call("inspect", bhived_id=lesson_id)
+    assert "The very end." in lesson
+    assert "Not on 1.40." in lesson
+
+
+def test_an_upstream_is_searched_and_labelled_but_never_written_to(agent, hive, monkeypatch, features):
+    with LocalHive() as upstream:
+        upstream.add(TITLE, f"{TEXT} Or set AWS_REGION.")
+        monkeypatch.setenv("BHIVED_UPSTREAM_KEY", upstream.key)
+        options = (
+            {"upstream": upstream.url}
+            if features.options
+            else {"upstream_url": upstream.url, "upstream_key": upstream.key}
+        )
+        driver = agent(tools=options)
+        driver.call("write_instruction", **LESSON)
+        found = driver.call("query", query=QUESTION)
+    assert found.index(hive.lessons()[0]["id"]) < found.index("upstream")
+    assert "AWS_REGION" in found
+    assert writes(upstream) == []

@@ -1,47 +1,17 @@
 import json
-import os
-import re
 import runpy
-import shutil
-import subprocess
-import sys
-import textwrap
 
 import pytest
+from checkout import Checkout, recipe
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from bhived_spec.tools import TOOLS
-from generator.files import files_under
 from generator.render import load_spec
 from generator.source import SpecError
-from support import ROOT, searches
+from support import ROOT
 
 AWKWARD = 'Say "hi" \\n \\ {braces} {{ x }} {% y %} \'\'\' """ $HOME | # naïve 日本語 🐝 \u2028 tab\there\nnew line\\'
-
-
-class Checkout:
-    def __init__(self, root):
-        self.root = root
-        for name in ("spec", "templates", "generated"):
-            shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("__pycache__"))
-        for name in ("pyproject.toml", "LICENSE"):
-            shutil.copy(ROOT / name, root)
-
-    def edit(self, name, old, new):
-        """Returns the line on which the edit ends."""
-        path = self.root / "spec" / name
-        before, found, after = path.read_text(encoding="utf-8").partition(old)
-        assert found
-        path.write_text(before + new + after, encoding="utf-8")
-        return (before + new).count("\n") + 1
-
-    def generate(self, *options):
-        command = [sys.executable, "-m", "generator", "--root", self.root, *options]
-        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-
-    def output(self):
-        return files_under(self.root / "generated")
 
 
 @pytest.fixture
@@ -50,8 +20,9 @@ def checkout(tmp_path):
 
 
 def test_the_descriptions_keep_to_their_budget():
-    fields = [field for tool in TOOLS for field in tool["schema"]["properties"].values()]
-    assert sum(len(each["description"]) for each in [*TOOLS, *fields]) <= 4600
+    tools = [tool for tool in TOOLS if "offered" not in tool]
+    fields = [field for tool in tools for field in tool["schema"]["properties"].values()]
+    assert sum(len(each["description"]) for each in [*tools, *fields]) <= 4600
 
 
 def test_the_editors_schema_accepts_the_yaml_and_catches_a_typo():
@@ -92,7 +63,9 @@ def test_drift_is_reported_and_then_mended_even_from_a_file_saved_on_windows(che
         ("    hide: [model]", "    hide: [modle]", "no argument named 'modle'"),
         ("    hide: [model]", "    hide: [title]", "cannot be hidden"),
         ("The most lessons to return.", "As bhived_query says.", "names the tool"),
-        ("  llama_index:", "  crew:", "no folder templates/targets/crew"),
+        ("  llama_index:", "  acme:", "no folder templates/targets/acme"),
+        ("    operation: query", "    operation: qeury", "no operation in openapi.yaml named 'qeury'"),
+        ("{inspect: always", "{inspekt: always", "no tool named 'inspekt'"),
     ],
 )
 def test_a_mistake_gives_file_line_and_cause(checkout, old, new, cause):
@@ -113,6 +86,8 @@ def test_descriptions_have_a_budget(checkout, extra, cause):
     ("name", "old", "new", "cause"),
     [
         ("tools.yaml", "      context:", "      contxt:", "spec/tools.yaml:"),
+        ("client.yaml", "operation: read_team", "operation: read_teams", "spec/client.yaml:"),
+        ("../templates/client/patches.yaml", '"content: bytes":', '"contents: bytes":', "does not have this text"),
         ("openapi.yaml", "schemas/Scope", "schemas/Scop", "Scop does not exist"),
         (
             "openapi.yaml",
@@ -130,7 +105,7 @@ def test_a_mistake_leaves_generated_untouched(checkout, name, old, new, cause):
     assert cause in failed.stderr
 
 
-def test_one_edit_reaches_all_eleven_targets_exactly(checkout):
+def test_one_edit_reaches_every_target_exactly(checkout):
     tools = checkout.root / "spec/tools.yaml"
     document = YAML(typ="safe").load(tools)
     query = document["tools"]["query"]
@@ -139,7 +114,7 @@ def test_one_edit_reaches_all_eleven_targets_exactly(checkout):
     assert checkout.generate().stderr == ""
 
     modules = list((checkout.root / "generated").rglob("definitions.py"))
-    assert len(modules) == 11
+    assert len(modules) == len(document["targets"])
     for module in modules:
         definition = runpy.run_path(str(module))["QUERY"]
         assert definition.description == definition.schema["properties"]["query"]["description"] == AWKWARD * 2
@@ -147,42 +122,14 @@ def test_one_edit_reaches_all_eleven_targets_exactly(checkout):
     assert dify["description"] == {"human": {"en_US": AWKWARD * 2}, "llm": AWKWARD * 2}
 
 
-@pytest.mark.xdist_group("generator")
-def test_a_new_argument_needs_only_the_two_spec_files(checkout, configured):
-    checkout.edit(
-        "openapi.yaml", "        include_warnings:", "        language: {type: string}\n        include_warnings:"
-    )
-    checkout.edit("tools.yaml", "      top_k:", "      language:\n        description: A language.\n      top_k:")
-    assert checkout.generate().stderr == ""
-
-    program = """
-from drivers import TARGETS, driver_for
-for name, target in TARGETS.items():
-    if name != "dify":  # Its driver packs the real checkout.
-        driver = driver_for(name)(target.modes[0], tools={})
-        driver.call("query", query="anything", language=name)
-        driver.close()
-"""
-    generated = checkout.root / "generated"
-    folders = [generated, *generated.glob("*-*"), ROOT, ROOT / "tests"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
-    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
-    assert len({body["language"] for body in searches(configured)}) == 11
-    assert "language" in (generated / "dify-plugin-bhived/tools/bhived_query.yaml").read_text()
-    assert (
-        "language" in runpy.run_path(str(generated / "dify-plugin-bhived/definitions.py"))["QUERY"].schema["properties"]
-    )
-
-
 def test_the_docs_steps_for_adding_a_framework(checkout):
-    page = textwrap.dedent((ROOT / "docs/generator.md").read_text().replace("\n   ", "\n"))
-    entry, template = re.findall(r"```\w+\n(.*?)```", page, re.S)
-    checkout.edit("tools.yaml", "\ntargets:\n", "\ntargets:\n" + textwrap.indent(entry, "  "))
-    folder = checkout.root / "templates/targets/crew"
+    (entry, template), _ = recipe("Adding a framework")
+    checkout.add_under("tools.yaml", "targets", entry)
+    folder = checkout.root / "templates/targets/acme"
     (folder / "package").mkdir(parents=True)
     (folder / "package/recall.py.jinja").write_text(template)
     assert "_usage.md" in checkout.generate().stderr
     (folder / "_usage.md").touch()
     assert checkout.generate().stderr == ""
-    modules = {path.stem for path in (checkout.root / "generated/crew-bhived/crew_bhived").glob("*.py")}
+    modules = {path.stem for path in (checkout.root / "generated/acme-bhived/acme_bhived").glob("*.py")}
     assert modules == {"__init__", "definitions", "recall", "tools"}

@@ -2,7 +2,6 @@
 
 import copy
 import enum
-import logging
 import sys
 import threading
 from collections.abc import Awaitable, Callable, Mapping
@@ -12,7 +11,7 @@ from types import MappingProxyType
 from typing import Any, Final, Self, TypeVar
 from weakref import WeakKeyDictionary
 
-from bhived._core import process
+from bhived._client.upstream import search_both
 from bhived._core.arguments import checked_fields
 from bhived._core.errors import APIError, InvalidArgumentError, WriteRefusedError
 from bhived._core.settings import BhivedConfig, user_key
@@ -23,7 +22,7 @@ from bhived._results.lessons import OutgoingLesson, StoredLesson, WriteResult
 from bhived._results.search import QueryResult
 from bhived._transport.connection import Answer, Connection
 from bhived._transport.exchange import HttpClient
-from bhived._transport.flow import Callback, Flow, Start, Wait
+from bhived._transport.flow import Callback, Flow
 from bhived._transport.retry import fetch
 from bhived_spec import INPUTS, ROUTES
 
@@ -31,10 +30,6 @@ T = TypeVar("T")
 Fields = Mapping[str, Any]
 """The arguments of an operation, by their names in the spec. None means unset."""
 Approver = Callable[[OutgoingLesson], bool | Awaitable[bool]]
-
-UPSTREAM_SECONDS = 3.0
-
-logger = logging.getLogger("bhived")
 
 
 class LastQuery(enum.Enum):
@@ -55,10 +50,6 @@ class Operations(Connection):
         self.upstream = Operations(config.upstream, None, user_agent) if config.upstream else None
         self.approvers: tuple[Approver, ...] = ()
         self._last_query_ids: WeakKeyDictionary[object, str] = WeakKeyDictionary()
-
-    @property
-    def link(self) -> Self:
-        return self
 
     def with_key(self, api_key: str) -> Self:
         return self._with(replace(self.config, api_key=user_key(api_key), key_source="argument"))
@@ -109,23 +100,10 @@ class Operations(Connection):
         return result
 
     def search_with_upstream(self, fields: Fields) -> Flow[QueryResult]:
-        """Searches both hives at once. An upstream that fails or is late only costs its own lessons."""
-        if (upstream := self.upstream) is None:
-            return (yield from self.search(fields))
+        if self.upstream is None:
+            return self.search(fields)
         fields = screen_search(fields, self.config, None)  # The upstream's own screening does not know our key.
-        deadline = process.now() + UPSTREAM_SECONDS
-        second = yield Start(upstream.search(fields), upstream.destination, upstream.needs_event_loop)
-        try:
-            first = yield from self.search(fields)
-            yield Wait(second, deadline - process.now())
-            problem = second.exception() if second.done() else f"it did not answer within {UPSTREAM_SECONDS:g} s"
-        finally:
-            second.cancel()
-        if problem is None:
-            return first.with_upstream(second.result())
-        cause = f"it answered {problem.status_code}" if getattr(problem, "status_code", None) else problem
-        logger.warning("bhived left out the upstream at %s: %s", upstream.config.shown_url, cause)
-        return first
+        return search_both(self.search(fields), self.upstream.search(fields), self.upstream)
 
     def read_lesson(self, fields: Fields) -> Flow[StoredLesson]:
         """A search also shows the upstream's ids, so one that this hive lacks is looked for there."""

@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
 
 now = time.monotonic  # Deadlines and ages are read from this, so that tests can move the clock.
 
@@ -23,11 +22,3 @@ def _replace_lock() -> None:
 
 
 after_fork(_replace_lock)
-
-
-def __getattr__(name: str) -> Any:
-    if name != "Recent":
-        raise AttributeError(name)
-    from bhived._core.recent import Recent
-
-    return Recent

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
-# Control codes but tabs and line breaks, halves of emoji, and marks that hide or reorder text.
+# A terminal's colour codes, other control codes except tabs and line breaks, halves of emoji,
+# and marks that hide or reorder text.
 _UNPRINTABLE = (
+    r"\x1b\[[0-9;?]*[ -/]*[@-~]|"
     "[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ud800-\udfff"
     "\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
 )

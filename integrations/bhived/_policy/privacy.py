@@ -47,7 +47,7 @@ def screen_change(
         return text
 
     for name in _free_fields(operation, fields):
-        if route.places.get(name) == "path":  # An id is never stored. Masked, it names nothing.
+        if name in route.in_path and name not in route.in_body:  # An id is never stored. Masked, it names nothing.
             screened[name] = map_texts(partial(_masked, config=config), fields[name])
             continue
         map_texts(partial(_refuse_credential, name, config), fields[name])
@@ -63,7 +63,7 @@ def prose_in(operation: str, fields: Mapping[str, Any]) -> list[str]:
     """The texts of a change that other agents may come to read."""
     route, texts = ROUTES[operation], list[str]()
     for name in _free_fields(operation, fields):
-        if route.places.get(name) != "path" and name not in route.verbatim:
+        if name not in route.in_path and name not in route.verbatim:
             map_texts(texts.append, fields[name])
     return texts
 

@@ -87,16 +87,16 @@ class Connection:
         return pools.transport_for(self, self.config, self.destination)
 
     def _request(self, route: Route, fields: Mapping[str, Any], idempotency_key: str | None) -> httpx.Request:
-        def placed_in(place: str | None) -> dict[str, Any]:
-            return {name: value for name, value in fields.items() if route.places.get(name) == place}
+        def given(names: tuple[str, ...]) -> dict[str, Any]:
+            return {name: fields[name] for name in names if name in fields}
 
-        headers = self.headers(not route.is_public) | {name: str(value) for name, value in placed_in("header").items()}
+        headers = self.headers(not route.is_public) | {name: str(each) for name, each in given(route.in_header).items()}
         if idempotency_key and route.takes_idempotency_key:
             headers["Idempotency-Key"] = idempotency_key
-        path = route.path.format_map({name: path_segment(value) for name, value in placed_in("path").items()})
+        path = route.path.format_map({name: path_segment(fields[name]) for name in route.in_path})
         url = _parsed_url((str(self.config.url) if self.config.is_embedded else self.config.api_url) + path)
-        body = placed_in("body").get("body", placed_in(None)) if route.has_body else None
-        return httpx.Request(route.method, url, params=placed_in("query") or None, headers=headers, json=body)
+        body = given(route.in_body) if route.in_body else fields.get("body") if route.takes_whole_body else None
+        return httpx.Request(route.method, url, params=given(route.in_query) or None, headers=headers, json=body)
 
     def _api_error(self, response: httpx.Response, body: bytes, reason: str) -> APIError:
         text = self._masked(body[:_ERROR_BODY_BYTES].decode(errors="replace"))

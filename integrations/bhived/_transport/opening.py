@@ -22,7 +22,7 @@ def _open_hive(config: BhivedConfig, url: str) -> httpx.BaseTransport:
         from bhived_server.http.embedded import EmbeddedTransport
 
         try:
-            return EmbeddedTransport(url, create=config.create_hive, **({"team": config.team} if config.team else {}))
+            return EmbeddedTransport(url, create=config.create_hive, team=config.team)
         except HiveError as error:
             raise ConfigurationError(str(error)) from None
     except ModuleNotFoundError as error:

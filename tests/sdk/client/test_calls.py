@@ -140,3 +140,22 @@ def test_every_exported_name_exists():
     assert all(hasattr(bhived, name) for name in bhived.__all__)
     assert set(bhived.__all__) <= set(dir(bhived))
     assert bhived.SCOPES == ("team_plus_global", "team_only", "global_only")
+
+
+def test_signatures_tell_the_truth():
+    for owner in (bhived, bhived.BhivedClient, bhived.AsyncBhivedClient):
+        assert inspect.signature(owner.query).return_annotation is bhived.QueryResult
+        assert inspect.signature(owner.write_update).return_annotation is bhived.WriteResult
+        assert "top_k" in owner.query.__code__.co_varnames  # Written out, not lent by a wrapper.
+    assert inspect.iscoroutinefunction(bhived.AsyncBhivedClient.archive)
+
+
+@pytest.mark.parametrize("folder", ["My%20Project", "why?", "a#b"])
+def test_an_embedded_hive_is_where_the_user_said(tmp_path, home, monkeypatch, folder):
+    monkeypatch.setenv("BHIVED_KEYWORDS_ONLY", "1")
+    (tmp_path / folder).mkdir()
+    monkeypatch.chdir(tmp_path / folder)
+    for url, path in [("lessons.db", tmp_path / folder / "lessons.db"), ("~/.bhived/a.db", home / ".bhived/a.db")]:
+        with bhived.BhivedClient(api_url=f"sqlite:///{url}") as client:
+            client.write_instruction(**LESSON)
+        assert path.exists()

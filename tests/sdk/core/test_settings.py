@@ -183,3 +183,22 @@ def test_a_private_certificate_authority_is_honoured(tmp_path, monkeypatch, cloc
             assert BhivedClient(key, api_url=url).get_plan() == "team"
         finally:
             server.kill()
+
+
+def test_a_file_that_is_nested_too_deeply_is_named(store):
+    store("[" * 200_000)
+    with pytest.raises(bhived.ConfigurationError, match=r"config\.json: it is nested too deeply"):
+        BhivedClient()
+
+
+def test_a_home_that_cannot_be_entered_has_no_settings(configured, store, monkeypatch):
+    store({"apiKey": "stored"})
+
+    def refuse(path, *args, **kwargs):  # Permissions would not stop the tests if they run as root.
+        raise PermissionError(13, "Permission denied", str(path))
+
+    with monkeypatch.context() as patched:
+        patched.setattr("pathlib.Path.stat", refuse)
+        patched.setattr("pathlib.Path.read_bytes", refuse)
+        client = BhivedClient()
+    assert client.query(QUESTION).query_id

@@ -79,3 +79,32 @@ def test_an_approver_that_raises_stops_the_write_and_its_message_stays_out(confi
     assert "NOT saved: RuntimeError" in answer
     assert "private" not in answer
     assert configured.requests == []
+
+
+@pytest.mark.parametrize("method", ["get_lesson", "archive", "restore"])
+def test_the_clients_own_key_is_not_sent_as_an_id(connect, hive, method):
+    with pytest.raises(bhived.AuthenticationError):
+        getattr(connect("plainoldlongword"), method)("plainoldlongword")
+    assert "plainoldlongword" not in hive.requests[0].path
+
+
+def test_a_lesson_that_placeholders_make_too_long_is_refused(connect, hive):
+    text = "In /home/jo/app. ".ljust(20_000, "x")
+    with pytest.raises(bhived.InvalidArgumentError, match=r"at most 20000 characters.*placeholders"):
+        connect(hive.create_key(hosted=True)).write_update(text, TITLE)
+    assert hive.requests == []
+
+
+def test_a_key_beside_a_shared_client_is_the_one_that_is_used(configured):
+    users_key, shared = configured.create_key(team="users"), bhived.BhivedClient()
+    for given in (
+        {"client": shared},
+        {"async_client": bhived.AsyncBhivedClient()},
+        {"clients": bhived.BhivedClients()},
+    ):
+        tools = FunctionTools(**given, api_key=users_key)
+        tools.run("bhived_query", {"query": TITLE})
+        asyncio.run(tools.arun("bhived_query", {"query": TITLE}))
+        with pytest.raises(bhived.AuthenticationError, match="blank"):
+            FunctionTools(**given, api_key=" ")
+    assert [request.headers["x-api-key"] for request in configured.requests] == [users_key] * 6

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import bhived
+from bhived.function_calling import FunctionTools
 from bhived_server import faults
 from support import LESSON, TEXT, TITLE, eventually
 
@@ -161,3 +162,10 @@ def test_a_refusal_is_not_final_while_an_identical_call_is_under_way(configured)
         finally:
             approved.set()
     assert first.result().action_performed == "created"
+
+
+def test_a_passing_fault_in_the_plan_check_may_be_tried_again(configured, clock):
+    tools = FunctionTools(private_only=True)
+    configured.script(faults.respond(503), faults.respond(503))
+    assert "try again later" in tools.run("bhived_write_update", LESSON)
+    assert "Lesson created" in tools.run("bhived_write_update", LESSON)

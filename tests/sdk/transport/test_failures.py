@@ -2,13 +2,17 @@ import asyncio
 import itertools
 import json
 import socket
+import threading
 import traceback
+from contextlib import suppress
 
 import httpx
 import pytest
 
 import bhived
+from bhived._transport import threads
 from bhived_server import faults
+from bhived_server.testing import LocalHive
 from support import QUESTION, eventually
 
 BROKEN = {
@@ -116,3 +120,38 @@ def test_a_users_http_client_does_not_carry_the_key_through_a_redirect(configure
     with httpx.Client(follow_redirects=True) as http, pytest.raises(bhived.APIError, match="redirects"):
         bhived.BhivedClient(http_client=http).query(QUESTION)
     assert len(configured.requests) == 1
+
+
+@pytest.mark.parametrize("own_http_client", [False, True])
+def test_headers_that_drip_time_out(clock, own_http_client):
+    stop = threading.Event()
+
+    def drip(listener):
+        with listener.accept()[0] as connection, suppress(OSError):
+            connection.sendall(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+            while not stop.wait(0.01):
+                connection.sendall(b"a")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, httpx.Client() as http:
+        threading.Thread(target=drip, args=[listener], daemon=True).start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        client = bhived.BhivedClient("key", api_url=url, timeout=0.2, http_client=http if own_http_client else None)
+        with pytest.raises(bhived.APITimeoutError):
+            client.query(QUESTION)
+    stop.set()
+
+
+def test_cancelled_calls_to_one_server_do_not_starve_another(configured, monkeypatch):
+    monkeypatch.setattr(threads, "_MOST_IN_A_LANE", 4)
+
+    async def main(hanging):
+        client = bhived.AsyncBhivedClient(hanging.key, api_url=hanging.url)
+        tasks = [asyncio.create_task(client.query(QUESTION)) for _ in range(8)]
+        await asyncio.to_thread(eventually, lambda: len(hanging.requests) >= 4)
+        for task in tasks:
+            task.cancel()
+        return await bhived.AsyncBhivedClient(timeout=5).query(QUESTION)
+
+    with LocalHive() as hanging:
+        hanging.always(faults.hang())
+        assert asyncio.run(main(hanging)).query_id

@@ -1,3 +1,0 @@
-from bhived._transport.connection import Connection
-
-Link = Connection
