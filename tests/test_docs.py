@@ -42,7 +42,7 @@ def test_the_demo(tmp_path):
 
 def test_the_client_page(configured, capsys):
     configured.add(TITLE, TEXT)
-    run_example(*code_blocks("docs/client.md"), {}, asyncio.run)
+    run_example(code_blocks("docs/client.md")[0], {}, asyncio.run)
     assert re.search(f"{TITLE}\n.* private", capsys.readouterr().out)
 
 
