@@ -27,6 +27,7 @@ _LAST_WORDS = (
 )
 _AFTERTHOUGHTS = ("[notice]", "npm notice", "WARNING: ", "hint: ", "note: ")
 _PLAIN_ERROR = r"(?:Error|ERROR|FATAL)(?: [\w ()]{1,40})?: +\S"
+_ASSERTION = r"(?m)(?i:assert|\bexpect(?:ed)?[(:])|^FAIL(?:ED)?\b(?! to)|DID NOT RAISE|\b\d+ fail(?:ed|ing)\b"
 
 
 class ToolResult(NamedTuple):
@@ -57,7 +58,7 @@ class Failure(NamedTuple):
     @property
     def is_assertion(self) -> bool:
         """A test found the code wrong, which is the task's own problem and no lesson for others."""
-        return re.search(r"(?im)assert|^FAIL|\bexpect(?:ed)?[(:]|\b\d+ fail(?:ed|ing)\b", self.query) is not None
+        return re.search(_ASSERTION, self.query) is not None
 
 
 def find_failure(result: ToolResult) -> Failure | None:

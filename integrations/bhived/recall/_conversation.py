@@ -13,7 +13,8 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from zlib import crc32
 
 from bhived.failures import ToolResult
-from bhived.rendering.block import is_block, without_blocks
+from bhived.rendering.block import is_block
+from bhived_spec.texts import BLOCK_HEADING
 
 from ._ledger import Entry, Ledger
 
@@ -55,7 +56,7 @@ class Message(NamedTuple):
         if self.id:
             return self.id
         call_ids = [str(result.call_id or result.tool) for result in self.results]
-        text = without_blocks(self.text).strip()  # Another recall may have added its block to this message.
+        text = self.text.partition(BLOCK_HEADING)[0].strip()  # Another recall may have added its block.
         return f"{crc32(' '.join([*call_ids, text]).encode(errors='replace')):x}"
 
 
@@ -108,7 +109,9 @@ class Conversation(Generic[M]):
     def view(self, position: int) -> Message:
         if position not in self._views:
             message = self._format.read(self.messages[position])
-            is_ours = message.role == "user" and is_block(message.text)
+            is_ours = (
+                message.role == "user" and message.text.lstrip().startswith(BLOCK_HEADING) and is_block(message.text)
+            )
             self._views[position] = message._replace(role="other") if is_ours else message
         return self._views[position]
 

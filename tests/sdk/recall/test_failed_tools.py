@@ -173,3 +173,11 @@ def test_two_runs_of_one_failure_have_one_signature():
 )
 def test_only_a_programs_name_is_taken_from_a_command(command, program):
     assert program_of(command) == program
+
+
+@pytest.mark.parametrize(
+    ("output", "is_assertion"),
+    [("E   assert 1 == 2", True), ("E   Failed: DID NOT RAISE", True), ("Failed to build wheel for lxml", False)],
+)
+def test_a_failed_assertion_is_the_tasks_own_problem(output, is_assertion):
+    assert find_failure(ToolResult(output, exit_code=1)).is_assertion == is_assertion

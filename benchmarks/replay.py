@@ -1,0 +1,123 @@
+"""Real agents' traffic through automatic recall, beside mem0 and Chroma: python -m benchmarks.replay --replay PATH.
+
+Each case is a new conversation of a Strands agent with default settings and an embedded hive. A scripted model
+runs the case's command, and the tool returns the recorded output and exit code. A task is the user's message.
+We count the lessons in the model's last request.
+
+A peer is asked directly, with the last 1,000 characters of a failure or the first 2,000 of a task, and shows its
+top three. It gets the lowest cut-off that keeps its noise on these very failures at 0.10. It is never asked after
+a success.
+"""
+
+import argparse
+import json
+import tempfile
+import time
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from statistics import mean, median
+from typing import Any, NamedTuple
+
+from strands import Agent, tool
+
+from benchmarks.harness import row, table
+from benchmarks.search_peers import Lesson, Mem0, System, UnpaddedChroma, peer_vectors
+from bhived import BhivedClient
+from bhived.rendering.block import ids_in
+from bhived_server.hive import Hive
+from bhived_server.transfer import import_lessons
+from examples.scripted_strands import Answer, ScriptedModel
+from strands_bhived import BhivedPlugin
+
+Case = dict[str, Any]
+
+PEERS: dict[str, type[System]] = {"mem0": Mem0, "Chroma, queries not padded": UnpaddedChroma}
+PEERS_NOISE = 0.10
+SHOWN = 3
+
+
+class Outcome(NamedTuple):
+    shown: Collection[str]
+    seconds: float
+
+
+def through_agent(case: Case, plugin: BhivedPlugin) -> Outcome:
+    """The time is from the tool's return to the next model call."""
+    script: list[Answer] = ["done"] if case["kind"] == "task" else [[("shell", {"command": case["command"]})], "done"]
+    seen: list[str] = []
+    times: list[float] = []
+
+    @tool
+    def shell(command: str) -> str:
+        """Runs a command."""
+        times.append(time.perf_counter())
+        return f"{case['output']}\nExit code: {case.get('exit', 0)}"
+
+    def answer(messages: Any, _: Any) -> Answer:
+        times.append(time.perf_counter())
+        seen[:] = [block["text"] for message in messages for block in message["content"] if "text" in block]
+        return script.pop(0)
+
+    Agent(ScriptedModel(answer), tools=[shell], plugins=[plugin], callback_handler=None)(case.get("text", "Go on."))
+    return Outcome(ids_in("\n".join(seen)), times[-1] - times[max(len(times) - 2, 0)])
+
+
+def ours(lessons: Sequence[Lesson], cases: Sequence[Case], folder: Path) -> list[Outcome]:
+    url = f"sqlite:///{folder}/hive.db"
+    with Hive(url) as hive:
+        import_lessons(hive, lessons)
+    with BhivedClient(api_url=url) as client:
+        client.query("Load the model before anything is timed.")
+        plugin = BhivedPlugin(client=client, raise_on_error=True)
+        return [through_agent(case, plugin) for case in cases]
+
+
+def theirs(peer: System, cases: Sequence[Case]) -> list[Outcome]:
+    answers = []
+    for case in cases:
+        start = time.perf_counter()
+        text = case["output"][-1000:] if case["kind"] == "failure" else case.get("text", "")[:2000]
+        answers.append((peer.search(text)[:SHOWN] if text.strip() else [], time.perf_counter() - start))
+    unwanted = [found for case, (found, _) in zip(cases, answers, strict=True) if wants_nothing(case)]
+    best = sorted((found[0][1] if found else 0 for found in unwanted), reverse=True)
+    cut_off = best[int(PEERS_NOISE * len(best))]
+    return [Outcome([each for each, score in found if score > cut_off], seconds) for found, seconds in answers]
+
+
+def wants_nothing(case: Case) -> bool:
+    return case["kind"] == "failure" and not case["relevant"]
+
+
+def report(name: str, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> None:
+    pairs = list(zip(cases, outcomes, strict=True))
+    shares = [
+        [not set(case["relevant"]).isdisjoint(outcome.shown) for case, outcome in pairs if case.get("relevant")],
+        [bool(outcome.shown) for case, outcome in pairs if wants_nothing(case)],
+        *([bool(outcome.shown) for case, outcome in pairs if case["kind"] == kind] for kind in ("success", "task")),
+    ]
+    seconds = median(outcome.seconds for case, outcome in pairs if case["kind"] == "failure")
+    row(name, *(f"{mean(share):.2f}" for share in shares), f"{seconds * 1000:.1f} ms")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--replay", type=Path, required=True, help="a folder with lessons.jsonl and cases.jsonl")
+    parser.add_argument("--without-peers", action="store_true")
+    arguments = parser.parse_args()
+    lessons, cases = (
+        [json.loads(line) for line in (arguments.replay / name).read_bytes().splitlines() if line.strip()]
+        for name in ("lessons.jsonl", "cases.jsonl")
+    )
+    table("Replay", "Helped", "Noise on failures", "on successes", "on tasks", "p50 of a failure")
+    with tempfile.TemporaryDirectory() as scratch:
+        report("bhived, through a Strands agent", cases, ours(lessons, cases, Path(scratch)))
+        if not arguments.without_peers:
+            vectors = peer_vectors(lessons)
+            for name, kind in PEERS.items():
+                peer = kind(Path(scratch))
+                peer.add(lessons, vectors)
+                report(name, cases, theirs(peer, cases))
+
+
+if __name__ == "__main__":
+    main()
