@@ -75,7 +75,7 @@ def langchain(client: BhivedClient) -> Framework:
     state: Any = {}
 
     async def run(messages: list[Any]) -> Any:
-        request = ModelRequest(model=None, messages=messages, state=state)  # type: ignore[arg-type,var-annotated]
+        request = ModelRequest(model=None, messages=messages, state=state)  # type: ignore[arg-type]
         sent = middleware.wrap_model_call(request, lambda request: request.messages)
         state.update({} if isinstance(sent, list) else sent.command.update)
         return getattr(sent, "model_response", sent)

@@ -23,7 +23,7 @@ from strands import Agent, tool
 from benchmarks.harness import row, table
 from benchmarks.search_peers import Lesson, Mem0, System, UnpaddedChroma, peer_vectors
 from bhived import BhivedClient
-from bhived.rendering.block import ids_in
+from bhived.rendering.recognition import ids_in
 from bhived_server.hive import Hive
 from bhived_server.transfer import import_lessons
 from examples.scripted_strands import Answer, ScriptedModel

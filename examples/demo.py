@@ -44,7 +44,8 @@ class Repository:
     def shell(self, command: str) -> str:
         """Runs a shell command."""
         output = self._run(command)
-        print(f"    $ {command}\n    {output.splitlines()[-1].strip()} (exit code {self.exit_code})")
+        gist = output.splitlines()[-1 if self.exit_code else 0]
+        print(f"    $ {command}\n    {gist} (exit code {self.exit_code})")
         return f"{output}\nExit code: {self.exit_code}"
 
     def _run(self, command: str) -> str:

@@ -12,7 +12,7 @@ from workflows import Context
 from workflows.errors import WorkflowRuntimeError
 
 from bhived.recall import Conversation, Entry, Message, MessageFormat, Recall, ToolCall, ToolResult
-from bhived.rendering.block import is_block
+from bhived.rendering.recognition import is_block
 from bhived.tools import Tool, ToolReply
 
 from ._hook import Hook

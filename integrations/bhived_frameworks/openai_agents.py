@@ -11,7 +11,7 @@ from agents.run import CallModelData, ModelInputData
 from bhived._core.recent import Recent
 from bhived.function_calling import strict_schema
 from bhived.recall import Conversation, Entry, Message, MessageFormat, ToolCall, ToolResult
-from bhived.rendering.block import is_block
+from bhived.rendering.recognition import is_block
 from bhived.tools import Tool
 
 from ._content import text_of

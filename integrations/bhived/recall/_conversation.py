@@ -13,7 +13,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from zlib import crc32
 
 from bhived.failures import ToolResult
-from bhived.rendering.block import is_block
+from bhived.rendering.recognition import is_block
 from bhived_spec.texts import BLOCK_HEADING
 
 from ._ledger import Entry, Ledger

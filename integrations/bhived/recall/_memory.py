@@ -8,7 +8,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from bhived._core.recent import Recent
-from bhived.rendering.block import ids_in
+from bhived.rendering.recognition import ids_in
 
 from ._conversation import Conversation
 from ._ledger import Entry, digest

@@ -11,7 +11,8 @@ from bhived._core.tracing import span
 from bhived._hits import Lesson, LessonWarning, Note
 from bhived._transport.flow import Callback, Flow, arun, run
 from bhived.failures import ToolResult
-from bhived.rendering.block import Block, Line, block_of, ids_in, lines_of, without_blocks
+from bhived.rendering.block import Block, Line, block_of, lines_of
+from bhived.rendering.recognition import ids_in, without_blocks
 from bhived_spec.tools import TOOLS
 
 from . import _memory
