@@ -11,9 +11,6 @@ from bhived_spec import texts
 from .entry import Body, facts, id_fact, source
 from .excerpt import Excerpter
 from .fence import GUTTER, fenced, guttered, inline
-from .recognition import ids_in as ids_in
-from .recognition import is_block as is_block
-from .recognition import without_blocks as without_blocks
 
 CHARS_PER_TOKEN = 4
 _SECTIONS = (texts.BLOCK_WORKED, texts.BLOCK_DISPUTED, texts.BLOCK_MISTAKES)
