@@ -23,6 +23,7 @@ x-limits:
   x-origin: choice
   request_bytes: 1048576
   request_depth: 32
+  request_values: 10000
   response_bytes: 33554432
   idempotency_key_hours: 24
   query_id_hours: 24
@@ -588,7 +589,7 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Team"}
     Unreadable:
-      description: The body is not JSON, or nests deeper than `x-limits.request_depth`.
+      description: The body is not JSON, or goes past `x-limits.request_depth` or `x-limits.request_values`.
       x-origin: choice
       content: &plain_error
         application/json:

@@ -9,6 +9,7 @@ HIVE_KEY_PREFIX = "bhive_"
 LIMITS: dict[str, int] = {
     "request_bytes": 1048576,
     "request_depth": 32,
+    "request_values": 10000,
     "response_bytes": 33554432,
     "idempotency_key_hours": 24,
     "query_id_hours": 24,

@@ -186,7 +186,7 @@ _schemas_PlainError: dict[str, Any] = {
     "properties": {"detail": {"type": "string"}},
 }
 _responses_Unreadable: dict[str, Any] = {
-    "description": "The body is not JSON, or nests deeper than `x-limits.request_depth`.",
+    "description": "The body is not JSON, or goes past `x-limits.request_depth` or `x-limits.request_values`.",
     "x-origin": "choice",
     "content": {"application/json": {"schema": _schemas_PlainError}},
 }
@@ -858,6 +858,7 @@ OPENAPI: dict[str, Any] = {
         "x-origin": "choice",
         "request_bytes": 1048576,
         "request_depth": 32,
+        "request_values": 10000,
         "response_bytes": 33554432,
         "idempotency_key_hours": 24,
         "query_id_hours": 24,
