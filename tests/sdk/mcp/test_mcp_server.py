@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import subprocess
 from contextlib import AsyncExitStack
 
 import httpx
@@ -71,8 +72,8 @@ def served():
         yield hive
 
 
-def connect(hive, headers):
-    url = f"{hive.url}/mcp"
+def connect(hive_url, headers):
+    url = f"{hive_url}/mcp"
     if hasattr(streamable_http, "streamablehttp_client"):  # The SDK's version 1.
         return streamable_http.streamablehttp_client(url, headers)
     return streamable_http.streamable_http_client(url, http_client=streamable_http.create_mcp_http_client(headers))
@@ -81,7 +82,7 @@ def connect(hive, headers):
 def test_a_served_hive_applies_keys_roles_and_the_guard(served):
     search, token = ("bhived_query", {"query": QUESTION}), github_token()
     *_, written, refused = talk(
-        connect(served, {"Authorization": f"Bearer {served.create_key('acme')}"}),
+        connect(served.url, {"Authorization": f"Bearer {served.create_key('acme')}"}),
         ("bhived_write_update", LESSON),
         ("bhived_write_update", {"title": "A token", "text": token}),
     )
@@ -90,13 +91,13 @@ def test_a_served_hive_applies_keys_roles_and_the_guard(served):
     assert "credential" in said(refused)
     assert token not in json.dumps(refused)
 
-    reader = connect(served, {"X-API-Key": served.create_key("acme", role="reader")})
+    reader = connect(served.url, {"X-API-Key": served.create_key("acme", role="reader")})
     _, listed, found, write = talk(reader, search, ("bhived_write_mistake", LESSON))
     assert {tool["name"] for tool in listed["tools"]} == {"bhived_query", "bhived_inspect"}
     assert TEXT in said(found)
     assert write == -32602
 
-    *_, found = talk(connect(served, {"X-API-Key": served.create_key("other")}), search)
+    *_, found = talk(connect(served.url, {"X-API-Key": served.create_key("other")}), search)
     assert texts.NO_LESSONS in said(found)
 
 
@@ -105,3 +106,16 @@ def test_a_served_hive_answers_no_stranger_and_keeps_no_stream_open(served):
     assert httpx.post(url, json={}).status_code == 401
     assert httpx.post(url, json={}, headers={"Authorization": "Bearer unknown"}).status_code in (401, 403)
     assert httpx.get(url, headers={"X-API-Key": served.key}).status_code == 405
+
+
+def test_bhived_serve_has_the_route_under_its_prefix(tmp_path):
+    database = f"--db=sqlite:///{tmp_path}/hive.db"
+    key = subprocess.check_output([BIN / "bhived", "keys", "create", database], text=True).strip()
+    command = [BIN / "bhived", "serve", database, "--port=0", "--keywords-only", "--path-prefix=/hive"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = next(line.split()[-1] for line in server.stderr if line.startswith("Serving"))
+            *_, written = talk(connect(url, {"X-API-Key": key}), ("bhived_write_update", LESSON))
+        finally:
+            server.terminate()
+    assert said(written).startswith("Lesson created")
