@@ -1,5 +1,6 @@
 """Waiting for locks: never past the caller's deadline, and always in Python, where Ctrl-C is heard."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -34,6 +35,16 @@ def wait_until(succeeds: Callable[[], object], name: str) -> None:
         if time.monotonic() >= deadline:
             raise busy(name)
         time.sleep(_PAUSE_SECONDS)
+
+
+@contextmanager
+def holding(lock: "threading.Lock | threading.Semaphore", name: str) -> Iterator[None]:
+    if not lock.acquire(timeout=seconds_left()):
+        raise busy(name)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def busy(name: str) -> StorageBusyError:

@@ -47,7 +47,7 @@ def test_a_bad_database_is_explained_without_its_password(postgres, tmp_path):
         "lessons.db": "a database URL is",
         f"mysql://me:{SECRET}@127.0.0.1/hive": "a database URL is",
         "sqlite://lessons.db": "names a file",
-        f"sqlite:///{tmp_path}/missing/hive.db": "cannot create",
+        f"sqlite:///{tmp_path}/notes.txt/hive.db": "cannot create",
         f"sqlite:///{tmp_path}/notes.txt": "not a database",
         f"sqlite:///{tmp_path}/other.db": "another program's",
         f"{with_password}/missing": "does not exist",
