@@ -6,7 +6,7 @@ from bhived_server.errors import RequestError, StorageError, StorageFullError, c
 from bhived_server.hive import Hive
 from bhived_server.http import contract
 from bhived_server.http.handlers import Call, carry_out
-from bhived_server.http.messages import Request, Response
+from bhived_server.http.messages import Reply, Request, Response
 from bhived_server.keys import Caller
 
 
@@ -20,7 +20,10 @@ def handle(hive: Hive, request: Request, caller: Caller) -> Response:
 
 def answer(hive: Hive, operation: contract.Operation, request: Request, caller: Caller) -> Response:
     call = Call(hive, caller, operation.arguments(request), operation.idempotency_key(request))
-    reply = carry_out(operation.name, call)
+    return response_to(operation, carry_out(operation.name, call))
+
+
+def response_to(operation: contract.Operation, reply: Reply) -> Response:
     status = reply.status or operation.success_status
     if status == HTTPStatus.NO_CONTENT:
         return Response(status, b"", reply.headers)

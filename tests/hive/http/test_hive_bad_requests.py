@@ -13,7 +13,8 @@ def nested(depth):
 
 def test_unreadable_bodies(client):
     too_deep = [nested(LIMITS["request_depth"] + 1), nested(400_000), "[" * 1_000_000]
-    for body in ["", "{", b"\xff\xff{", '{"query": NaN}', '{"top_k": ' + "9" * 5000 + "}", *too_deep]:
+    too_many = json.dumps({"query": "q", "extra": [[0]] * 5_000})
+    for body in [too_many, "", "{", b"\xff\xff{", '{"query": NaN}', '{"top_k": ' + "9" * 5000 + "}", *too_deep]:
         assert client.post("/v2/query", content=body).status_code == 400
     for body in [nested(LIMITS["request_depth"]), '\ufeff{"query": "q"}', '{"query": "q", "extra": 1e999}']:
         assert client.post("/v2/query", content=body).status_code == 200

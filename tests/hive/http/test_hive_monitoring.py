@@ -101,6 +101,6 @@ def test_health_follows_postgresql_down_and_up(postgres):
 def test_health_answers_though_the_database_hangs(member, monkeypatch, stack):
     freed = threading.Event()
     stack.callback(freed.set)
-    monkeypatch.setattr(gate, "CHECK_SECONDS", 0.05)
+    monkeypatch.setattr(gate, "HEALTH_SECONDS", 0.05)
     monkeypatch.setattr(health, "read_health", lambda hive: freed.wait())
     assert state(member) == (503, "degraded", False, "keywords_only")

@@ -14,7 +14,7 @@ from starlette.routing import BaseRoute, Route, Router, request_response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bhived_server.errors import RequestError, StorageError
-from bhived_server.http import access, contract, dispatch, health, messages
+from bhived_server.http import access, contract, dispatch, messages
 from bhived_server.http.handlers import HANDLERS
 from bhived_server.http.serving.gate import Gate, key_of
 from bhived_server.http.serving.monitoring import Monitor
@@ -59,19 +59,11 @@ class Application:
         operation = contract.route(method, _encoded_path(request.scope))
         request.state.route = operation.path
         if operation.name == "read_health":
-            return await self._health()
+            return starlette_response(dispatch.response_to(operation, await gate.health()))
         caller = await gate.admit(request) if operation.needs_key else NOBODY
         message = core_request(request.scope, await gate.read_body(request, caller))
         work = partial(dispatch.answer, gate.hive, operation, message, caller)
         return starlette_response(await gate.run(caller, work, writes=HANDLERS[operation.name].writes))
-
-    async def _health(self) -> Response:
-        """It answers soon, even if all workers are busy or the database hangs."""
-        try:
-            reply = await self.gate.check(partial(health.read_health, self.gate.hive))
-        except StorageError:
-            reply = health.report(self.gate.hive, connected=False)
-        return starlette_response(messages.Response.of(reply.status or HTTPStatus.OK, reply.value, reply.headers))
 
     async def _metrics(self, request: Request) -> Response:
         request.state.route = "/metrics"

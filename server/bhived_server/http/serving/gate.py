@@ -4,22 +4,22 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import TypeVar
 
 from starlette.requests import Request
 
-from bhived_server.errors import RequestError, StorageError
+from bhived_server.errors import RequestError
 from bhived_server.hive import Hive
+from bhived_server.http import health
 from bhived_server.http.contract import too_large
+from bhived_server.http.messages import Reply
 from bhived_server.http.serving.rate_limit import BYTES_PER_CALL, CALLS_PER_SECOND, RateLimit
 from bhived_server.keys import Caller, authenticate
-from bhived_server.storage.waiting import waiting_at_most
 from bhived_spec import LIMITS
 
 T = TypeVar("T")
 
-CHECK_SECONDS = 3.0
+HEALTH_SECONDS = 3.0
 _REFUSAL_DELAY_SECONDS = 0.2
 
 
@@ -31,12 +31,14 @@ class Gate:
         self._rate_limit = RateLimit(calls_per_second)
         # Apart, so that writes that wait for the lock leave threads for searches, and neither holds up a check.
         self._checkers = ThreadPoolExecutor(2, "hive-check")
+        self._prober = ThreadPoolExecutor(1, "hive-health")
         self._readers = _Workers(4, "hive-read")
         self._writers = _Workers(2, "hive-write")
 
     async def admit(self, request: Request, key: str | None = None) -> Caller:
         """The holder of `key`, by default the one in the headers. It counts as one call of that key."""
-        caller = await self.check(partial(authenticate, self.hive.database, key_of(request) if key is None else key))
+        key = key_of(request) if key is None else key
+        caller = await asyncio.get_running_loop().run_in_executor(self._checkers, authenticate, self.hive.database, key)
         request.state.caller = caller  # For the access log.
         await self._charge(caller, 1)
         return caller
@@ -64,18 +66,16 @@ class Gate:
         """Do blocking work for a caller, on a worker thread."""
         return await (self._writers if writes else self._readers).run(caller, work)
 
-    async def check(self, look: Callable[[], T]) -> T:
-        """Take a quick look at the database, ahead of all waiting work."""
-        # The wait below cannot stop the thread, so the thread has the same deadline.
-        look = waiting_at_most(CHECK_SECONDS)(look)
+    async def health(self) -> Reply:
+        """Answers soon, even if all workers are busy or the database hangs."""
         try:
-            async with asyncio.timeout(CHECK_SECONDS):
-                return await asyncio.get_running_loop().run_in_executor(self._checkers, look)
+            async with asyncio.timeout(HEALTH_SECONDS):
+                return await asyncio.get_running_loop().run_in_executor(self._prober, health.read_health, self.hive)
         except TimeoutError:
-            raise StorageError(f"{self.hive.database.name} did not answer within {CHECK_SECONDS:g} s") from None
+            return health.report(self.hive, connected=False)
 
     def close(self) -> None:
-        for threads in (self._checkers, self._readers.threads, self._writers.threads):
+        for threads in (self._checkers, self._prober, self._readers.threads, self._writers.threads):
             threads.shutdown(cancel_futures=True)
 
     async def _charge(self, caller: Caller, calls: float) -> None:
