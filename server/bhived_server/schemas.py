@@ -8,6 +8,7 @@ import jsonschema_rs
 
 from bhived_server.errors import RequestError
 from bhived_spec import LIMITS
+from bhived_spec.openapi import OPENAPI
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -55,7 +56,9 @@ class Shape:
 
     def __init__(self, schema: dict[str, Any]) -> None:
         self.properties = _properties(schema)
-        self._validator = jsonschema_rs.Draft202012Validator(schema, mask="the value")
+        # A schema that contains itself keeps that one $ref, which points into the components.
+        components = {"components": OPENAPI["components"]} if "$ref" in str(schema) else {}
+        self._validator = jsonschema_rs.Draft202012Validator(schema | components, mask="the value")
 
     def faults(self, value: Any, place: str) -> list[dict[str, Any]]:
         faults = []

@@ -1,5 +1,7 @@
+import configparser
 import sys
 
+from bhived_spec import VERSION
 from hive_support import Agent, examples, shell
 
 
@@ -7,6 +9,15 @@ def test_keys_import_and_export(tmp_path):
     shell("".join(examples("hive.md", "Serving, and keys") + examples("import.md", "Import and export")), tmp_path)
     with Agent.embedded(f"sqlite:///{tmp_path}/copy.db") as local:
         assert [lesson["title"] for lesson in local.page()["memories"]] == ["Port in use"]
+
+
+def test_the_command_of_the_systemd_unit(tmp_path, serve):
+    unit = configparser.ConfigParser()
+    unit.read_string(examples("hive.md", "As a service")[0])
+    _, command, *options = unit["Service"]["ExecStart"].replace("/var/lib/bhived", str(tmp_path)).split()
+    with Agent(serve("overridden", *options, "--port", "0").url) as agent:
+        assert (command, agent.get("/health").json()["version"]) == ("serve", VERSION)
+    assert (tmp_path / "hive.db").exists()
 
 
 def test_the_pytest_example(tmp_path):
