@@ -55,7 +55,7 @@ class Operation:
         if not content and not self.definition["requestBody"].get("required"):
             return self._body.fields({})
         try:
-            body = parse_json(content, 10_000)
+            body = parse_json(content, LIMITS["request_values"])
         except ValueError as error:
             raise RequestError(400, f"The body cannot be read as JSON: {error}.") from None
         fields = self._body.accept(body, "body")
