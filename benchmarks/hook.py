@@ -30,7 +30,7 @@ WITHOUT_SEARCH = {
     "A command passes": _ran("ls", tool_response={"stdout": "app.py"}),
     "A command passes, with 30 kB of output": _ran("make | tail -999", tool_response={"stdout": _SOURCE * 500}),
 }
-WITH_SEARCH = {
+WITH_SEARCH: dict[str, dict[str, object]] = {
     "A prompt, which is searched": {"hook_event_name": "UserPromptSubmit", "prompt": QUESTION},
     "A failure, which is searched": FAILURE,
     "A failure with 30 kB of output": _ran("make", error=f"Exit code 2\n{_SOURCE * 500}{TRACEBACK}"),

@@ -9,13 +9,14 @@ _LONGEST_COMMAND = 20_000
 _STEP = r"""(?s)(?:"[^"]*"|'[^']*'|<<.*|\\.|[^;&|\n()])+"""
 _REDIRECTION = r"\d?>+ ?(?:&\d|[^\s;&|]+)"
 _ONLY_ASKS = {"--help", "-h", "--version", "-V"}
+_FILE_TOOLS = {"cat", "cd", "cmp", "cp", "diff", "find", "grep", "head", "ls", "mv", "rg", "rm", "sed", "tail"}
 
 # Errors of the code that the agent is writing, or of a path that it guessed...
 _OWN_MISTAKE = (
-    r"(?m)\b(?:Syntax|Indentation|Tab|Name|UnboundLocal|ZeroDivision|Index|Key|Type|Value|Recursion|NotImplemented"
-    r"|Attribute|Reference|Range)Error\b|NullPointer|OutOfBounds|panicked at|^panic: runtime|syntax error"
-    r"|\.\w+[:(]\d+[:,\d)]*:? (?:error|undefined|[A-Z]+\d+)|\berror(?:\[E\d+\]| TS\d+)|^\d+:\d+ error"
-    r"|^(?:\S+: )*(?:cat|cd|cp|find|grep|head|ls|mv|rm|sed|tail): .*No such file|can't open file"
+    r"(?m)\b(?:Syntax|Indentation|Tab|Name|UnboundLocal|ZeroDivision|Index|Key|Lookup|Type|Value|Validation|Recursion"
+    r"|NotImplemented|Attribute|Reference|Range)Error\b|NullPointer|OutOfBounds|panicked at|^panic: runtime"
+    r"|syntax error|\.\w+[:(]\d+[:,\d)]*:? (?:error|undefined|[A-Z]+\d+)|\berror(?:\[E\d+\]| TS\d+)|^\d+:\d+ error"
+    r"|can't open file|file or directory not found"
 )
 # ...unless they point at a library's version or at the environment.
 _OUTSIDE_CAUSE = (
@@ -26,6 +27,8 @@ _OUTSIDE_CAUSE = (
 
 def lies_outside_the_task(failure: Failure) -> bool:
     if failure.is_assertion or not failure.lines:
+        return False
+    if failure.program in _FILE_TOOLS and not re.search(r"\boption\b|not found|denied", failure.query):
         return False
     return bool(re.search(_OUTSIDE_CAUSE, failure.query) or not re.search(_OWN_MISTAKE, failure.query))
 

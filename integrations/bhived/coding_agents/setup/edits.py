@@ -7,8 +7,6 @@ import stat
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from functools import reduce
-from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +55,7 @@ class File:
 
     def make_room(self, document: JsonText | TomlText, keys: Keys, empty: object) -> None:
         """Sees to it that there is an object or a list like `empty` at these keys. Their parent must exist."""
-        parent = reduce(getitem, keys[:-1], document.data)
+        parent = _value_at(document, keys[:-1])
         if not isinstance(parent.get(keys[-1], empty), type(empty)):
             raise ValueError(f"`{keys[-1]}` should be {'a list' if empty == [] else 'an object'}")
         if isinstance(document, JsonText) and keys[-1] not in parent:
@@ -67,7 +65,7 @@ class File:
 
     def prune(self, document: JsonText | TomlText, keys: Keys) -> None:
         """Undoes `make_room`, if nothing is left at these keys."""
-        if isinstance(document, JsonText) and not reduce(getitem, keys, document.data):
+        if isinstance(document, JsonText) and not _value_at(document, keys):
             source, found = _squeezed(document.source(keys)), self.found_empty.pop(repr(keys), None)
             if found and source == _squeezed(found):
                 document.replace_source(keys, found)
@@ -137,9 +135,16 @@ class Edits:
         path.unlink()
         with suppress(OSError):
             for folder in path.parents:
-                if any(folder.iterdir()) or self._found_empty.pop(str(folder), None) or folder == Path.cwd():
+                if any(folder.iterdir()) or self._found_empty.pop(str(folder), {}) or folder == Path.cwd():
                     break
                 folder.rmdir()
+
+
+def _value_at(document: JsonText | TomlText, keys: Keys) -> Any:
+    value: Any = document.data
+    for key in keys:
+        value = value[key]
+    return value
 
 
 def _nearest_existing(path: Path) -> Path:

@@ -49,7 +49,7 @@ class Installation:
     @property
     def steps(self) -> list[str]:
         """What the user must still do."""
-        return list(filter(None, [self.project and self.host["project_step"], self.host["step"]]))
+        return [step for step in (self.host["project_step"] if self.project else None, self.host["step"]) if step]
 
     def add(self, edits: Edits) -> list[str]:
         """Returns a remark for each part that was left alone, because something else has its name."""
