@@ -38,7 +38,10 @@ codex:
   servers_key: mcp_servers
   server:
     # Codex gives an MCP server only the variables that are named here.
-    env_vars: [BHIVED_API_URL, BHIVED_API_KEY, BHIVED_UPSTREAM_URL, BHIVED_UPSTREAM_KEY, BHIVED_PRIVATE_ONLY, HF_HOME]
+    env_vars:
+      [BHIVED_API_URL, BHIVED_API_KEY, BHIVED_UPSTREAM_URL, BHIVED_UPSTREAM_KEY, BHIVED_PRIVATE_ONLY,
+       BHIVED_ON_FAILURE, BHIVED_ALLOW_HTTP, BHIVED_CA_FILE, BHIVED_KEYWORDS_ONLY, BHIVED_MODEL_DIR, HF_HOME,
+       HTTPS_PROXY, NO_PROXY, https_proxy, no_proxy]
   step: Trust the hooks with /hooks in Codex, which skips them silently until then.
   project_step: Trust the project when Codex asks.
   events:

@@ -27,8 +27,8 @@ def test_the_fix_for_a_failing_command_is_in_the_next_request(user, host):
         user.bhived("setup", host)
         user.bhived("write", "--title", LESSON["title"], LESSON["text"])
 
-    unknown = "python3 -c 'import zzlocal'"
-    with ModelMock([COMMAND, COMMAND, unknown, "touch zzlocal.py", unknown]) as model:
+    unknown = "python3 -c 'import os; os.environ[\"DEPLOY_REGION\"]'"
+    with ModelMock([COMMAND, COMMAND, unknown, "true", f"DEPLOY_REGION=eu {unknown}"]) as model:
         converse(user, host, model, prepare)
 
     requests = [model.text_of(number) for number in range(6)]

@@ -6,6 +6,7 @@ import tomllib
 import pytest
 from host_formats import HOSTS, LESSON
 
+from bhived_spec import DEFAULT_API_URL
 from support import BIN
 
 OTHER_HOOK = '{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}'
@@ -216,9 +217,9 @@ def test_without_a_key_the_commands_reach_the_private_hive_and_a_later_key_does_
     assert bhived("write", "--title", *LESSON.values())[0] == 0
     assert LESSON["title"] in bhived("list")[1]
     assert LESSON["title"] in bhived("export")[1]
-    assert "api.bhived.ai" in bhived("setup", "claude", "--dry-run", BHIVED_API_KEY="a-hosted-key")[1]
+    assert DEFAULT_API_URL in bhived("setup", "claude", "--dry-run", BHIVED_API_KEY="a-hosted-key")[1]
     put(user.home / ".bhived/config.json", '{"apiKey": "a-hosted-key"}')
-    assert "api.bhived.ai" in bhived("setup", "claude", "--dry-run")[1]
+    assert DEFAULT_API_URL in bhived("setup", "claude", "--dry-run")[1]
 
 
 def test_a_stored_key_stays_where_it_points(bhived, user, hive):
@@ -237,6 +238,18 @@ def test_setup_says_what_the_hosted_service_would_get(bhived):
     assert "public for good" in printed
     assert "a-hosted-key" not in printed
     assert "error lines of failed commands are sent" in bhived("setup", "claude", "--on-failure")[1]
+
+
+def test_setup_says_when_it_moves_another_host(setup, bhived):
+    bhived("setup", "claude", BHIVED_API_KEY="a-hosted-key")
+    assert "also apply to Claude Code" in setup("codex")
+
+
+def test_a_project_keeps_its_hive_when_the_users_setup_is_removed(setup, bhived, hive):
+    setup("claude")
+    bhived("setup", "claude", "--project")
+    setup("claude", "--remove")
+    assert hive.url in bhived("setup", "claude", "--project", "--dry-run")[1]
 
 
 def test_a_server_without_a_key_is_refused_before_any_change(bhived, user, hive):

@@ -44,17 +44,14 @@ def _run(args: Namespace) -> int:
         chosen = [each for each in everyone if each.host["name"] == args.host]
     else:
         chosen = [each for each in everyone if (each.is_connected if args.remove else each.host_is_installed)]
+    others = [each for each in everyone if each.is_connected and each not in chosen]
     try:
-        if args.remove:
-            return _remove(
-                args, project, chosen, [each for each in everyone if each.is_connected and each not in chosen]
-            )
-        return _add(args, project, chosen)
+        return (_remove if args.remove else _add)(args, project, chosen, others)
     except OSError as error:
         raise bhived.ConfigurationError(str(error)) from None
 
 
-def _add(args: Namespace, project: Path | None, chosen: list[Installation]) -> int:
+def _add(args: Namespace, project: Path | None, chosen: list[Installation], others: list[Installation]) -> int:
     from bhived.coding_agents.destination import what_is_sent
     from bhived.coding_agents.setup import checks, hive_choice
 
@@ -80,6 +77,8 @@ def _add(args: Namespace, project: Path | None, chosen: list[Installation]) -> i
     if not args.dry_run and hive_choice.save(project, choice):
         what = "settings and key" if any(name.endswith("_KEY") for name in choice) else "settings"
         print_text(f"Saved your {what} in {_short(settings.saved_path())}, which only you can read.")
+        if others:
+            print_text(f"They also apply to {', '.join(each.title for each in others)}.")
     print_text("\n".join(["", *sent]))
     steps = [step for each in done for step in each.steps]
     steps += [] if find_spec("mcp") else [f"Note that {checks.NO_MCP}."]

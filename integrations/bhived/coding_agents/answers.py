@@ -12,8 +12,8 @@ from bhived.recall import Recall
 from bhived_spec.hosts import HOSTS
 
 from . import conversations, events, shared_hive
+from .advice import text_for
 from .destination import name_of, on_failure_setting
-from .responder import text_for
 
 _CHECK_SECONDS = 5
 
@@ -51,7 +51,7 @@ class Answers:
         try:
             with conversations.remembered(event.conversation) as memory:
                 text = text_for(event, self._recall, memory)
-        except BhivedError as error:
+        except (BhivedError, TimeoutError) as error:
             log.warning("%s", error)
             return None
         return events.reply(host, name, text) if text else None

@@ -16,6 +16,7 @@ from .files import write_private
 from .settings import own_path
 
 _KEPT_SECONDS = 30 * 24 * 3600
+_LONGEST_WAIT_SECONDS = 2  # With a search of its own after that, an event still ends before its hook gives up.
 
 _locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
 _making_a_lock = threading.Lock()
@@ -35,16 +36,17 @@ def remembered(conversation: str) -> Iterator[Memory]:
     path = _folder() / f"{hashlib.sha256(ascii(conversation).encode()).hexdigest()[:32]}.json"
     with _making_a_lock:
         lock = _locks.setdefault(conversation, threading.Lock())
-    with lock:
-        try:
-            memory = Memory(**json.loads(path.read_bytes()))
-        except (OSError, TypeError, ValueError):
-            memory = Memory()
+    if not lock.acquire(timeout=_LONGEST_WAIT_SECONDS):
+        raise TimeoutError("an event was skipped, because an earlier search of its conversation still runs")
+    try:
+        memory = _read(path)
         before = json.dumps(vars(memory))
         yield memory
         if (after := json.dumps(vars(memory))) != before:
             with suppress(OSError):  # With a full disk, a lesson shown twice is better than none.
                 write_private(path, after)
+    finally:
+        lock.release()
 
 
 def forget_old() -> None:
@@ -52,6 +54,13 @@ def forget_old() -> None:
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > _KEPT_SECONDS:
                 path.unlink()
+
+
+def _read(path: Path) -> Memory:
+    try:
+        return Memory(**json.loads(path.read_bytes()))
+    except (OSError, TypeError, ValueError):
+        return Memory()
 
 
 def _folder() -> Path:

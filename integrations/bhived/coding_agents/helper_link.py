@@ -54,7 +54,7 @@ class HelperLink:
             finally:
                 os.close(folder)  # This also releases the lock on it.
         except OSError as error:
-            raise NoHelperError(f"cannot start the helper process: {error}") from None
+            raise NoHelperError(f"the helper process cannot start: {error}") from None
 
     def socket_path(self) -> str:
         """Changes with everything that could change an answer, an upgrade of this package included."""

@@ -8,7 +8,7 @@ from . import settings
 from .helper_link import HelperLink, NoHelperError
 
 # Recall's deadline, and time for a helper to start. Hosts are told to wait for ten seconds.
-_PATIENCE_SECONDS = 7
+_PATIENCE_SECONDS = 6
 
 
 def main() -> int:

@@ -3,8 +3,13 @@
 import hashlib
 import re
 
-from bhived.failures import Failure, program_of
+from bhived.failures import Failure, ToolResult, find_failure, program_of
+from bhived.recall import Ledger
+from bhived_spec.hosts import WRITE_BACK
 
+from .conversations import Memory
+
+_MOST_UNEXPLAINED = 50
 _LONGEST_COMMAND = 20_000
 _STEP = r"""(?s)(?:"[^"]*"|'[^']*'|<<.*|\\.|[^;&|\n()])+"""
 _REDIRECTION = r"\d?>+ ?(?:&\d|[^\s;&|]+)"
@@ -25,7 +30,21 @@ _OUTSIDE_CAUSE = (
 )
 
 
-def lies_outside_the_task(failure: Failure) -> bool:
+def reminder_after(result: ToolResult, ledger: Ledger, memory: Memory) -> str | None:
+    """Notes a failure that no lesson explains, and reminds the model once when such a command passes."""
+    if memory.was_reminded:
+        return None
+    failure = find_failure(result)
+    if failure and ledger.matched(failure) is False and _lies_outside_the_task(failure):
+        failed = [run for run, program in _runs_in(result.command).items() if program == failure.program]
+        memory.unexplained = [*memory.unexplained, *failed[-1:]][-_MOST_UNEXPLAINED:]
+    elif not failure and memory.unexplained and _runs_in(result.command).keys() & set(memory.unexplained):
+        memory.unexplained, memory.was_reminded = [], True
+        return WRITE_BACK
+    return None
+
+
+def _lies_outside_the_task(failure: Failure) -> bool:
     if failure.is_assertion or not failure.lines:
         return False
     if failure.program in _FILE_TOOLS and not re.search(r"\boption\b|not found|denied", failure.query):
@@ -33,7 +52,7 @@ def lies_outside_the_task(failure: Failure) -> bool:
     return bool(re.search(_OUTSIDE_CAUSE, failure.query) or not re.search(_OWN_MISTAKE, failure.query))
 
 
-def runs_in(command: str) -> dict[str, str]:
+def _runs_in(command: str) -> dict[str, str]:
     """The program of each step in a command line, by a digest that is the same when that step runs again.
 
     A fix often adds an option, a variable or another step, or turns `python` into `python3`. So none of these counts.

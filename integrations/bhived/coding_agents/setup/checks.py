@@ -8,7 +8,7 @@ from bhived import ConfigurationError
 from bhived_spec.hosts import HOSTS
 
 from .. import settings
-from ..helper_link import HelperLink
+from ..helper_link import HelperLink, NoHelperError
 from .installation import Installation
 
 NO_MCP = "the MCP server needs the server extra; install bhived[server]"
@@ -48,6 +48,10 @@ def _check_helper() -> Finding:
     project = settings.project_folder(".")
     try:
         answer = HelperLink(settings.for_session(project), project).ask({"check": True}, _PATIENCE_SECONDS)
+    except NoHelperError as error:
+        return Finding("hook", f"will be slow, because {error}", is_problem=False)
+    except (ConnectionError, TimeoutError):
+        answer = None
     except OSError as error:
         answer = {"problem": str(error)}
     match answer:

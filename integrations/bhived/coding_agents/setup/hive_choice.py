@@ -27,8 +27,7 @@ def save(project: Path | None, chosen: Settings | None) -> bool:
     """None forgets the choice. Returns whether anything changed."""
     before = settings.read_saved()
     after = {scope: saved for scope, saved in before.items() if scope != _scope(project)}
-    # A project with the user's own settings is left to follow them.
-    if chosen is not None and chosen != after.get(EVERY_PROJECT):
+    if chosen is not None:
         after[_scope(project)] = chosen
     if after == before:
         return False
