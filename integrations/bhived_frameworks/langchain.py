@@ -76,9 +76,10 @@ class RecallHook(Hook[ModelRequest], AgentMiddleware[_State]):
         messages = await self.recall.amessages_for(conversation)
         return self._with_ledger(await handler(request.override(messages=messages)), conversation, request)
 
-    def _saved(self, request: ModelRequest) -> list[Entry]:
+    def _saved(self, request: ModelRequest) -> list[Entry] | None:
         state: Any = request.state or {}
-        return list(state.get("bhived", {}).get(self.name, ()))
+        ledgers: dict[str, list[Entry]] = state.get("bhived", {})
+        return ledgers.get(self.name)
 
     def _conversation(self, request: ModelRequest) -> Conversation[AnyMessage]:
         tool_names = (tool.name for tool in request.tools if isinstance(tool, BaseTool))

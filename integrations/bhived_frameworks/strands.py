@@ -1,8 +1,7 @@
 """Strands Agents."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -80,7 +79,7 @@ class _Held:
     """What we keep for one agent, outside its state, which a session would store."""
 
     messages: Messages | None = None
-    entries: Sequence[Entry] = field(default_factory=list)
+    entries: list[Entry] | None = None
     is_stored: bool = False
     is_first_call: bool = True
     question: str | None = None
@@ -118,7 +117,7 @@ class RecallHook(Hook[InjectionContext], ContextInjector):
         agent = call.agent
         held = self._held.setdefault(agent, _Held())
         if held.messages is not agent.messages:  # A new agent, or one that was given another history.
-            held.messages, held.entries = agent.messages, agent.state.get(self.name) or []
+            held.messages, held.entries = agent.messages, agent.state.get(self.name)
             held.is_stored = bool(held.entries)
         context = InjectionContext(messages=list(call.messages), state=agent.state, agent=agent)
         conversation = Conversation(
@@ -150,7 +149,7 @@ class RecallHook(Hook[InjectionContext], ContextInjector):
         is_signed = any(
             "redactedContent" in each or each.get("reasoningText", {}).get("signature") for each in thoughts
         )
-        if is_signed and any(entry["block"] for entry in held.entries):
+        if is_signed and any(entry["block"] for entry in held.entries or ()):
             event.agent.state.set(self.name, held.entries)
             held.is_stored = True
 

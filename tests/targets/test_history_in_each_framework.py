@@ -66,6 +66,21 @@ def test_langchain_stacks_two_recalls_without_a_checkpointer(model, script, othe
 
 
 @pytest.mark.xdist_group("langchain")
+def test_langchain_keeps_a_block_when_the_program_keeps_its_history_as_text(model, script):
+    from langchain.agents import create_agent
+
+    from langchain_bhived import BhivedMiddleware
+
+    history = []
+    for text in (QUESTION, FOLLOW_UP, "Thanks"):
+        history.append(("user", text))
+        state = create_agent(model, middleware=[BhivedMiddleware()]).invoke({"messages": history})
+        history.append(("assistant", state["messages"][-1].text))
+    assert TEXT in script.seen[0].text()
+    assert all(seen.messages[:1] == script.seen[0].messages for seen in script.seen)
+
+
+@pytest.mark.xdist_group("langchain")
 def test_langchains_summary_is_not_the_users(model, script, hive):
     from langchain.agents import create_agent
     from langchain.agents.middleware import SummarizationMiddleware

@@ -109,6 +109,15 @@ def test_blocks_survive_the_sliding_window_until_their_message_goes(hive):
     assert [seen.text().count(TEXT) for seen in calls] == [0, 1, 1, 1, 1, 0, 1]
 
 
+def test_users_who_take_turns_on_one_agent_each_keep_their_blocks():
+    script, histories = Script(), {"ann": [], "bob": []}
+    agent = Agent(scripted_model(script), plugins=[BhivedPlugin()], callback_handler=None)
+    for user, text in [("ann", QUESTION), ("bob", "Hello"), ("ann", "Thanks"), ("bob", "Thanks")]:
+        agent.messages = histories[user]
+        agent(text)
+    assert [seen.text().count(TEXT) for seen in script.seen] == [1, 0, 1, 0]
+
+
 def test_the_prompt_for_structured_output_is_not_the_users(hive):
     class Verdict(BaseModel):
         cause: str

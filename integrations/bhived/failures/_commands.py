@@ -8,7 +8,7 @@ _NOT_COMMANDS = (
     r"""(?s)<<-? ?['"]?(\w+)['"]?.*?(?:\n\s*\1\b|$)"""
     r"""|'[^']*(?:'|$)|"(?:\\.|[^"\\])*(?:"|$)|(?:^|\s)#[^\n]*|\d?>&\d|\\\n"""
 )
-_LAUNCHER = r"\w+=\S*|sudo|env|time|nohup|exec|timeout|xargs|npx|uvx|(?:uv|poetry) run|python[\d.]* -m|-\S+|\d+\w?"
+_LAUNCHER = r"\w+=\S*|sudo|env|time|nohup|exec|timeout|xargs|npx|uvx|(?:uv|poetry) run|python[\d.]* -m|-\S+|\d+[smh]?"
 _PROGRAM = rf"\s*(?:(?:{_LAUNCHER})\s+)*(?:\S*[/\\])?([A-Za-z][\w.+-]{{0,39}})(?!\S)"
 _READERS = {"cd", "echo", "cat", "head", "tail", "grep", "rg", "sed", "nl", "less", "awk", "sort", "wc"}
 _ASIDES = _READERS | {"export", "set", "true", "tee", "rm", "sleep", "fi", "done"}

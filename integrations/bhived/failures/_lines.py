@@ -7,6 +7,7 @@ from ._output import plain_lines, states_exit_code
 _MOST_LINES = 3
 _LONGEST_LINE = 300
 _READ_AT_START, _READ_AT_END = 20_000, 200_000
+_LINES_AT_START, _LINES_AT_END = 500, 5_000
 
 EXCEPTION = r"(?:[\w$]+(?:\.|::))*(?:[A-Z]\w*)?(?:Error|Exception)"
 SYSTEM_ERROR = (
@@ -55,9 +56,10 @@ _VARYING = r"0x[0-9a-f]+|\b[0-9a-f]{8,}\b|[:(]\d+[:,]\d+|:\d+:|line \d+|\btmp\w+
 
 def error_lines(output: str) -> list[str]:
     """At most three, in their order, without colour, time stamps and folders."""
-    if len(output) > _READ_AT_START + _READ_AT_END:
-        output = output[:_READ_AT_START].rpartition("\n")[0] + "\n" + output[-_READ_AT_END:]
+    if len(output) > _READ_AT_START + _READ_AT_END:  # Whole lines only: the guard would miss half a secret.
+        output = output[:_READ_AT_START].rpartition("\n")[0] + "\n" + output[-_READ_AT_END:].partition("\n")[2]
     lines = plain_lines(output)
+    del lines[_LINES_AT_START:-_LINES_AT_END]
     raised = _ends_of_tracebacks(lines)
     messages = {index: message for index, line in enumerate(lines) if (message := _message(line, index in raised))}
     specific = {index: message for index, message in messages.items() if not re.search(_SUMMARY, message)}
@@ -95,7 +97,7 @@ def _ends_of_tracebacks(lines: list[str]) -> set[int]:
 
 def _message(line: str, is_raised: bool) -> str | None:
     if len(line) > _LONGEST_LINE * 2:
-        line = line[: _LONGEST_LINE * 2].rpartition(" ")[0]  # Between words: the guard would miss half a secret.
+        line = line[: _LONGEST_LINE * 2].rpartition(" ")[0]  # Between words, so that no secret is cut in two.
     message = re.sub(_PREFIX, "", line)
     if is_raised or (line.startswith("E  ") and re.match(r"[\w.]+: |assert ", message)):
         return message

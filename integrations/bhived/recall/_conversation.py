@@ -47,14 +47,13 @@ class Message(NamedTuple):
     """`other` is a system prompt, or text that the framework made, such as a summary."""
     text: str = ""
     id: str | None = None
-    """The framework's own, if it is unique and survives a resume."""
+    """The framework's own, if it is unique."""
     calls: Sequence[ToolCall] = ()
     results: Sequence[ToolResult] = ()
 
     @property
     def anchor(self) -> str:
-        if self.id:
-            return self.id
+        """What a block's message is known by. Not the id, which a framework may make up anew."""
         call_ids = [str(result.call_id or result.tool) for result in self.results]
         text = self.text.partition(BLOCK_HEADING)[0].strip()  # Another recall may have added its block.
         return f"{crc32(' '.join([*call_ids, text]).encode(errors='replace')):x}"
@@ -81,13 +80,13 @@ class Conversation(Generic[M]):
         tool_names: Iterable[str] = (),
         is_whole: bool = True,
     ) -> None:
-        """`saved` is the ledger from the framework's side state, or None if it has no such state.
+        """`saved` is the ledger from the framework's side state, or None if that has none yet.
 
         `context` is for `build_query`. `is_whole` is False when a server keeps the earlier messages.
         """
         self.messages = messages
         self.ledger = Ledger(saved)
-        self.has_side_state = saved is not None
+        self.has_saved_ledger = saved is not None
         self.context = context
         self.tool_names = tool_names
         self.new_entry: Entry | None = None
