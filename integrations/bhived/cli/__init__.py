@@ -4,7 +4,6 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 
 from bhived.coding_agents.settings import apply_to_commands
 from bhived_spec import VERSION
@@ -14,7 +13,7 @@ from . import exit_codes
 # In the order of `--help`. Each has `register(commands)`, and imports what is slow only when its command runs.
 _MODULES = (
     *("reading", "writing", "team", "doctor", "setup", "mcp"),
-    *("serve", "console", "keys", "transfer", "backup", "purge"),
+    *("serve", "keys", "transfer", "backup", "purge"),
 )
 
 
@@ -28,8 +27,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"bhived {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in _MODULES:
-        if find_spec(f"{__name__}.{name}"):
-            import_module(f"{__name__}.{name}").register(commands)
+        import_module(f"{__name__}.{name}").register(commands)
     return parser
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import bhived
@@ -67,12 +67,14 @@ def other_teams_hint(config: bhived.BhivedConfig) -> str:
     """For when nothing was found in a database: it may be a served hive's, whose lessons belong to named teams."""
     if not config.is_embedded:
         return ""
+    from bhived_server.errors import HiveError
     from bhived_server.keys import LOCAL
     from bhived_server.lessons.reading import teams_with_lessons
     from bhived_server.storage.tables import PUBLIC
 
     own = config.team or LOCAL.team
-    with open_database(Namespace(db=config.api_url)) as database:
+    others = []
+    with suppress(HiveError), open_database(Namespace(db=config.api_url)) as database:
         others = [team for team in teams_with_lessons(database) if team not in (own, PUBLIC)]
     listed = ", ".join(others[:10]) + ", …" * (len(others) > 10)
     return f"This was team {own}. The hive also has lessons of {listed}: add --team NAME." if others else ""

@@ -105,7 +105,7 @@ def _about_database(url: str) -> _Fact:
 
     try:
         with open_database(Namespace(db=url)) as database:
-            database.check() if hasattr(database, "check") else None
+            database.check()
     except HiveError as error:
         return _Fact("database", "damaged", error)
     return _Fact("database", "sound")

@@ -10,7 +10,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .output import print_done, print_error
-from .output import say as say
 
 if TYPE_CHECKING:
     from bhived_server.storage.database import Database

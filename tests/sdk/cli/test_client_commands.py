@@ -105,6 +105,12 @@ def test_the_exit_code_tells_what_was_saved_when_nothing_can_be_printed(configur
     assert "Traceback" not in saved.stderr + listed.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_new_key_that_cannot_be_printed_is_a_failure_and_stays_out_of_logs(embedded):
+    done = shell("bhived keys create >/dev/full")
+    assert (done.returncode, "bhive_" in done.stderr) == (1, False)
+
+
 def test_closed_streams(configured):
     assert shell("bhived query - <&-").stderr.startswith("bhived: query")
     assert shell("bhived list 2>&-").stdout == ""
