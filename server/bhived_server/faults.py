@@ -42,7 +42,7 @@ def lost_reply() -> Fault:
 
 
 def hang(commit: bool = False) -> Fault:
-    """No answer, ever. The connection drops when the hive recovers or stops."""
+    """No answer. The connection drops when the hive recovers or stops, or after three minutes."""
     return Fault("hang", commit)
 
 

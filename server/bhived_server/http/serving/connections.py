@@ -41,7 +41,7 @@ class Connection(HttpToolsProtocol):
 
     @property
     def is_being_answered(self) -> bool:
-        return self.cycle is not None and not self.cycle.response_complete
+        return not self._awaits_request and not self.cycle.response_complete
 
     async def hold(self, accepted: socket.socket) -> None:
         """Serve until the connection ends. Raises TimeoutError if it is too slow."""
