@@ -18,9 +18,11 @@ from bhived_server.lessons.overview import overview
 from bhived_server.lessons.reading import Reader, version_hash
 from bhived_server.lessons.store import Lesson, Store
 from bhived_server.storage.tables import PUBLIC
+from bhived_server.storage.waiting import waiting_at_most
 from bhived_spec import Role
 
 _BEST_MATCHES = 100
+_REPORT_WAIT_SECONDS = 0.05
 _FOUND = ("team_recommendations", "team_warnings", "public_recommendations", "public_warnings")
 
 
@@ -169,8 +171,8 @@ def _shown(call: Call, store: Store, number: int) -> Reply:
 
 
 def _save_usage(hive: Hive) -> None:
-    """So that a report includes the last few seconds. If the hive cannot be written, it goes without them."""
-    with suppress(StorageError):
+    """So that a report includes the last few seconds. If the hive cannot be written now, it goes without them."""
+    with suppress(StorageError), waiting_at_most(_REPORT_WAIT_SECONDS):
         hive.retrievals.save(hive.database)
         hive.usage.save(hive.database)
 

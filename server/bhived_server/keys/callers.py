@@ -3,11 +3,12 @@
 import hashlib
 import re
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import bindparam, select
 
 from bhived_server.errors import HiveError, RequestError, coded
-from bhived_server.storage.database import Database
+from bhived_server.storage.database import Database, State
 from bhived_server.storage.tables import PUBLIC, keys
 from bhived_spec import Role
 
@@ -50,17 +51,24 @@ NOBODY = Caller(author="", team=PUBLIC)
 _BY_DIGEST = select(*keys.c["author", "team", "role", "reads", "id"]).where(
     keys.c.digest == bindparam("digest"), keys.c.revoked_at.is_(None)
 )
+_known: WeakKeyDictionary[Database, dict[str, tuple[State, Caller]]] = WeakKeyDictionary()
+"""The holders of keys, by digest, each with the state that its database was in when it was looked up."""
 
 
 def authenticate(database: Database, key: str) -> Caller:
-    """Asks the database each time, so that a revocation holds at once on every replica."""
+    """An answer is reused only until the database's next change, so a revocation holds at once on every replica."""
     if not key:
         raise RequestError(401, "Send an API key in the X-API-Key header.")
+    state, key_digest, known = database.state(), digest(key), _known.setdefault(database, {})
+    if (earlier := known.get(key_digest)) and earlier[0] == state:
+        return earlier[1]
     with database.read() as connection:
-        row = connection.execute(_BY_DIGEST, {"digest": digest(key)}).first()
+        row = connection.execute(_BY_DIGEST, {"digest": key_digest}).first()
     if row is None:
         raise RequestError(403, "This API key is unknown or revoked.")
-    return Caller(row.author, row.team, row.role, tuple(row.reads), row.id)
+    caller = Caller(row.author, row.team, row.role, tuple(row.reads), row.id)
+    known[key_digest] = state, caller
+    return caller
 
 
 def not_allowed(message: str) -> RequestError:

@@ -33,7 +33,7 @@ class Retrievals:
         return max(int(lesson.times_retrieved), self._known.get(lesson.number, 0))
 
     def save(self, database: Database) -> None:
-        if not self._unsaved:
+        if database.is_read_only or not self._unsaved:
             return
         with database.write() as transaction:
             with self._lock:

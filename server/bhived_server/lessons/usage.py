@@ -36,7 +36,7 @@ class Usage:
             self._unanswered.note(team, query, trigger)
 
     def save(self, database: Database) -> None:
-        if not (self._searches or self._last_uses or self._unanswered.has_work(database)):
+        if database.is_read_only or not (self._searches or self._last_uses or self._unanswered.has_work(database)):
             return
         with database.write() as transaction:
             with self._lock:
