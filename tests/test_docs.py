@@ -37,7 +37,9 @@ def test_the_readme_from_its_export_to_its_agent(tmp_path, monkeypatch):
 
 def test_the_demo(tmp_path):
     output = subprocess.check_output([sys.executable, "-m", "examples.demo"], cwd=ROOT, text=True)
-    assert re.search("scripted.*No lessons matched.*Lesson created.*AG2.*What worked", output, re.S)
+    assert re.search(
+        "scripted.*exit code 128.*Lesson created.*AG2.*exit code 128.*What worked.*exit code 0", output, re.S
+    )
 
 
 def test_the_client_page(configured, capsys):
@@ -50,7 +52,9 @@ def test_the_integrations_page(configured):
     configured.add("boto3 NoRegionError in Docker", "A container has no ~/.aws/config.\nSet AWS_DEFAULT_REGION.")
     names = run_example(*code_blocks("docs/integrations.md"), {}, asyncio.run)
     assert "AWS_DEFAULT_REGION" in names["result"]
-    assert [names["block"].replace("[team] ", "") + "\n"] == code_blocks("docs/integrations.md", "text")
+    (shown,) = code_blocks("docs/integrations.md", "text")
+    date_and_id = re.compile(r"\(instruction, .*")
+    assert date_and_id.sub("", names["block"] + "\n") == date_and_id.sub("", shown)
 
 
 def test_the_privacy_page(configured):
