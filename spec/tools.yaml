@@ -290,7 +290,7 @@ targets:
   langchain:
     title: LangChain
     distribution: langchain-bhived
-    requires: ["langchain>=1.1,<2"]
+    requires: ["langchain>=1.3,<2"]
     exports:
       middleware: [BhivedMiddleware]
       tools:

@@ -219,6 +219,6 @@ def test_an_upstream_is_searched_and_labelled_but_never_written_to(agent, hive, 
         driver = agent(tools=options)
         driver.call("write_instruction", **LESSON)
         found = driver.call("query", query=QUESTION)
-    assert found.index(hive.lessons()[0]["id"]) < found.index("upstream")
+    assert found.index(hive.lessons()[0]["id"]) < found.lower().index("upstream")
     assert "AWS_REGION" in found
     assert writes(upstream) == []

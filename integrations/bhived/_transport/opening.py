@@ -1,11 +1,12 @@
 """Opens the httpx transport for a destination: an embedded hive, or HTTP with the user's proxy and certificates."""
 
+import json
 import os
 import ssl
 
 import httpx
 
-from bhived._core.errors import ConfigurationError
+from bhived._core.errors import APIError, ConfigurationError
 from bhived._core.settings import BhivedConfig
 
 # Long enough to outlast a model call, so that the next search needs no new handshake.
@@ -17,14 +18,19 @@ def open_transport(config: BhivedConfig, destination: str) -> httpx.BaseTranspor
 
 
 def _open_hive(config: BhivedConfig, url: str) -> httpx.BaseTransport:
-    try:
-        from bhived_server.errors import HiveError
-        from bhived_server.http.embedded import EmbeddedTransport
+    from bhived_server.errors import HiveError, StorageBusyError
 
-        try:
+    try:
+        from bhived_server.http.embedded import EmbeddedTransport
+        from bhived_server.storage.waiting import waiting_at_most
+
+        with waiting_at_most(config.timeout):
             return EmbeddedTransport(url, create=config.create_hive, team=config.team)
-        except HiveError as error:
-            raise ConfigurationError(str(error)) from None
+    except StorageBusyError as error:  # It may pass, so it is reported as an open hive would report it.
+        detail = {"error": error.code, "message": str(error)}
+        raise APIError.from_response(503, json.dumps({"detail": detail})) from None
+    except HiveError as error:
+        raise ConfigurationError(str(error)) from None
     except ModuleNotFoundError as error:
         raise ConfigurationError.missing_extra(error) from None
 

@@ -1,8 +1,11 @@
 import asyncio
 import itertools
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
+from subprocess import PIPE
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -169,3 +172,19 @@ def test_a_passing_fault_in_the_plan_check_may_be_tried_again(configured, clock)
     configured.script(faults.respond(503), faults.respond(503))
     assert "try again later" in tools.run("bhived_write_update", LESSON)
     assert "Lesson created" in tools.run("bhived_write_update", LESSON)
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_a_write_to_a_locked_embedded_hive_is_not_saved(connect, tmp_path, monkeypatch, clock, is_open):
+    monkeypatch.setenv("BHIVED_KEYWORDS_ONLY", "1")
+    client = connect(api_url=f"sqlite:///{tmp_path}/lessons.db", timeout=0.2)
+    if is_open:
+        client.query(TITLE)
+    program = "import sqlite3; c = sqlite3.connect('lessons.db'); c.execute('BEGIN EXCLUSIVE'); input('locked\\n')"
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, stdin=PIPE, stdout=PIPE) as other:
+        other.stdout.readline()
+        with pytest.raises(bhived.APIError, match="locked") as raised:
+            client.write_instruction(**LESSON)
+        other.communicate(b"\n")
+    assert (raised.value.code, clock.waits) == ("storage_busy", [])
+    assert client.write_instruction(**LESSON).action_performed == "created"
