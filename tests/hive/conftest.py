@@ -26,7 +26,7 @@ def find_postgres():
 
 
 @pytest.fixture(scope="session")
-def postgres():
+def _postgres_server():
     import psycopg  # Not every test environment has it.
 
     programs = find_postgres()
@@ -63,6 +63,17 @@ class Postgres:
         name = f"hive_{uuid.uuid4().hex}"
         self.admin.execute(f"CREATE DATABASE {name}")
         return f"{self.url}/{name}"
+
+    def drop_databases(self):
+        """Files that are deleted this soon never reach the disk, from which deleting thousands takes a minute."""
+        for (name,) in self.admin.execute("SELECT datname FROM pg_database WHERE datname LIKE 'hive%'").fetchall():
+            self.admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def postgres(_postgres_server):
+    yield _postgres_server
+    _postgres_server.drop_databases()
 
 
 @pytest.fixture
