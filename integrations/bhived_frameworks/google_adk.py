@@ -1,5 +1,6 @@
 """Google Agent Development Kit."""
 
+import reprlib
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -78,7 +79,9 @@ def _read(content: types.Content) -> Message:
         return Message("model", calls=[ToolCall(call.id or call.name, call.name or "", call.args) for call in calls])
     responses = [part.function_response for part in parts if part.function_response]
     results = [ToolResult(each.response, tool=each.name or "", call_id=each.id or each.name) for each in responses]
-    return Message("tool" if results else "user", "\n".join(part.text for part in parts if part.text), results=results)
+    if results:  # ADK takes its own call ids out of a request, so a glimpse of the output tells results apart.
+        return Message("tool", reprlib.repr(results[0].output), results=results)
+    return Message("user", "\n".join(part.text for part in parts if part.text))
 
 
 def _with_block(content: types.Content, block: str) -> list[types.Content]:

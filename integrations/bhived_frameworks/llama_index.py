@@ -58,8 +58,6 @@ class _Memory(Memory):
 
     async def aget(self, input: Any = None, **options: Any) -> list[ChatMessage]:
         history = await super().aget(input, **options)
-        if self.recall is None:  # This copy was read back from a serialised workflow.
-            return history
         if input is None:  # A run starts, and another process may have had the last one.
             records = await self.sql_store.get_messages(self._ledger_key)
             self.entries = [record.additional_kwargs["entry"] for record in records]

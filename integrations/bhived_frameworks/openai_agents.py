@@ -67,8 +67,11 @@ class RecallHook(Hook[CallModelData[Any]]):
             _exceptions.forget(result.call_id or "")
         if on_server:
             _ledgers_of_server_conversations.put(on_server, conversation.ledger.entries)
-        elif session is not None and conversation.new_entry and (block := conversation.ledger.entries[-1]["block"]):
-            await session.add_items([_as_item(block)])  # A session has no other place for it.
+        elif session is not None:  # It has no side state, so it stores the blocks themselves.
+            new = [_as_item(entry["block"])] if (entry := conversation.new_entry) and entry["block"] else []
+            items = [*conversation.messages, *new]
+            if new:
+                await session.add_items(new)
         return replace(call.model_data, input=items)
 
 
@@ -99,17 +102,16 @@ def _in_sent_order(items: list[Any]) -> list[Any]:
 
 
 def _read(item: Any) -> Message:
-    kind, role, call_id = item.get("type", "message"), item.get("role"), item.get("call_id")
+    kind, role, call_id = item.get("type") or "message", item.get("role"), item.get("call_id")
     if kind.endswith("_output"):
         exception = _exceptions.get(call_id)
-        return Message(
-            "tool", results=[ToolResult(exception or item.get("output"), failed=bool(exception), call_id=call_id)]
-        )
+        result = ToolResult(exception or item.get("output"), failed=bool(exception), call_id=call_id)
+        return Message("tool", results=[result])
+    if call_id:  # A function has arguments, and a built-in tool such as the shell an action.
+        call = ToolCall(call_id, item.get("name", kind), item.get("arguments") or item.get("action"))
+        return Message("model", call_id, calls=[call])
     if role in (None, "assistant"):
-        calls = (
-            [ToolCall(call_id, item.get("name", kind), item.get("arguments") or item.get("action"))] if call_id else []
-        )
-        return Message("model", str(item.get("content") or call_id), calls=calls)
+        return Message("model", str(item.get("content")))
     return Message("user" if role == "user" else "other", text_of(item["content"]))
 
 
