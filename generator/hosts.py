@@ -56,6 +56,8 @@ class HostEntry(Entry):
     """The host counts as installed if this exists, or if one of its programs is on the PATH."""
     user: Files
     project: Files
+    refuses_comments: bool = False
+    """Whether the host ignores a hooks file that has comments."""
     flat_hooks: bool = False
     """Whether an event lists hooks, in a file with a `version`. Otherwise it lists groups of hooks."""
     event_as_argument: bool = False

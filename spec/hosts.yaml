@@ -10,6 +10,7 @@ claude:
     mcp: ${CLAUDE_CONFIG_DIR:-~}/.claude.json
     skills: ${CLAUDE_CONFIG_DIR:-~/.claude}/skills
   project: {hooks: .claude/settings.json, mcp: .mcp.json, skills: .claude/skills}
+  refuses_comments: true
   hook: {timeout: 10}
   server: {type: stdio}
   project_step: Approve the project's MCP server when Claude Code asks.
@@ -34,6 +35,7 @@ codex:
     mcp: ${CODEX_HOME:-~/.codex}/config.toml
     skills: ~/.agents/skills
   project: {hooks: .codex/hooks.json, mcp: .codex/config.toml, skills: .agents/skills}
+  refuses_comments: true
   hook: {timeout: 10}
   servers_key: mcp_servers
   server:
@@ -85,7 +87,10 @@ gemini:
   hook: {timeout: 10000} # Milliseconds.
   server:
     # Gemini CLI hides a variable with KEY in its name from an MCP server, unless it is named here.
-    env: {BHIVED_API_KEY: $BHIVED_API_KEY, BHIVED_UPSTREAM_KEY: $BHIVED_UPSTREAM_KEY}
+    env:
+      BHIVED_API_KEY: $BHIVED_API_KEY
+      BHIVED_UPSTREAM_KEY: $BHIVED_UPSTREAM_KEY
+      BHIVED_KEYWORDS_ONLY: $BHIVED_KEYWORDS_ONLY
   project_step: Trust the folder when Gemini CLI asks.
   events:
     BeforeAgent: {means: prompt}

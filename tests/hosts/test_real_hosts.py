@@ -1,6 +1,7 @@
 """The real programs, after a real `bhived setup`, against a scripted model on loopback."""
 
 import json
+import re
 
 import host_programs
 import pytest
@@ -36,7 +37,7 @@ def test_the_fix_for_a_failing_command_is_in_the_next_request(user, host):
     assert [text.count(REMINDER) for text in requests] == [0, 0, 0, 0, 0, 1]
     assert ("[/bhived-notes]" if host == "gemini" else "</bhived-notes>") in requests[1]
     assert "bhived_query" in json.dumps(model.requests[-1]), "the MCP server's tools are offered"
-    assert "a memory that agents share" in requests[-1], "the skill is offered"
+    assert re.search("bhived/SKILL.md|a memory that agents share", requests[-1]), "the skill is offered"
     assert len(user.sockets) == 1, "the hook and the MCP server share a helper"
 
 

@@ -131,6 +131,14 @@ def test_a_file_that_cannot_be_edited_stops_every_change(setup, user, host, name
     assert snapshot(user.home) == before
 
 
+@pytest.mark.parametrize(
+    ("text", "advice"), [("{} // Mine.", "the comments"), ('{"disableAllHooks": true}', "disable")]
+)
+def test_setup_names_what_would_keep_the_hooks_from_running(setup, user, text, advice):
+    put(user.home / ".claude/settings.json", text)
+    assert f"Take {advice}" in setup("claude")
+
+
 def test_a_read_only_file_is_left_alone(setup, user):
     put(user.home / ".claude.json", "{}").chmod(0o444)
     assert "read-only" in setup("claude", code=1)

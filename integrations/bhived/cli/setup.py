@@ -80,8 +80,9 @@ def _add(args: Namespace, project: Path | None, chosen: list[Installation], othe
         if others:
             print_text(f"They also apply to {', '.join(each.title for each in others)}.")
     print_text("\n".join(["", *sent]))
-    steps = [step for each in done for step in each.steps]
-    steps += [] if find_spec("mcp") else [f"Note that {checks.NO_MCP}."]
+    faults = [] if args.dry_run else [fault for each in done for fault in each.faults()]
+    faults += [] if find_spec("mcp") else [checks.NO_MCP]
+    steps = [f"{fault[0].upper()}{fault[1:]}." for fault in faults] + [step for each in done for step in each.steps]
     print_text("\n  ".join(["\nStill to do:", *steps, "Start a new session. `bhived doctor` checks the result."]))
     return int(done != chosen)
 

@@ -11,7 +11,7 @@ from .. import settings
 from ..helper_link import HelperLink, NoHelperError
 from .installation import Installation
 
-NO_MCP = "the MCP server needs the server extra; install bhived[server]"
+NO_MCP = "install bhived[server], which the MCP server needs"
 _PATIENCE_SECONDS = 15
 
 

@@ -74,12 +74,14 @@ class Installation:
             edits.file(self.skill_path).after = None
 
     def faults(self) -> Iterator[str]:
-        """What keeps the installed parts from working."""
+        """What keeps the installed parts from working, each as what to do about it."""
         edits = Edits()
         with edits.file(self.hooks_path).as_json() as document:
             hooks = self._hooks_in(document)
             if document.data.get("disableAllHooks") is True:
-                yield f"disableAllHooks is set in {self.hooks_path}"
+                yield f"take disableAllHooks out of {self.hooks_path}"
+            if document.has_comments and self.host["refuses_comments"]:
+                yield f"take the comments out of {self.hooks_path}, or {self.title} ignores that file"
         with edits.file(self.server_path).as_json_or_toml() as servers:
             server = self._server_in(servers.data)
         missing = [f"the {event} hook" for event in self.host["hooks"].keys() - {keys[1] for keys in hooks}]
@@ -89,7 +91,7 @@ class Installation:
         missing += [program for program in programs if not shutil.which(program)]
         if missing:
             again = f"bhived setup {self.host['name']}{' --project' if self.project else ''}"
-            yield f"cannot find {', '.join(sorted(missing))}; run `{again}` again"
+            yield f"run `{again}` again, to bring back {', '.join(sorted(missing))}"
 
     def _add_hooks(self, file: File) -> None:
         program = json.dumps(shlex.quote(self._program(_HOOK)))[1:-1]

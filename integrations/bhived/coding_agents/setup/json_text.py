@@ -38,6 +38,10 @@ class JsonText:
         if not isinstance(self.data, dict):
             raise ValueError("it does not hold a JSON object")
 
+    @property
+    def has_comments(self) -> bool:
+        return self.text != self._bare
+
     def source(self, keys: Keys) -> str:
         member = self._find(keys)
         return self.text[member.value_start : member.end]
