@@ -17,6 +17,7 @@ URL, KEY = "BHIVED_API_URL", "BHIVED_API_KEY"
 ON_FAILURE = "BHIVED_ON_FAILURE"
 EVERY_PROJECT = ""
 _UPSTREAM = "BHIVED_UPSTREAM_URL", "BHIVED_UPSTREAM_KEY"
+_URL_OPTIONS = "--url", "--db", "--u", "--ur", "--d"  # argparse accepts an option's beginning.
 
 
 def own_path(*names: str) -> str:
@@ -77,8 +78,13 @@ def apply(settings: Settings) -> None:
     os.environ.update(settings)
 
 
-def apply_to_commands() -> None:
+def apply_to_commands(arguments: list[str] | None = None) -> None:
     """Lets `bhived query` and the other commands reach the coding agents' hive, if they have no key and no URL."""
+    arguments = arguments or []
+    if arguments[:1] in (["setup"], ["mcp"]):  # These two choose a hive for themselves.
+        return
+    if any(argument.partition("=")[0] in _URL_OPTIONS for argument in arguments):  # The saved key is not for that URL.
+        return
     was_set_up = os.path.exists(saved_path()) or os.path.exists(own_path("lessons.db"))
     if not was_set_up or {URL, KEY} & from_environment().keys() or has_stored_login():
         return
