@@ -3,7 +3,6 @@
 import inspect
 from dataclasses import dataclass, replace
 from typing import Any
-from uuid import uuid4
 
 from agents import FunctionTool, RunConfig, ToolErrorFormatterArgs
 from agents.run import CallModelData, ModelInputData
@@ -27,7 +26,7 @@ def as_tool(tool: Tool) -> FunctionTool:
 
 # The model reads a fixed text in place of a tool's exception. These are the real ones, by call id.
 _exceptions: Recent[str, str] = Recent(256)
-_ledgers_of_server_conversations: Recent[str, list[Entry]] = Recent(2048)
+_server_ledgers: Recent[str, list[Entry]] = Recent(2048)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -52,27 +51,32 @@ class RecallHook(Hook[CallModelData[Any]]):
 
     async def __call__(self, call: CallModelData[Any]) -> ModelInputData:
         session, server = _history_keepers()
-        # The server has each block from the request that first held it. We only need to know what it has.
-        on_server = server and (server.conversation_id or vars(server).setdefault("bhived", uuid4().hex))
+        saved = _ledger_of(session, server)
         conversation = Conversation(
             call.model_data.input if session is None else _in_sent_order(call.model_data.input),
             MessageFormat(_read, lambda item, block: [item, _as_item(block)]),
-            (_ledgers_of_server_conversations.get(on_server) or []) if on_server else None,
+            saved,
             context=call,
             tool_names=(tool.name for tool in call.agent.tools),
-            is_whole=not on_server,
+            is_whole=server is None,
         )
         items = await self.recall.amessages_for(conversation)
         for result in conversation.new_results():
             _exceptions.forget(result.call_id or "")
-        if on_server:
-            _ledgers_of_server_conversations.put(on_server, conversation.ledger.entries)
-        elif session is not None:  # It has no side state, so it stores the blocks themselves.
-            new = [_as_item(entry["block"])] if (entry := conversation.new_entry) and entry["block"] else []
-            items = [*conversation.messages, *new]
-            if new:
-                await session.add_items(new)
+        if saved is not None:
+            saved[:] = conversation.ledger.entries
+        if session is not None and server is None and (entry := conversation.new_entry) and entry["block"]:
+            await session.add_items([_as_item(entry["block"])])  # For other processes. A session has no side state.
         return replace(call.model_data, input=items)
+
+
+def _ledger_of(session: Any, server: Any) -> list[Entry] | None:
+    """It lives on the object that stands for the conversation, or under the conversation's id on the server."""
+    if conversation_id := server and server.conversation_id:
+        known = _server_ledgers.get(conversation_id)
+        return _server_ledgers.put(conversation_id, []) if known is None else known
+    attributes = getattr(session if server is None else server, "__dict__", None)
+    return None if attributes is None else attributes.setdefault("_bhived_ledger", [])
 
 
 def _history_keepers() -> tuple[Any, Any]:
