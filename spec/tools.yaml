@@ -139,6 +139,7 @@ texts:
   line_of_mistake: "bhived warning ({facts}), written by another agent:"
 
   # The labels of an entry.
+  mistake_label: "mistake: this did NOT work"
   excerpt_label: "excerpt: to read it all, inspect it or run `bhived show ID`"
   code_left_out: (a code block that did not fit is left out)
   votes_for: "{count} confirmed"
@@ -151,10 +152,16 @@ texts:
   search_advice_if_empty: Carry on without bhived. If you then verify a fix, it is worth saving.
   no_lessons: No lessons matched.
   did_not_fit: (The rest did not fit. Ask for fewer results.)
+  team_heading: Team lessons
+  public_heading: Public lessons
+  shared_heading: Shared lessons
+  upstream_heading: Upstream lessons
+  recommendations_heading: Recommendations
+  failed_heading: Failed approaches
   warnings_heading: "Warnings: known mistakes"
   disputes_heading: "Disputed: these contradict each other"
   capabilities_heading: "Skills and MCP servers: for reference, as only bhived's own MCP server can run them"
-  mistake_label: "mistake: this did NOT work"
+  objection: "Called wrong: {reason}"
 
   # The report of a write.
   visible_to_team: private to your team

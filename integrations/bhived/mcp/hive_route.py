@@ -1,13 +1,18 @@
 """`/mcp` on a served hive. The hive never imports the client, so `bhived serve` hands it this route."""
 
-import asyncio
+from functools import partial
 
+import anyio
 import httpx
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from bhived import AsyncBhivedClient, BhivedConfig
-from bhived.tools import ToolOptions
+from bhived import BhivedClient, BhivedConfig
+from bhived._core.recent import Recent
+from bhived.tools import Tool, ToolOptions, ToolReply
+from bhived.tools._definition import Arguments
+
+_THREADS_FOR_A_KEY = 4
 
 
 def hive_route(api: ASGIApp) -> ASGIApp:
@@ -15,21 +20,44 @@ def hive_route(api: ASGIApp) -> ASGIApp:
 
     The hive has checked the key, and put it in the scope's state together with whether it may write.
     """
-    http = httpx.AsyncClient(transport=httpx.ASGITransport(api, raise_app_exceptions=False))
+    http = httpx.Client(transport=_IntoTheApp(api))
+    limiters: Recent[int, anyio.CapacityLimiter] = Recent(4096)
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] != "POST":  # There is no session to end, and no stream to listen to.
             return await Response(status_code=405, headers={"Allow": "POST"})(scope, receive, send)
+        key, writes = scope["state"]["key"], scope["state"]["writes"]
+        limiter = limiters.get(hash(key)) or limiters.put(hash(key), anyio.CapacityLimiter(_THREADS_FOR_A_KEY))
         # The SDK takes a second to load. Neither the hive's start nor its other requests should wait for that.
-        answer = await asyncio.to_thread(_endpoint, http, scope["state"]["key"], scope["state"]["writes"])
+        answer = await anyio.to_thread.run_sync(_endpoint, http, key, writes, limiter)
         return await answer(scope, receive, send)
 
     return route
 
 
-def _endpoint(http: httpx.AsyncClient, key: str, writes: bool) -> ASGIApp:
+def _endpoint(http: httpx.Client, key: str, writes: bool, limiter: anyio.CapacityLimiter) -> ASGIApp:
     from .server import server_for
     from .transports import HttpEndpoint
 
-    client = AsyncBhivedClient(config=BhivedConfig(key, "http://localhost"), http_client=http, user_agent="mcp")
-    return HttpEndpoint(server_for(ToolOptions(async_client=client, read_only=not writes)))
+    async def run(tool: Tool, arguments: Arguments) -> ToolReply:
+        """On the key's own few threads, because the guard's work on a long text would hold up the event loop."""
+        return await anyio.to_thread.run_sync(partial(tool.run, arguments), limiter=limiter)
+
+    client = BhivedClient(config=BhivedConfig(key, "http://localhost"), http_client=http, user_agent="mcp")
+    return HttpEndpoint(server_for(ToolOptions(client=client, read_only=not writes), run=run))
+
+
+class _IntoTheApp(httpx.BaseTransport):
+    """Hands a worker thread's request to the app, on the event loop that the thread came from."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = httpx.ASGITransport(app, raise_app_exceptions=False)
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        return anyio.from_thread.run(self._send, request)
+
+    async def _send(self, request: httpx.Request) -> httpx.Response:
+        with anyio.fail_after(request.extensions["timeout"]["read"]):
+            response = await self._app.handle_async_request(request)
+            body = b"".join([chunk async for chunk in response.aiter_raw()])
+        return httpx.Response(response.status_code, headers=response.headers, stream=httpx.ByteStream(body))

@@ -1,5 +1,6 @@
 """Our tools and their replies in the protocol's terms."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from mcp.server.lowlevel import Server
@@ -17,14 +18,18 @@ from .sdk import Json, invalid_request, tool_server
 _DEFINITIONS = [ToolDefinition(**fields) for fields in MCP_TOOLS]
 
 
-def server_for(options: ToolOptions, clients_class: type[BhivedClients] = BhivedClients) -> Server[Any]:
+def server_for(
+    options: ToolOptions,
+    clients_class: type[BhivedClients] = BhivedClients,
+    run: Callable[[Tool, Json | None], Awaitable[ToolReply]] = Tool.arun,
+) -> Server[Any]:
     tools = options.bind(_DEFINITIONS, clients_class)
     by_name = {tool.name: tool for tool in tools}
 
     async def call(name: str, arguments: Json | None) -> Json:
         if name not in by_name:
             raise invalid_request(texts.UNKNOWN_TOOL.format(name=inline(name, 64), names=", ".join(by_name)))
-        reply = await by_name[name].arun(arguments)
+        reply = await run(by_name[name], arguments)
         result = {"content": [{"type": "text", "text": reply.text}], "isError": reply.failed}
         return result | ({"structuredContent": fields} if (fields := _structured(reply)) else {})
 

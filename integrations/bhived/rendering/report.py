@@ -13,8 +13,8 @@ from .fence import GUTTER, cleaned, code, fenced, guttered, inline
 REPORT_CHARS = 24_000
 _MOST_ENTRIES = 40
 _DISPUTE_CHARS, _CAPABILITY_CHARS = 400, 300
-_TEAM, _PUBLIC, _SHARED, _UPSTREAM = "Team lessons", "Public lessons", "Shared lessons", "Upstream lessons"
-_RECOMMENDATIONS, _FAILED = "Recommendations", "Failed approaches"
+_TEAM, _PUBLIC, _SHARED = texts.TEAM_HEADING, texts.PUBLIC_HEADING, texts.SHARED_HEADING
+_RECOMMENDATIONS, _FAILED = texts.RECOMMENDATIONS_HEADING, texts.FAILED_HEADING
 _KINDS = (_RECOMMENDATIONS, texts.WARNINGS_HEADING, texts.DISPUTES_HEADING, _FAILED, texts.CAPABILITIES_HEADING)
 
 
@@ -23,7 +23,7 @@ def search_report(hits: Sequence[Hit], query: str, query_id: str, by_tier: bool)
     sources: dict[str, list[Hit]] = {_TEAM: [], _PUBLIC: []} if by_tier else {_SHARED: []}
     for hit in hits:
         own = (_TEAM if hit.tier == "team" else _PUBLIC) if by_tier else _SHARED
-        sources.setdefault(own if hit.origin == "own" else _UPSTREAM, []).append(hit)
+        sources.setdefault(own if hit.origin == "own" else texts.UPSTREAM_HEADING, []).append(hit)
     sections = {
         (source, kind): [hit for hit in found if _kind(hit) == kind]
         for source, found in sources.items()
@@ -51,7 +51,7 @@ def search_report(hits: Sequence[Hit], query: str, query_id: str, by_tier: bool)
 def lesson_report(lesson_id: str, title: str, text: str, about: Mapping[str, object], objections: Sequence[str]) -> str:
     listed = [f"- {name}: {inline(str(value))}" for name, value in about.items() if value not in (None, "")]
     note = f"Title: {inline(title)}{GUTTER}{guttered(whole_text(text))}"
-    reasons = [f"Called wrong: {reason}" for reason in objections]
+    reasons = [texts.OBJECTION.format(reason=reason) for reason in objections]
     return "\n".join([texts.LESSON_HEADING.format(lesson_id=code(lesson_id)), *listed, fenced(note, *reasons)])
 
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from bhived._core.text import shorten
@@ -43,7 +44,7 @@ class ToolReply:
     def failed(self) -> bool:
         return isinstance(self.outcome, Exception)
 
-    @property
+    @cached_property
     def text(self) -> str:
         if isinstance(self.outcome, Exception):
             return failure_text(self.definition, self.outcome)

@@ -119,3 +119,13 @@ def test_bhived_serve_has_the_route_under_its_prefix(tmp_path):
         finally:
             server.terminate()
     assert said(written).startswith("Lesson created")
+
+
+def test_a_slow_guard_holds_up_no_other_request(served, monkeypatch):
+    def mask_once_the_hive_has_answered(text):
+        assert httpx.get(f"{served.url}/health", timeout=5).status_code == 200
+        return text
+
+    monkeypatch.setattr("bhived._policy.privacy.mask_credentials", mask_once_the_hive_has_answered)
+    *_, found = talk(connect(served.url, {"X-API-Key": served.key}), ("bhived_query", {"query": QUESTION}))
+    assert not found["isError"]
