@@ -32,6 +32,7 @@ WITHOUT_SEARCH = {
 }
 WITH_SEARCH: dict[str, dict[str, object]] = {
     "A prompt, which is searched": {"hook_event_name": "UserPromptSubmit", "prompt": QUESTION},
+    "A prompt of 2,000 characters": {"hook_event_name": "UserPromptSubmit", "prompt": TRACEBACK},
     "A failure, which is searched": FAILURE,
     "A failure with 30 kB of output": _ran("make", error=f"Exit code 2\n{_SOURCE * 500}{TRACEBACK}"),
 }

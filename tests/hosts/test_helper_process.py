@@ -14,7 +14,7 @@ import pytest
 from host_formats import FIX, LESSON, ran, text_in
 
 from bhived import BhivedClient
-from bhived.coding_agents import settings
+from bhived.coding_agents import hook, settings
 from bhived.coding_agents.shared_hive import agent_client
 from bhived_server.testing import LocalHive
 from support import BIN, eventually, searches
@@ -97,6 +97,21 @@ def test_a_long_home_path_still_gets_a_helper(user, connected):
     assert FIX in told(user, HOME=str(user.home))
     [path] = user.sockets
     path.unlink()
+
+
+@only_on_linux
+def test_a_helper_that_hangs_is_replaced(user, connected, monkeypatch):
+    told(user)
+    [helper] = helpers(user)
+    os.kill(helper, signal.SIGSTOP)
+    monkeypatch.setattr(os, "environ", dict(user.variables))
+    monkeypatch.setattr(hook, "_PATIENCE_SECONDS", 0.05)
+    try:
+        with pytest.raises(TimeoutError):
+            hook._reply_to(ran("claude")[1], "claude")
+        assert FIX in told(user, "two")
+    finally:
+        os.kill(helper, signal.SIGKILL)
 
 
 def test_without_a_helper_the_hook_answers_by_itself(user, connected):

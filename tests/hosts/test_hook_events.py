@@ -100,6 +100,14 @@ def test_what_is_neither_the_users_nor_a_finished_command_is_not_sent(told, hive
     assert not searches(hive)
 
 
+def test_an_upstream_hive_is_searched_too(told, known, hive, host, monkeypatch, tmp_path):
+    monkeypatch.setenv("BHIVED_API_URL", f"sqlite:///{tmp_path}/own.db")
+    monkeypatch.setenv("BHIVED_KEYWORDS_ONLY", "1")
+    monkeypatch.setenv("BHIVED_UPSTREAM_URL", hive.url)
+    monkeypatch.setenv("BHIVED_UPSTREAM_KEY", hive.key)
+    assert FIX in told(ran(host))
+
+
 def test_a_subagent_has_a_conversation_of_its_own(told, known, host):
     assert FIX in told(ran(host, agent_id="a1"))
     assert FIX in told(ran(host))

@@ -221,7 +221,7 @@ def test_a_dry_run_writes_nothing(bhived, user):
 
 
 def test_without_a_key_the_commands_reach_the_private_hive_and_a_later_key_does_not(bhived, user):
-    assert "Nothing is sent anywhere" in bhived("setup", "claude")[1]
+    assert "sends them nowhere" in bhived("setup", "claude")[1]
     assert bhived("write", "--title", *LESSON.values())[0] == 0
     assert LESSON["title"] in bhived("list")[1]
     assert LESSON["title"] in bhived("export")[1]
@@ -258,6 +258,14 @@ def test_a_project_keeps_its_hive_when_the_users_setup_is_removed(setup, bhived,
     bhived("setup", "claude", "--project")
     setup("claude", "--remove")
     assert hive.url in bhived("setup", "claude", "--project", "--dry-run")[1]
+
+
+@pytest.mark.parametrize("option", ["--url", "--ur", "--db"])
+def test_a_saved_key_does_not_follow_a_commands_own_url(setup, user, hive, option):
+    setup("claude")
+    done = user.run(BIN / "bhived", "list", f"{option}={hive.url}/elsewhere")
+    assert "no API key" in done.stderr
+    assert not hive.requests
 
 
 def test_a_server_without_a_key_is_refused_before_any_change(bhived, user, hive):

@@ -14,9 +14,8 @@ _ABOUT = "Serve the tools over MCP, on standard input and output unless --http i
 
 
 def register(commands: _SubParsersAction[Any]) -> None:
-    _add_options(commands.add_parser("mcp", help="Serve the tools over MCP.", description=_ABOUT)).set_defaults(
-        run=_mcp
-    )
+    parser = commands.add_parser("mcp", help="Serve the tools over MCP.", description=_ABOUT)
+    _add_options(parser).set_defaults(run=_mcp)
 
 
 def standalone(build_server: Callable[..., Any]) -> int:

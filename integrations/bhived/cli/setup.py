@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from argparse import BooleanOptionalAction, Namespace, _SubParsersAction
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +17,7 @@ from bhived_spec.hosts import HOSTS
 from .output import print_error, print_text
 
 if TYPE_CHECKING:
+    from bhived.coding_agents.setup.edits import Edits
     from bhived.coding_agents.setup.installation import Installation
 
 
@@ -71,7 +74,7 @@ def _add(args: Namespace, project: Path | None, chosen: list[Installation], othe
         with bhived.BhivedClient(config=config) as client:
             client.get_plan()  # Creates the hive, or says why it cannot.
 
-    done = [each for each in chosen if _edit(args, each, staying=None)]
+    done = [each for each in chosen if _edit(args, each, each.add)]
     if not done:
         return 1
     if not args.dry_run and hive_choice.save(project, choice):
@@ -92,22 +95,19 @@ def _remove(args: Namespace, project: Path | None, chosen: list[Installation], s
 
     if not chosen:
         print_text("No coding agent is connected.")
-    done = [each for each in chosen if _edit(args, each, staying)]
+    done = [each for each in chosen if _edit(args, each, partial(each.remove, staying=staying))]
     if done == chosen and not (staying or args.dry_run) and hive_choice.save(project, None):
         print_text("Forgot the settings that setup had saved. Your lessons stay where they are.")
     return int(done != chosen)
 
 
-def _edit(args: Namespace, installation: Installation, staying: list[Installation] | None) -> bool:
-    """Changes all of one host's files or none. `staying` is None when adding."""
+def _edit(args: Namespace, installation: Installation, change: Callable[[Edits], list[str] | None]) -> bool:
+    """Changes all of one host's files or none. `change` may return remarks for the user."""
     from bhived.coding_agents.setup.edits import Edits
 
-    edits, remarks = Edits(), []
+    edits = Edits()
     try:
-        if staying is None:
-            remarks = installation.add(edits)
-        else:
-            installation.remove(edits, staying)
+        remarks = change(edits) or []
         changed = edits.changed()
         if not args.dry_run:
             edits.save(new_file_mode=0o666 if args.project else 0o600)

@@ -35,7 +35,7 @@ def _searches(config: BhivedConfig) -> str:
     texts = "Your prompts and the error lines of failed commands" if on_failure else "Your prompts"
     masked = "credentials" if config.is_self_hosted else "credentials and personal details"
     if config.api_url.startswith("sqlite:"):
-        sentence = f"{texts} are looked up there. Nothing is sent anywhere."
+        sentence = f"{texts} are looked up there{'' if config.upstream else ', and bhived sends them nowhere'}."
     else:
         sentence = f"{texts} are sent there, with {masked} masked."
     return sentence if on_failure else f"{sentence} To search at failed commands too, add --on-failure."

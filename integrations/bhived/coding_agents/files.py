@@ -1,9 +1,9 @@
 """Writes a file so that a reader never sees half of it."""
 
+import errno
 import os
 import shutil
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 
@@ -18,12 +18,14 @@ def rewrite(path: Path, content: bytes) -> None:
     """For a user's file, which keeps its links, its permissions and its owner."""
     path = path.resolve()
     if path.stat().st_nlink == 1:
-        with suppress(OSError):  # The file is a mount point or another user's, or its folder is closed to us.
-            return _swap_in(path, content, like=path)
-    with path.open("r+b") as file:  # Not emptied first, so that a full disk does not cost the old content.
-        file.write(content)
-        file.truncate()
-    return None
+        try:
+            _swap_in(path, content, like=path)
+            return
+        except OSError as error:
+            # A mount point, another user's file and a file in a closed folder can only be written in place.
+            if error.errno not in (errno.EBUSY, errno.EPERM, errno.EACCES):
+                raise
+    path.write_bytes(content)
 
 
 def _swap_in(path: Path, content: bytes, like: Path | None) -> None:

@@ -10,6 +10,7 @@ because an editor seldom inherits the shell's environment. It never touches `con
 
 import json
 import os
+import sys
 
 Settings = dict[str, str]
 
@@ -80,7 +81,7 @@ def apply(settings: Settings) -> None:
 
 def apply_to_commands(arguments: list[str] | None = None) -> None:
     """Lets `bhived query` and the other commands reach the coding agents' hive, if they have no key and no URL."""
-    arguments = arguments or []
+    arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] in (["setup"], ["mcp"]):  # These two choose a hive for themselves.
         return
     if any(argument.partition("=")[0] in _URL_OPTIONS for argument in arguments):  # The saved key is not for that URL.

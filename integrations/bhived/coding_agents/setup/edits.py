@@ -135,7 +135,9 @@ class Edits:
         path.unlink()
         with suppress(OSError):
             for folder in path.parents:
-                if any(folder.iterdir()) or self._found_empty.pop(str(folder), {}) or folder == Path.cwd():
+                if any(folder.iterdir()) or self._found_empty.pop(str(folder), {}):
+                    break
+                if folder in (Path.cwd(), Path.home().resolve()):
                     break
                 folder.rmdir()
 
