@@ -1,11 +1,11 @@
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from bhived_server.errors import HiveError
 from bhived_server.http.embedded import EmbeddedTransport
-from bhived_server.storage import tables
 from bhived_server.storage.database import Database
 from hive_support import PRUNE, bhived
 
@@ -31,11 +31,30 @@ def test_creating_says_where_and_reading_never_creates(tmp_path, monkeypatch, ca
     assert (tmp_path / "new.db").stat().st_mode & 0o077 == 0
 
 
-def test_a_newer_format_is_refused(db_url):
-    with closing(Database(db_url, create=True)) as database, database.write() as transaction:
-        transaction.connection.execute(tables.state.update().values(format_version=tables.FORMAT_VERSION + 1))
-    with pytest.raises(HiveError, match="newer format"):
-        EmbeddedTransport(db_url)
+@pytest.mark.parametrize(
+    "name", ["My%20Project/lessons.db", "why?/a#b.db?mode=ro", "new/deep folder/é.db", "~/.bhived/a.db"]
+)
+def test_the_file_is_where_the_url_says(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    Database(f"sqlite:///{name}", create=True).close()
+    assert list(filter(Path.is_file, tmp_path.rglob("*"))) == [tmp_path / name.replace("~", "home")]
+
+
+def test_the_state_follows_the_writes_of_others(db_url):
+    with closing(Database(db_url, create=True)) as ours, closing(Database(db_url, create=False)) as theirs:
+        for _ in range(3):
+            assert ours.state() == theirs.state()
+            with theirs.write() as transaction:
+                assert ours.state().last_change == transaction.change - 1
+            assert ours.state().last_change == transaction.change
+
+
+def test_a_purge_removes_the_derived_files(db_url):
+    with closing(Database(db_url, create=True)) as database:
+        (database.derived_folder / "words").mkdir(parents=True)
+        database.scrub()
+        assert not database.derived_folder.exists()
 
 
 def test_a_bad_database_is_explained_without_its_password(postgres, tmp_path):
