@@ -64,7 +64,7 @@ def test_a_live_hive_is_backed_up_and_restored(served, ana, db_url, file):
     with Agent(served.url, late_key) as latecomer:
         assert (ana.found("alembic enum"), latecomer.found("docker system prune")) == ([], [too_late])
         assert bhived("backup", "restore", file, "--db", db_url, "--overwrite") == 0
-        assert latecomer.get("/v1/memories").status_code == 401
+        assert latecomer.get("/v1/memories").status_code == 403
     assert (ana.found("alembic enum"), ana.found("docker system prune")) == ([lesson_id], [])
     assert ana.add(PRUNE) in ana.found("docker system prune")
 

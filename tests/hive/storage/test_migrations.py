@@ -59,7 +59,7 @@ def test_a_released_hive_serves_its_old_keys(db_url, stack):
     assert ci.found("stripe webhooks repeat") == []
     assert agents["billing"].found("stripe webhooks repeat") == [lessons["other_team"]]
     assert agents["personal"].found("pip refuses to install", "public_recommendations") == [lessons["public"]]
-    assert agents["revoked"].get("/v1/memories").status_code == 401
+    assert agents["revoked"].get("/v1/memories").status_code == 403
     assert ci.write("Use port 7432.", supersedes_id=lessons["edited"], action="update")["action_performed"] == "updated"
     assert ci.add("A lesson in the new format.") in ci.found("lesson in the new format")
 

@@ -133,6 +133,18 @@ def test_a_process_with_a_deleted_hive_leaves_its_successor_alone(tmp_path, sqli
     assert texts(sqlite_url) == ["first", "second"]
 
 
+@pytest.mark.parametrize("command", ["cp", "mv"])
+def test_a_backup_put_in_place_by_hand_does_not_get_the_old_log(command, tmp_path, sqlite_url):
+    with Agent.embedded(sqlite_url) as old:
+        old.add("saved")
+        assert bhived("backup", "create", tmp_path / "copy.db", "--db", sqlite_url) == 0
+        old.add("undone")
+        subprocess.run([command, "copy.db", "hive.db"], cwd=tmp_path, check=True)
+        with Agent.embedded(sqlite_url) as new:
+            new.add("after")
+    assert texts(sqlite_url) == ["saved", "after"]
+
+
 def hold_write_lock(connection):
     connection.execute("BEGIN")
     connection.execute("UPDATE hive_state SET format_version = format_version")
@@ -163,9 +175,18 @@ def test_ctrl_c_ends_the_wait_for_a_lock(db_url):
 
 
 def test_the_deadline_also_holds_behind_a_writer_of_this_process(sqlite_url):
-    with closing(Database(sqlite_url, create=True)) as database, database.write():
-        with pytest.raises(StorageBusyError), waiting_at_most(0.01), database.write():
+    with closing(Database(sqlite_url, create=True)) as database, database.write(), waiting_at_most(0.01):
+        with pytest.raises(StorageBusyError), database.write():
             pass
+        assert database.state().last_change == 0
+
+
+def test_the_deadline_also_holds_for_a_read_of_a_locked_table(postgres):
+    url = postgres.new_database()
+    with closing(Database(url, create=True)) as database, outsider(url) as other:
+        other.execute("BEGIN; LOCK TABLE hive_state")
+        with pytest.raises(StorageBusyError), waiting_at_most(0.01):
+            database.state()
 
 
 def obey_permissions():
@@ -207,6 +228,6 @@ def test_a_read_only_hive_can_be_searched_and_exported(kind, tmp_path, stack):
         path.chmod(0o500)
     command = [sys.executable, "-c", READ_ONLY, f"sqlite:///{folder}/hive.db"]
     done = subprocess.run(command, preexec_fn=obey_permissions, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, len(done.stderr.splitlines())) == (0, 1), done.stderr  # Export says how many.
     assert ENUM in done.stdout
     assert list(folder.iterdir()) == files

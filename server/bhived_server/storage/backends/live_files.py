@@ -50,7 +50,8 @@ class LiveFiles:
         self._last_look: tuple[object, int, int] = (None, 0, 0)
         try:
             with self._holding(_DOOR):
-                if not self._database.status().st_size:  # A process may still pin the index of a deleted database.
+                if self._has_never_had_a_log():  # Then these are left from a file that it replaced.
+                    beside(path, "wal").unlink(missing_ok=True)
                     beside(path, "shm").unlink(missing_ok=True)
                 use_log()
                 wait_until(lambda: self._database.try_shared(*_IN_USE), self._name)
@@ -152,6 +153,11 @@ class LiveFiles:
             raise NotSavedError(
                 f"the files of {self._name} were deleted or replaced while in use; restart this program"
             )
+
+    def _has_never_had_a_log(self) -> bool:
+        """True of an empty file, and of a backup. Two bytes of the file's header say so."""
+        header = self._database.read(20)
+        return not header or header[18:] == b"\1\1"
 
     def _is_overwritten(self) -> bool:
         """Whether the database file has changed without a checkpoint, as it does when another is copied over it."""

@@ -24,7 +24,6 @@ _USERS_WORDS = ("title", "text", "reason", "query")
 class PostgreSQL(Backend):
     begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ"
     session_settings = (
-        f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'",
         # A replica that vanishes in mid-write must not keep the write lock.
         f"SET idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS}s'",
         "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
@@ -90,9 +89,18 @@ class PostgreSQL(Backend):
         return cache / "bhived" / hashlib.sha256(secret).hexdigest()[:16]
 
     @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        with super()._connected() as connection:
+            # Rounded, so that it seldom needs a round trip. 0 would mean for ever.
+            milliseconds = max(1, int(seconds_left() * 10) * 100)
+            if connection.info.get("lock_timeout") != milliseconds:
+                connection.exec_driver_sql(f"SET lock_timeout = {milliseconds}")
+                connection.info["lock_timeout"] = milliseconds
+            yield connection
+
+    @contextmanager
     def _transaction(self, connection: Connection) -> Iterator[None]:
-        milliseconds = max(1, round(seconds_left() * 1000))  # 0 would mean for ever.
-        connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {milliseconds}")
+        connection.exec_driver_sql("BEGIN ISOLATION LEVEL READ COMMITTED")
         yield
         connection.exec_driver_sql("COMMIT")
 
