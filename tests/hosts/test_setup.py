@@ -7,7 +7,9 @@ import pytest
 from host_formats import HOSTS, LESSON
 
 from bhived_spec import DEFAULT_API_URL
-from support import BIN
+from generator.hosts import coding_agent_values
+from generator.source import SpecError, YamlFile
+from support import BIN, ROOT
 
 OTHER_HOOK = '{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}'
 JSON_FILES = {
@@ -273,3 +275,9 @@ def test_a_server_without_a_key_is_refused_before_any_change(bhived, user, hive)
     assert code == 1
     assert "no API key" in printed
     assert not list(user.home.iterdir())
+
+
+def test_a_mistake_in_the_hosts_file_is_named_with_its_line(tmp_path):
+    path = put(tmp_path / "spec/hosts.yaml", (ROOT / "spec/hosts.yaml").read_text().replace("flat_hooks", "flat_hoks"))
+    with pytest.raises(SpecError, match=r"spec/hosts.yaml:\d+: cursor.flat_hoks"):
+        coding_agent_values(YamlFile(path), {}, "1.0")
