@@ -136,10 +136,10 @@ def _turn_into_votes(connection: Connection, authors: dict[tuple[str, str], str]
         connection.execute(votes.insert(), [{"lesson": number, "author": who, **by_author[who]} for who in by_author])
         worked = sum(vote["verdict"] == "worked" for vote in by_author.values())
         wrong = sum(not vote["set_aside"] and vote["mistake"] in counting for vote in by_author.values())
-        lesson = lessons.update().filter_by(number=number)
-        connection.execute(lesson.values(corroboration_count=worked, contradiction_count=wrong))
+        update = lessons.update().filter_by(number=number)
+        connection.execute(update.values(corroboration_count=worked, contradiction_count=wrong))
         status = "disputed" if wrong > worked else "active"
-        connection.execute(lesson.where(lessons.c.status.in_(SEARCHABLE)).values(status=status))
+        connection.execute(update.where(lessons.c.status.in_(SEARCHABLE)).values(status=status))
 
 
 def _hide_replaced_lessons(connection: Connection) -> None:
