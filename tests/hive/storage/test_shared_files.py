@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from bhived import BhivedClient, BhivedError, WriteOutcomeUnknownError
-from bhived_server.errors import StorageBusyError
+from bhived_server.errors import NotSavedError, StorageBusyError
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import lessons
 from bhived_server.storage.waiting import waiting_at_most
@@ -140,8 +140,11 @@ def test_a_backup_put_in_place_by_hand_does_not_get_the_old_log(command, tmp_pat
         assert bhived("backup", "create", tmp_path / "copy.db", "--db", sqlite_url) == 0
         old.add("undone")
         subprocess.run([command, "copy.db", "hive.db"], cwd=tmp_path, check=True)
-        with Agent.embedded(sqlite_url) as new:
-            new.add("after")
+        if command == "cp":
+            with pytest.raises(NotSavedError, match="overwritten while in use"):
+                Agent.embedded(sqlite_url)
+    with Agent.embedded(sqlite_url) as new:
+        new.add("after")
     assert texts(sqlite_url) == ["saved", "after"]
 
 

@@ -50,9 +50,7 @@ class LiveFiles:
         self._last_look: tuple[object, int, int] = (None, 0, 0)
         try:
             with self._holding(_DOOR):
-                if self._has_never_had_a_log():  # Then these are left from a file that it replaced.
-                    beside(path, "wal").unlink(missing_ok=True)
-                    beside(path, "shm").unlink(missing_ok=True)
+                self._remove_foreign_log(beside(path, "wal"), beside(path, "shm"))
                 use_log()
                 wait_until(lambda: self._database.try_shared(*_IN_USE), self._name)
                 connect()
@@ -154,10 +152,16 @@ class LiveFiles:
                 f"the files of {self._name} were deleted or replaced while in use; restart this program"
             )
 
-    def _has_never_had_a_log(self) -> bool:
-        """True of an empty file, and of a backup. Two bytes of the file's header say so."""
+    def _remove_foreign_log(self, log: Path, index: Path) -> None:
+        """An empty file or a backup has no log. One beside it is left from the file that it replaced."""
         header = self._database.read(20)
-        return not header or header[18:] == b"\1\1"
+        uses_no_log = not header or header[18:] == b"\1\1"
+        if uses_no_log and (log.exists() or index.exists()):
+            if not self._database.try_exclusive(_IN_USE[0]):
+                raise NotSavedError(f"{self._name} was overwritten while in use; stop the programs that had it open")
+            self._database.unlock(_IN_USE[0])
+            log.unlink(missing_ok=True)
+            index.unlink(missing_ok=True)
 
     def _is_overwritten(self) -> bool:
         """Whether the database file has changed without a checkpoint, as it does when another is copied over it."""
