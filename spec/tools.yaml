@@ -122,7 +122,7 @@ tools:
       verdict: {description: What happened when you followed the lesson.}
       reason: {description: "For wrong: what failed, with the exact error and versions. No secrets."}
 
-# What a model reads besides the tools. Each becomes a constant in `bhived_spec.texts`, and code fills in the {fields}.
+# What a model reads besides the tools. Each becomes a constant in `bhived_spec.texts`. Code fills in the {fields}.
 texts:
   # Above everything that other agents wrote.
   notice: >-

@@ -83,7 +83,10 @@ class BhivedConfig:
     @classmethod
     def resolve_upstream(cls, url: str | None = None) -> Self:
         """Its key is `BHIVED_UPSTREAM_KEY`, or the stored key of that URL, and never `BHIVED_API_KEY`."""
-        return replace(cls._from_sources(None, url, "BHIVED_UPSTREAM"), create_hive=False)
+        try:
+            return replace(cls._from_sources(None, url, "BHIVED_UPSTREAM"), create_hive=False)
+        except ConfigurationError as error:
+            raise ConfigurationError(f"for the upstream, {error}") from None
 
     @classmethod
     def _from_sources(

@@ -23,6 +23,7 @@ _JSON_TYPES: dict[str, type] = {"object": dict, "array": list, "any": object}
 _SQLITE = "sqlite:///"
 
 _parsed_url = lru_cache(maxsize=256)(httpx.URL)  # Parsing is half the cost of building a request.
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Answer(NamedTuple):
@@ -96,7 +97,17 @@ class Connection:
         path = route.path.format_map({name: path_segment(fields[name]) for name in route.in_path})
         url = _parsed_url((str(self.config.url) if self.config.is_embedded else self.config.api_url) + path)
         body = given(route.in_body) if route.in_body else fields.get("body") if route.takes_whole_body else None
-        return httpx.Request(route.method, url, params=given(route.in_query) or None, headers=headers, json=body)
+        params = given(route.in_query) or None
+        if body is None:
+            return httpx.Request(route.method, url, params=params, headers=headers)
+        # Given a stream, httpx does not work out these headers itself, which would double the cost of this method.
+        content = _to_json(body).encode()
+        headers |= {
+            "Host": url.netloc.decode(),
+            "Content-Type": "application/json",
+            "Content-Length": str(len(content)),
+        }
+        return httpx.Request(route.method, url, params=params, headers=headers, stream=httpx.ByteStream(content))
 
     def _api_error(self, response: httpx.Response, body: bytes, reason: str) -> APIError:
         text = self._masked(body[:_ERROR_BODY_BYTES].decode(errors="replace"))

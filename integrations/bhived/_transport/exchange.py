@@ -32,7 +32,9 @@ class Exchange(NamedTuple):
         outer = _deadline.set(body.deadline)
         try:
             with closing(self._send()) as response:
-                for chunk in response.iter_bytes():
+                # httpx's decoding layers cost as much as reading ten hits, so a plain body goes around them.
+                chunks: Any = response.iter_bytes() if "Content-Encoding" in response.headers else response.stream
+                for chunk in chunks:
                     body.add(chunk)
         finally:
             _deadline.reset(outer)
@@ -67,7 +69,7 @@ class Exchange(NamedTuple):
         """The request, with the default headers of the user's own client."""
         ours = self.request
         return client.build_request(
-            ours.method, ours.url, content=ours.content, headers=ours.headers, timeout=self.timeout
+            ours.method, ours.url, content=ours.read(), headers=ours.headers, timeout=self.timeout
         )
 
 
@@ -76,6 +78,8 @@ def _limit_new_connections(event: str, info: dict[str, Any]) -> None:
 
     This is called through httpx's `trace` extension, and makes every read on a new socket end at our deadline.
     """
+    if event == "http11.send_request_body.started" and info["request"].method != b"CONNECT":
+        info["request"].extensions.pop("trace", None)  # The socket is open, so further events would only cost time.
     if not event.endswith(("connect_tcp.complete", "connect_unix_socket.complete", "start_tls.complete")):
         return
     stream = info["return_value"]

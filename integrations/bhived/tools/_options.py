@@ -36,7 +36,7 @@ class ToolOptions(ConnectionOptions):
 
     def chosen(self, definitions: Iterable[ToolDefinition], own_hive: bool) -> list[ToolDefinition]:
         by_key = {each.key: each for each in definitions}
-        names = [self.extra_tools] if isinstance(self.extra_tools, str) else self.extra_tools
+        names = [self.extra_tools] if isinstance(self.extra_tools, str) else self.extra_tools or ()
         extras = {name.removeprefix("bhived_") for name in names}
         if unknown := sorted(extras - by_key.keys()):
             raise InvalidArgumentError(f"there is no tool named {unknown[0]!r}; there are: {', '.join(by_key)}")

@@ -53,6 +53,8 @@ def test_it_may_be_a_url_a_config_or_a_client(public, connect, monkeypatch):
             assert origins(connect(upstream=upstream).query(QUESTION)) == ["upstream"]
     with pytest.raises(bhived.ConfigurationError, match="upstream must be"):
         connect(upstream=True)
+    with pytest.raises(bhived.ConfigurationError, match="for the upstream, the API URL must start"):
+        connect(upstream="hive.example")
 
 
 def test_the_first_key_is_never_lent_to_it(public, configured, monkeypatch, caplog):
