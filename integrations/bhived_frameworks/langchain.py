@@ -28,6 +28,11 @@ class LangChainTool(BaseTool):
     scope: Scope | None = None
     handle_tool_error: bool = True
 
+    def model_post_init(self, context: Any, /) -> None:
+        super().model_post_init(context)
+        if "description" not in self.model_fields_set:  # The write tools have another one for a hive of one's own.
+            self.description = self._tool().description
+
     @property
     def tool_call_schema(self) -> dict[str, Any]:
         return self._tool().schema | {"description": self.description}
