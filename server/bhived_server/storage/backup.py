@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
-from bhived_server.errors import DamagedError, HiveError, NoHiveError
+from bhived_server.errors import DamagedError, HiveError, NoHiveError, StorageFullError
 from bhived_server.storage import migrations, tables
 from bhived_server.storage.backends import Backend, backend_for, sqlite_path
 from bhived_server.storage.backends.postgresql import PostgreSQL
@@ -38,18 +38,12 @@ def create_backup(url: str, file: Path, *, overwrite: bool = False) -> Summary:
     with closing(backend_for(url, create=False)) as hive:
         if migrations.stored_format(hive) is None:
             raise NoHiveError(f"there is no hive at {hive.name}")
-        with tempfile.TemporaryDirectory(prefix=".bhived-backup-", dir=file.parent) as folder:
-            draft = Path(folder, "backup.db")
-            draft.touch(mode=0o600)
-            hive.copy_to(draft)
-            with closing(ReadOnlySQLite(draft)) as copy:
-                copy.check()
-                summary = _summary(copy, hive.name)
-            _sync(draft)
-            _check_destination(file, None, overwrite)  # Again, since the copy may have taken minutes.
-            draft.replace(file)
-    _sync(file.parent)
-    return summary
+        try:
+            return _save(hive, file, overwrite)
+        except OSError as error:
+            raise HiveError(f"cannot write {file}: {error.strerror}") from None
+        except StorageFullError:  # SQLite does not say which of its two files ran out of room.
+            raise HiveError(f"cannot write {file}: its disk is full") from None
 
 
 def restore_backup(url: str, file: Path, *, overwrite: bool = False) -> Summary:
@@ -67,6 +61,21 @@ def restore_backup(url: str, file: Path, *, overwrite: bool = False) -> Summary:
             _replace_contents(hive, backup, overwrite)
             hive.remove_derived_files()
             return _summary(backup.backend, hive.name)
+
+
+def _save(hive: Backend, file: Path, overwrite: bool) -> Summary:
+    with tempfile.TemporaryDirectory(prefix=".bhived-backup-", dir=file.parent) as folder:
+        draft = Path(folder, "backup.db")
+        draft.touch(mode=0o600)
+        hive.copy_to(draft)
+        with closing(ReadOnlySQLite(draft)) as copy:
+            copy.check()
+            summary = _summary(copy, hive.name)
+        _sync(draft)
+        _check_destination(file, None, overwrite)  # Again, since the copy may have taken minutes.
+        draft.replace(file)
+    _sync(file.parent)
+    return summary
 
 
 def _check_destination(file: Path, hive: Path | None, overwrite: bool) -> None:
