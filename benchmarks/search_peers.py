@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,9 +12,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from bhived_server.search import load_embedder
+from benchmarks.search_sets import cached_vectors
 from bhived_server.search.model_files import REPOSITORY, REVISION, TOKENIZER
-from bhived_server.search.vectors import SCALE, pack
 from bhived_server.search.words import FILLER
 
 os.environ |= {
@@ -35,7 +35,7 @@ TOKENS = 256
 class System(Protocol):
     def __init__(self, folder: Path) -> None: ...
 
-    def add(self, lessons: Sequence[Lesson], vectors: Vectors) -> None: ...
+    def add(self, lessons: Sequence[Lesson], vectors: Any) -> None: ...
 
     def search(self, text: str, without: Collection[str] = ()) -> Results: ...
 
@@ -49,14 +49,16 @@ class Bhived:
         self.url = f"sqlite:///{folder}/hive.db"
         self.client = BhivedClient(api_url=self.url)
 
-    def add(self, lessons: Sequence[Lesson], vectors: Vectors) -> None:
+    def add(self, lessons: Sequence[Lesson], vectors: Sequence[bytes]) -> None:
+        """`vectors` are from `search_sets.our_vectors`."""
         from bhived_server.hive import Hive
         from bhived_server.transfer import import_lessons
 
-        ready = {(lesson["title"], lesson["text"]): pack(v) for lesson, v in zip(lessons, vectors, strict=True)}
+        ready = {(each["title"].strip(), each["text"].strip()): v for each, v in zip(lessons, vectors, strict=True)}
         with Hive(self.url) as hive:
             embedder: Any = hive.model.load()
-            embedder.embed_lessons = lambda batch: [ready[lesson] for lesson in batch]
+            embed = embedder.embed_lesson
+            embedder.embed_lesson = lambda title, text: ready.get((title.strip(), text.strip())) or embed(title, text)
             import_lessons(hive, lessons)
 
     def search(self, text: str, without: Collection[str] = ()) -> Results:
@@ -133,7 +135,7 @@ class Mem0:
 class PeerModel:
     """all-MiniLM-L6-v2 at full precision on all cores, the way Chroma runs it."""
 
-    def __init__(self, *, padded: bool) -> None:
+    def __init__(self, *, padded: bool, threads: int = 0) -> None:
         from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer, Truncation
 
@@ -142,7 +144,10 @@ class PeerModel:
         )
         self.tokenizer = Tokenizer.from_file(tokenizer).compile()
         self.truncation = Truncation(TOKENS)
-        self.session = import_module("onnxruntime").InferenceSession(weights, providers=["CPUExecutionProvider"])
+        onnxruntime = import_module("onnxruntime")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        self.session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self.padded = padded
 
     def embed(self, text: str) -> Vectors:
@@ -152,16 +157,10 @@ class PeerModel:
         return unit(self.session.run(None, inputs)[0][0, : len(tokens)].mean(axis=0))
 
 
-def our_vectors(lessons: Sequence[Lesson]) -> Vectors:
-    embedder = load_embedder()
-    assert embedder, "the benchmark needs the search model"
-    packed = embedder.embed_lessons([(lesson["title"], lesson["text"]) for lesson in lessons])
-    return np.array([np.frombuffer(vector, np.int8) for vector in packed], np.float32) / SCALE
-
-
 def peer_vectors(lessons: Sequence[Lesson]) -> Vectors:
-    model = PeerModel(padded=False)
-    return np.array([model.embed(_document(lesson)) for lesson in lessons])
+    model = cache(lambda: PeerModel(padded=False, threads=1))
+    made = cached_vectors("MiniLM at full precision", lessons, lambda each: model().embed(_document(each)).tobytes())
+    return np.array([np.frombuffer(vector, np.float32) for vector in made])
 
 
 def unit(vectors: Vectors) -> Vectors:

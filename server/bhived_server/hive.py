@@ -12,8 +12,9 @@ from bhived_server.lessons.answers import tier_lists
 from bhived_server.lessons.retrievals import Retrievals
 from bhived_server.lessons.store import Lesson
 from bhived_server.lessons.usage import Usage
-from bhived_server.search import Query
 from bhived_server.search.indexes import Indexes
+from bhived_server.search.query import Query
+from bhived_server.search.results import folded
 from bhived_server.search.stored_vectors import Model
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import PUBLIC
@@ -64,15 +65,15 @@ class Hive:
     def search(self, caller: Caller, request: dict[str, Any]) -> dict[str, Any]:
         if self.is_warming:
             raise coded(503, "models_warming", "The search model is loading.")
-        query = Query(request["query"], request.get("context"), self.model.load())
-        scope = request.get("scope")
+        context, scope, limit = request.get("context") or "", request.get("scope"), int(request["top_k"])
+        query = Query(request["query"], self.model.load(), context=context, trigger=request.get("trigger"))
         tiers = {
             "team": caller.private_teams if scope != "global_only" else [],
             "public": [PUBLIC] if scope != "team_only" else [],
         }
         response = {"query_id": query_ids.issue(self.database.secret, caller.team), "query": request["query"]}
         for tier, teams in tiers.items():
-            found = self.indexes.search(teams, query, int(request["top_k"]))
+            found = folded(self.indexes.search(teams, query, limit), query, limit)
             lists = tier_lists(self.database, self.retrievals, found, request)
             response |= {f"{tier}_{name}": items for name, items in lists.items()}
         self.start_upkeep()
@@ -80,13 +81,12 @@ class Hive:
 
     def ranked(self, teams: Sequence[str], text: str, limit: int) -> list[int]:
         """The numbers of the lessons that match a text, best first and with their near copies."""
-        query = Query(text, None, None if self.is_warming else self.model.load())
-        return [lesson.number for lesson, _ in self.indexes.search(teams, query, limit)][:limit]
+        query = Query(text, self.model.load())
+        return [found.lesson.number for found in self.indexes.search(teams, query, limit)][:limit]
 
     def nearest(self, lesson: Lesson, limit: int) -> list[int]:
         """The numbers of the other lessons of its team that are most like this one, best first."""
-        found = self.indexes.search([lesson.team], Query(f"{lesson.title}\n{lesson.text}", None, None), limit + 1)
-        return [other.number for other, _ in found if other.number != lesson.number][:limit]
+        return [found.lesson.number for found in self.indexes.nearest(lesson, limit)]
 
     def vector_columns(self, title: str, text: str) -> dict[str, Any]:
         """What to store with a new lesson so that search finds it by meaning. It does not wait for the warm-up."""

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from bhived_server.errors import StorageError
+from bhived_server.errors import StorageError, StorageReadOnlyError
 from bhived_server.search.exit_guard import GRACE_SECONDS
 
 log = logging.getLogger(__name__)
@@ -54,5 +54,7 @@ def _do(chores: Chores) -> None:
     for task, chore in chores.items():
         try:
             chore()
+        except StorageReadOnlyError:
+            pass  # Such a hive is only for searching.
         except StorageError as error:
             log.warning("Could not %s: %s", task, error)

@@ -5,36 +5,32 @@ from typing import Any
 
 from bhived_server.lessons import feedback
 from bhived_server.lessons.retrievals import Retrievals
-from bhived_server.lessons.store import Lesson
-from bhived_server.search import Match
+from bhived_server.search.results import Found
 from bhived_server.storage.database import Database
 
 _COPIED = ("id", "type", "title", "text", "team", "updated_at", "corroboration_count", "contradiction_count")
 
 
 def tier_lists(
-    database: Database, retrievals: Retrievals, found: Sequence[tuple[Lesson, Match]], request: dict[str, Any]
+    database: Database, retrievals: Retrievals, found: Sequence[Found], request: dict[str, Any]
 ) -> dict[str, list[dict[str, Any]]]:
     """The tier's lists, by their names without `team_` or `public_`. Their lessons count as retrieved."""
-    limit = int(request["top_k"])
-    advice = [(lesson, match.score) for lesson, match in found if not match.is_mistake][:limit]
-    mistakes = [(lesson, m.score) for lesson, m in found if m.is_mistake and request["include_warnings"]][:limit]
+    shown = [each for each in found if request["include_warnings"] or not each.is_mistake]
     if not request.get("preview"):
-        retrievals.count(lesson for lesson, _ in advice + mistakes)
+        retrievals.count(each.lesson for each in shown)
 
     pairs: list[dict[str, Any]] = []
-    if contested := [lesson.number for lesson, _ in advice + mistakes if lesson.contradiction_count]:
+    if contested := [each.lesson.number for each in shown if each.lesson.contradiction_count]:
         with database.read() as connection:
-            pairs = feedback.disputes(connection, contested, limit)
+            pairs = feedback.disputes(connection, contested, int(request["top_k"]))
     contradicts = {pair.get("memory_b_id"): {"contradicts_memory_id": pair["memory_a_id"]} for pair in pairs}
 
     return {
-        "recommendations": [
-            _shown(lesson) | {"status": lesson.status, "score": score, "times_retrieved": retrievals.total(lesson)}
-            for lesson, score in advice
-        ],
+        "recommendations": [_recommendation(each, retrievals) for each in shown if not each.is_mistake],
         "warnings": [
-            _shown(lesson) | {"confidence": score} | contradicts.get(lesson.id, {}) for lesson, score in mistakes
+            _hit(each) | {"confidence": each.shown_score} | contradicts.get(each.lesson.id, {})
+            for each in shown
+            if each.is_mistake
         ],
         "disputed": pairs if request["include_disputed"] else [],
         "failed_approaches": [],
@@ -42,5 +38,17 @@ def tier_lists(
     }
 
 
-def _shown(lesson: Lesson) -> dict[str, Any]:
-    return {name: getattr(lesson, name) for name in _COPIED} | {"memory_id": lesson.id}
+def _recommendation(found: Found, retrievals: Retrievals) -> dict[str, Any]:
+    return _hit(found) | {
+        "status": found.lesson.status,
+        "score": found.shown_score,
+        "times_retrieved": retrievals.total(found.lesson),
+        "collapsed_ids": found.copies,
+    }
+
+
+def _hit(found: Found) -> dict[str, Any]:
+    lesson = found.lesson
+    is_whole = found.excerpt.strip() == lesson.text.strip()
+    fields = {name: getattr(lesson, name) for name in _COPIED} | {"memory_id": lesson.id}
+    return fields if is_whole else fields | {"passage": found.excerpt}

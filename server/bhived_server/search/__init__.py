@@ -1,8 +1,9 @@
-"""Finds the lessons that answer a query, by meaning and by keyword, or nothing when none applies."""
+"""Finds the passages of lessons that answer a query, by keyword and by meaning, or nothing when none applies.
 
-from bhived_server.search.embedder import Embedder, load_embedder
-from bhived_server.search.index import Entry, Match, SearchIndex
-from bhived_server.search.query import Query
-from bhived_server.search.words import terms
+A `query` meets a team's `index`, whose `segment`s put candidates forward. `evidence` measures each, `scoring` weighs
+the measures, and `results` folds near copies. `team_index` keeps the index level with the database.
+"""
 
-__all__ = ["Embedder", "Entry", "Match", "Query", "SearchIndex", "load_embedder", "terms"]
+from bhived_server.search.embedder import load_embedder
+
+__all__ = ["load_embedder"]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from bhived_server.search.model_files import model_folder
@@ -16,12 +15,12 @@ logger = logging.getLogger(__name__)
 
 class Embedder(Protocol):
     name: str
-    """Changes whenever stored vectors have to be made again."""
+    """The model, a colon and a revision. Vectors of another revision serve until they have been made again."""
 
-    def embed_lessons(self, lessons: Sequence[tuple[str, str]]) -> list[bytes]:
-        """For each title and text, a vector to store. Threads that call this run in parallel."""
+    def embed_lesson(self, title: str, text: str) -> bytes:
+        """What to store: a vector for each passage, end to end. Threads that call this run in parallel."""
 
-    def embed_query(self, text: str, context: str) -> Vector | None:
+    def embed_query(self, text: str, context: str, most_tokens: int) -> Vector | None:
         """None when the model cannot read the text."""
 
 

@@ -1,98 +1,179 @@
-"""One team's lessons, searchable by meaning and by keyword."""
+"""One team's passages, searchable by keyword and by meaning."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Iterable
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from bhived_server.search.embedder import Embedder
-from bhived_server.search.keywords import KeywordIndex
-from bhived_server.search.query import Query
-from bhived_server.search.scoring import CUT_OFF, RUNNER_UP, score
+import numpy as np
+from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from bhived_server.search.vectors import VectorIndex
+from bhived_server.search import scoring
+from bhived_server.search.evidence import Evidence, bm25, measure
+from bhived_server.search.query import Query, Wording
+from bhived_server.search.rarity import rarity
+from bhived_server.search.scoring import Match
+from bhived_server.search.segment import Passages, Rows, Segment, TermIds, stretches
+from bhived_server.search.vectors import Vector, agreeing_signs, cosines
+from bhived_server.search.words import term_ids
 
-SPARE_CANDIDATES = 10
-"""Meaning and keywords each put forward so many more lessons than were asked for."""
-
-
-class Entry(NamedTuple):
-    number: int
-    title: str
-    text: str
-    is_mistake: bool
-    vector: bytes | None
-
-
-class Match(NamedTuple):
-    number: int
-    score: float
-    is_mistake: bool
+SPARE_CANDIDATES = 15
+"""Keywords and meaning each put forward so many more passages than were asked for."""
+_SHORTLIST = 400
+"""So many passages, chosen by their vectors' signs, get their exact cosine."""
+_MOST_HOLDERS = 40_000
+"""The rarest keywords choose the candidates, until their holders add up to this."""
 
 
 class SearchIndex:
-    """Lives in memory, starts no thread, and may be shared between threads."""
+    """Never changes, so threads search it without a lock. An update makes a new one, which shares the large part."""
 
-    def __init__(self, embedder: Embedder | None) -> None:
-        self._lock = threading.Lock()
-        self._is_mistake: dict[int, bool] = {}
-        self._keywords = KeywordIndex()
-        self._vectors: dict[bool, VectorIndex] = {}  # Mistakes apart, so that advice cannot crowd them out.
-        if embedder:
-            from bhived_server.search.vectors import VectorIndex
+    def __init__(self, settled: _Part, recent: _Part) -> None:
+        self._settled, self._recent = settled, recent
+        self._parts = [part for part in (settled, recent) if part.size]
 
-            self._vectors = {False: VectorIndex(), True: VectorIndex()}
+    @classmethod
+    def of(cls, segment: Segment) -> SearchIndex:
+        return cls(_Part(segment), _Part(Segment.of(segment.taken(np.arange(0)))))
 
-    def update(self, put: Iterable[Entry] = (), remove: Iterable[int] = ()) -> None:
-        """An entry replaces the one of the same number. One without a vector is found by keyword."""
-        with self._lock:
-            for number in remove:
-                self._discard(number)
-            for entry in put:
-                self._discard(entry.number)
-                self._is_mistake[entry.number] = entry.is_mistake
-                self._keywords.add(entry.number, entry.title, entry.text)
-                if self._vectors and entry.vector:
-                    self._vectors[entry.is_mistake].add(entry.number, entry.vector)
+    def updated(self, batches: Sequence[Passages], replaced: Collection[int]) -> SearchIndex:
+        """Without the lessons of the `replaced` numbers, and then with the new passages."""
+        recent = Passages.joined([self._recent.without(replaced).passages, *batches])
+        return SearchIndex(self._settled.without(replaced), _Part(Segment.of(recent)))
+
+    def merged(self) -> Segment:
+        if not self._settled.size:
+            return self._recent.segment
+        return Segment.of(Passages.joined([self._settled.passages, self._recent.passages]))
+
+    @property
+    def size(self) -> int:
+        return self._settled.size + self._recent.size
+
+    @property
+    def unsettled(self) -> int:
+        """How many passages have come or gone since the index was made of one segment."""
+        return max(self._recent.size, len(self._settled.segment.rows) - self._settled.size)
+
+    @property
+    def checksum(self) -> int:
+        return sum(int(part.column("mark").sum()) for part in self._parts)
+
+    @cached_property
+    def unembedded(self) -> list[int]:
+        numbers = (part.column("number")[part.column("needs_embedding")].tolist() for part in self._parts)
+        return sorted(set().union(*numbers))
 
     def search(self, query: Query, limit: int) -> list[Match]:
-        """Up to `limit` lessons and as many mistakes, best first, or nothing when none is good enough."""
-        if not query.keywords:
-            return []
-        matches = []
-        with self._lock:
-            weights = self._keywords.weights(query)
-            leads = self._keywords.leads(weights)
-            for is_mistake in False, True:
-                candidates = self._candidates(query, leads, is_mistake, limit + SPARE_CANDIDATES)
-                scored = []
-                for number, cosine in candidates.items():
-                    overlap = self._keywords.overlap(query, weights, number)
-                    scored.append(Match(number, score(query, overlap, cosine, len(self._is_mistake)), is_mistake))
-                matches += _best_first(scored)[:limit]
-        if not any(match.score >= CUT_OFF for match in matches):
-            return []
-        return _best_first(match for match in matches if match.score >= RUNNER_UP)
+        """The lessons worth showing, best first, each with its best passage. There may be more than `limit`."""
+        matches: list[Match] = []
+        for wording in query.wordings if self.size else []:
+            candidates = self.candidates(wording, limit)
+            if query.vector is None:
+                rows, evidence = candidates.evidence(None)
+                if query.can_embed and (query.context or not scoring.is_decisive(evidence)):
+                    query.embed()
+            if query.vector is not None:
+                rows, evidence = candidates.evidence(query.vector)
+            matches += scoring.judged(rows, evidence, query.trigger, self.size)
+        return scoring.worth_showing(matches, query.trigger)
 
-    def _candidates(self, query: Query, leads: list[int], is_mistake: bool, count: int) -> dict[int, float | None]:
-        """The lessons of one kind that are worth scoring, each with its cosine if it has one."""
-        numbers = list(islice((lead for lead in leads if self._is_mistake[lead] == is_mistake), count))
-        if not self._vectors or query.vector is None:
-            return dict.fromkeys(numbers)
-        vectors = self._vectors[is_mistake]
-        numbers += vectors.nearest(query.vector, count)
-        return dict.fromkeys(numbers) | vectors.cosines(query.vector, numbers)
-
-    def _discard(self, number: int) -> None:
-        self._is_mistake.pop(number, None)
-        self._keywords.discard(number)
-        for vectors in self._vectors.values():
-            vectors.discard(number)
+    def candidates(self, wording: Wording, limit: int) -> Candidates:
+        return Candidates(self._parts, wording, limit + SPARE_CANDIDATES)
 
 
-def _best_first(matches: Iterable[Match]) -> list[Match]:
-    """Among equals, the newer lesson comes first."""
-    return sorted(matches, key=lambda match: (match.score, match.number), reverse=True)
+class Candidates:
+    """The passages that one wording puts forward."""
+
+    def __init__(self, parts: Sequence[_Part], wording: Wording, count: int) -> None:
+        self._parts, self._wording, self._count = parts, wording, count
+        words = list(dict.fromkeys([*wording.keywords, *wording.program]))
+        ids = np.array(term_ids(words), np.uint32)
+        postings = [part.postings(ids) for part in parts]
+        holders = np.add.reduce([each.holders for each in postings]).tolist()
+        size = sum(part.size for part in parts)
+        self._rarities = {word: rarity(word, held, size) for word, held in zip(words, holders, strict=True)}
+        weights = np.array(list(self._rarities.values())) * (np.arange(len(words)) < len(wording.keywords))
+        self._leads = [part.leads(each, weights, count) for part, each in zip(parts, postings, strict=True)]
+
+    def evidence(self, vector: Vector | None) -> tuple[NDArray[Any], Evidence]:
+        """The candidates' rows, and their measures. A vector adds the passages that are nearest to it."""
+        batches = []
+        for part, leads in zip(self._parts, self._leads, strict=True):
+            rows = leads if vector is None else np.array([*{*leads.tolist(), *part.nearest(vector, self._count)}])
+            batches.append(part.segment.taken(rows))
+        passages = Passages.joined(batches) if len(batches) > 1 else batches[0]
+        evidence = measure(self._wording, self._rarities, passages)
+        if vector is not None:
+            evidence["meaning"] = np.where(passages.rows["has_vector"], cosines(passages.vectors, vector), np.nan)
+        return passages.rows, evidence
+
+
+class _Postings(NamedTuple):
+    holders: NDArray[np.int64]
+    """For each term, how many passages hold it."""
+    # The rest have an item for each holder of a term that is rare enough to choose candidates.
+    terms: Rows
+    rows: NDArray[np.uint32]
+    times: NDArray[np.uint8]
+
+
+class _Part:
+    """A segment, less the passages that were removed since it was made."""
+
+    def __init__(self, segment: Segment, is_live: NDArray[np.bool_] | None = None) -> None:
+        self.segment = segment
+        self._is_live = np.ones(len(segment.rows), np.bool_) if is_live is None else is_live
+        self.size = int(self._is_live.sum())
+
+    def without(self, numbers: Collection[int]) -> _Part:
+        is_gone = np.isin(self.segment.rows["number"], list(numbers))
+        return _Part(self.segment, self._is_live & ~is_gone) if is_gone.any() else self
+
+    @property
+    def passages(self) -> Passages:
+        return self.segment.passages.only(self._is_live)
+
+    def column(self, name: str) -> NDArray[Any]:
+        return self.segment.rows[name][self._is_live]
+
+    def postings(self, ids: TermIds) -> _Postings:
+        starts, holders = self.segment.look_up(ids)
+        rarest = holders.argsort(kind="stable")
+        held_so_far = holders[rarest].cumsum()
+        rarest = rarest[(held_so_far <= _MOST_HOLDERS) | (held_so_far == holders[rarest])]
+        places = stretches(starts[rarest], holders[rarest])
+        terms = rarest.repeat(holders[rarest])
+        if self.size < len(self._is_live):
+            is_live = self._is_live[self.segment.holders[places]]
+            holders -= np.bincount(terms[~is_live], minlength=len(ids))
+            places, terms = places[is_live], terms[is_live]
+        return _Postings(holders, terms, self.segment.holders[places], self.segment.times[places])
+
+    def leads(self, postings: _Postings, weights: NDArray[np.float64], count: int) -> Rows:
+        """The rows with the best BM25."""
+        shares = weights[postings.terms] * bm25(postings.times, self.segment.rows["length"][postings.rows])
+        totals = np.bincount(postings.rows, shares, minlength=len(self._is_live))
+        is_lead = totals > 0
+        by_kind = [np.flatnonzero(is_of_kind & is_lead) for is_of_kind in self._kinds]
+        return np.concatenate([_best(rows, totals[rows], count) for rows in by_kind])
+
+    def nearest(self, vector: Vector, count: int) -> list[int]:
+        agreeing = agreeing_signs(self.segment.signs, vector)
+        found: list[int] = []
+        for rows in map(np.flatnonzero, self._kinds):
+            shortlist = _best(rows, agreeing[rows], _SHORTLIST)
+            found += _best(shortlist, cosines(self.segment.vectors[shortlist], vector), count).tolist()
+        return found
+
+    @cached_property
+    def _kinds(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Advice and mistakes each get their own candidates, so that neither crowds the other out."""
+        is_mistake = self.segment.rows["is_mistake"]
+        return self._is_live & ~is_mistake, self._is_live & is_mistake
+
+
+def _best(rows: Rows, values: NDArray[Any], count: int) -> Rows:
+    """The rows with the largest values, in no order."""
+    return rows[values.argpartition(-count)[-count:]] if len(rows) > count else rows

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,11 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from bhived_server.search.model_files import REPOSITORY, TOKENIZER, WEIGHTS
-from bhived_server.search.vectors import Vector, pack
+from bhived_server.search.passages import Passage, passages
+from bhived_server.search.vectors import DIMENSIONS, Vector, pack
 
-MOST_TOKENS = 254  # With its two markers, the 256 that the model is meant for.
-CONTEXT_TOKENS = 62
+PASSAGE_TOKENS = 126  # With its two markers, the 128 that the model was trained on. More finds no more.
+CONTEXT_TOKENS = 30
 CONTEXT_WEIGHT = 0.25
 
 # The model knows English. To it, any two texts in another script look alike, so it is not shown those.
@@ -22,7 +23,7 @@ _UNREADABLE = re.compile("[^\t\n -\u024f\u2010-\u2027]+")
 
 
 class MiniLM:
-    name = f"{REPOSITORY}:1"
+    name = f"{REPOSITORY}:2"
 
     def __init__(self, folder: Path) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # On by default, and read at import.
@@ -37,24 +38,28 @@ class MiniLM:
         # Version 1 compiles first. transformers and litellm hold many users at an older one.
         self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
         self._start, self._end = self._tokenizer.encode("").ids
+        # An agent sends the same context with every query.
+        self._context_direction = lru_cache(64)(self._direction_of_context)
 
-    def embed_lessons(self, lessons: Sequence[tuple[str, str]]) -> list[bytes]:
+    def embed_lesson(self, title: str, text: str) -> bytes:
         # One at a time: quantisation is per batch, so a batch would make a vector depend on its neighbours.
-        return [self._embed_lesson(lesson) for lesson in lessons]
+        return b"".join(map(self._embed_passage, passages(title, text)))
 
-    def embed_query(self, text: str, context: str) -> Vector | None:
+    def embed_query(self, text: str, context: str, most_tokens: int) -> Vector | None:
         if len(_UNREADABLE.sub("", text)) < len(text) / 2 or not (tokens := self._tokens(text)):
             return None
-        vector = _direction(self._read(_both_ends(tokens, MOST_TOKENS)))
-        if background := self._tokens(context)[:CONTEXT_TOKENS]:
-            vector += CONTEXT_WEIGHT * _direction(self._read(background))
-        return _unit(vector)
+        vector = _direction(self._read(_both_ends(tokens, most_tokens)))
+        return _unit(vector + CONTEXT_WEIGHT * self._context_direction(context))
 
-    def _embed_lesson(self, lesson: tuple[str, str]) -> bytes:
-        title, text = map(self._tokens, lesson)
-        states = self._read((title + text)[:MOST_TOKENS])
-        # The title says what a lesson is about, so it counts as much as the whole.
+    def _embed_passage(self, passage: Passage) -> bytes:
+        title = self._tokens(passage.title)[: PASSAGE_TOKENS // 2]
+        states = self._read((title + self._tokens(passage.text))[:PASSAGE_TOKENS])
+        # The title says what a passage is about, so it counts as much as the whole.
         return pack(_unit(_direction(states[: len(title) + 2]) + _direction(states)))
+
+    def _direction_of_context(self, context: str) -> Vector:
+        tokens = self._tokens(context)[:CONTEXT_TOKENS]
+        return _direction(self._read(tokens)) if tokens else np.zeros(DIMENSIONS, np.float32)
 
     def _tokens(self, text: str) -> list[int]:
         readable = _UNREADABLE.sub(" ", text)
@@ -69,7 +74,7 @@ class MiniLM:
 
 
 def _both_ends(tokens: list[int], limit: int) -> list[int]:
-    return tokens if len(tokens) <= limit else tokens[: limit // 2] + tokens[-limit // 2 :]
+    return tokens if len(tokens) <= limit else tokens[: limit - limit // 3] + tokens[-(limit // 3) :]
 
 
 def _direction(states: Vector) -> Vector:

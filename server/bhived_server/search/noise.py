@@ -19,6 +19,7 @@ _NOISE = [
         r'^( *)File ".*", line \d.*(?:\n\1 .*)*',  # a Python frame, and the source under it
         r"^[ \t]+at .*[\d)](?: \{)?$",  # a JavaScript, Java or .NET frame
         r"(?<!\S)\S+\.[A-Za-z]+(?::\d+)+:?",  # file.py:12:5
+        r"^\S*sh: (?:line )?\d+: ",  # where a shell was in its script
         r"(?<![^\s'\"(<])(?:https?://|[A-Za-z]:\\|~?/)(?:[^\s/\\]+[/\\])+",  # the folders of a path
         r"(?<!\w)[-^~=_*]{3,}",  # underlining
     )

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Row, select
 
-from bhived_server.search import Embedder, load_embedder
+from bhived_server.search.embedder import Embedder, load_embedder
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import lessons
 
@@ -41,7 +41,7 @@ class Model:
         """Empty while there is no model. Whoever has one fills the vector in later."""
         if self.embedder is None:
             return {"vector": None, "vector_model": None}
-        return {"vector": self.embedder.embed_lessons([(title, text)])[0], "vector_model": self.embedder.name}
+        return {"vector": self.embedder.embed_lesson(title, text), "vector_model": self.embedder.name}
 
     def many_vector_columns(self, texts: Sequence[tuple[str, str]]) -> Iterator[dict[str, Any]]:
         """The same for each title and text, on all processors."""
@@ -69,3 +69,10 @@ class Model:
             for row, values in zip(rows, columns, strict=True):
                 unedited = lessons.update().filter_by(number=row.number, version_count=row.version_count)
                 transaction.connection.execute(unedited, {**values, "change": transaction.change})
+
+
+def usable_vector(lesson: Row[Any], embedder: Embedder | None) -> bytes | None:
+    """The lesson's stored vector, if any revision of this model made it."""
+    if embedder and lesson.vector and lesson.vector_model.rpartition(":")[0] == embedder.name.rpartition(":")[0]:
+        return bytes(lesson.vector)
+    return None

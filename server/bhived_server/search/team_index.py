@@ -1,42 +1,42 @@
 """A team's search index in this process, kept level with the database."""
 
-import itertools
 import threading
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Sequence
 
-from sqlalchemy import Row, bindparam, select, tuple_
+from sqlalchemy import bindparam, func, select, tuple_
 
-from bhived_server.search import Embedder, Entry, Match, Query, SearchIndex
-from bhived_server.storage.database import Database
+from bhived_server.search.embedder import Embedder
+from bhived_server.search.index import SearchIndex
+from bhived_server.search.index_file import IndexFile
+from bhived_server.search.query import Query
+from bhived_server.search.results import Found, Lesson
+from bhived_server.search.segment import Entry, Passages, Segment
+from bhived_server.search.stored_vectors import usable_vector
+from bhived_server.storage.database import Database, State
 from bhived_server.storage.tables import SEARCHABLE, lessons
 
-Lesson: TypeAlias = Row[Any]
-
-PAGE = 5000
+PAGE = 2000
+WORTH_SAVING = 200
+"""The index is merged and saved once so many passages have changed, and a hundredth of all."""
 _FEW = 32
 """So many missing vectors are worked out on the spot. More than that are left to the background."""
 
+# Changes with a lesson's words, and with all else that search must see. The database can sum it from an index.
+_MARK = (lessons.c.wording % 1_000_003 + lessons.c.change) * (lessons.c.number % 1009 + 1)
+_OF_THE_TEAM = lessons.c.team == bindparam("team")
+_CHECKSUM = select(func.coalesce(func.sum(_MARK), 0)).where(_OF_THE_TEAM, lessons.c.status.in_(SEARCHABLE))
 _CHANGES = (
     select(*lessons.c["number", "change", "type", "status", "title", "text", "vector_model", "vector"])
-    .where(lessons.c.team == bindparam("team"))
-    .where(tuple_(lessons.c.change, lessons.c.number) > tuple_(bindparam("change"), bindparam("number")))
+    .add_columns(_MARK.label("mark"))
+    .where(_OF_THE_TEAM, tuple_(lessons.c.change, lessons.c.number) > tuple_(bindparam("change"), bindparam("number")))
+    .where(lessons.c.change <= bindparam("last"))
     .order_by(lessons.c.change, lessons.c.number)
     .limit(bindparam("page"))
 )
-_SHOWN = (
-    "id",
-    "type",
-    "status",
-    "title",
-    "text",
-    "team",
-    "updated_at",
-    "corroboration_count",
-    "contradiction_count",
-    "times_retrieved",
-)
-_MATCHED = select(*lessons.c[("number", *_SHOWN)]).where(lessons.c.number.in_(bindparam("numbers", expanding=True)))
+_MATCHED = select(
+    *lessons.c["number", "id", "team", "type", "status", "title", "text", "updated_at"],
+    *lessons.c["corroboration_count", "contradiction_count", "times_retrieved"],
+).where(lessons.c.number.in_(bindparam("numbers", expanding=True)))
 
 
 class TeamIndex:
@@ -44,59 +44,125 @@ class TeamIndex:
         self._database = database
         self._team = team
         self._embedder = embedder
-        self._index: SearchIndex | None = None  # Not built for a tier that has no lessons.
-        self._position = {"change": 0, "number": 0}
-        self._unembedded: set[int] = set()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._state: State | None = None  # Of the database, when the index last caught up.
+        self._start_from(None)
 
-    def search(self, query: Query, limit: int) -> list[tuple[Lesson, Match]]:
+    def search(self, query: Query, limit: int) -> list[Found]:
         """Sees every write that was acknowledged before the call, by any process."""
-        self.catch_up()
-        while self._index is not None and (matches := self._index.search(query, limit)):
+        while matches := self.current().search(query, limit):
             numbers = [match.number for match in matches]
             with self._database.read() as connection:
-                found = {row.number: row for row in connection.execute(_MATCHED, {"numbers": numbers})}
+                rows = {row.number: row for row in connection.execute(_MATCHED, {"numbers": numbers}).all()}
+            if not (purged := set(numbers) - rows.keys()):
+                found = (Found(rows[match.number], match.part, match.score) for match in matches)
+                return [each for each in found if each.lesson.status in SEARCHABLE]
             # A purged lesson leaves no row to announce it, so it is noticed here.
-            if purged := set(numbers) - found.keys():
-                self._index.update([], purged)
-                continue
-            return [(found[m.number], m) for m in matches if found[m.number].status in SEARCHABLE]
+            with self._lock:
+                self._index = self._index.updated([], purged)
         return []
 
-    def catch_up(self) -> None:
+    def current(self) -> SearchIndex:
         with self._lock:
-            while True:
+            state = self._database.state()
+            if self._state is None or state.identity != self._state.identity or state.last_change < self._change:
+                self._open(state)
+            elif state != self._state:
+                self._catch_up()
+            self._state = state
+            return self._index
+
+    def settle(self) -> None:
+        """Merge and save the index if enough has changed. Searches go on meanwhile."""
+        with self._lock:
+            index, change, state = self.current(), self._change, self._state
+        if _is_worth_saving(index):
+            merged = index.merged()
+            with self._lock:
+                if state and self._state and state.identity != self._state.identity:
+                    return
+                self._start_from((merged, change))
+                is_true = self._repair()
+            if is_true and (file := self._file):
+                file.save(merged, change, self._agrees)
+
+    def _open(self, state: State) -> None:
+        saved = file.load() if (file := self._file) else None
+        self._start_from(saved if saved and saved[1] <= state.last_change else None)
+        self._repair()
+        self._state = state
+        self.settle()
+
+    def _repair(self) -> bool:
+        """Catches up. False if it had to start afresh, as after a purge or when an old copy was put back."""
+        if self._agrees():
+            return True
+        if file := self._file:
+            file.remove()
+        self._start_from(None)
+        self._catch_up()
+        return False
+
+    def _agrees(self) -> bool:
+        with self._lock:
+            for _ in range(5):
+                self._catch_up()
                 with self._database.read() as connection:
-                    changed = connection.execute(_CHANGES, {"team": self._team, "page": PAGE, **self._position}).all()
-                if changed:
-                    self._apply(changed)
-                    self._position = {"change": changed[-1].change, "number": changed[-1].number}
-                if len(changed) < PAGE:
-                    break
-            # Step past the finished change, or SQLite would scan all of a large import again each time.
-            if self._position["number"]:
-                self._position = {"change": self._position["change"] + 1, "number": 0}
+                    if connection.scalar(_CHECKSUM, {"team": self._team}) == self._index.checksum:
+                        return True
+                if self._database.state().last_change == self._change:
+                    break  # No write came between, so the difference is real.
+            return False
 
-    def take_unembedded(self, count: int) -> list[int]:
-        """Hands over some of the lessons that have no vector in the database."""
-        with self._lock:
-            numbers = list(itertools.islice(self._unembedded, count))
-            self._unembedded.difference_update(numbers)
-        return numbers
+    @property
+    def _file(self) -> IndexFile | None:
+        folder = self._database.derived_folder
+        return IndexFile(folder, self._team, self._embedder.name if self._embedder else "") if folder else None
 
-    def _apply(self, changed: Sequence[Lesson]) -> None:
-        model = self._embedder.name if self._embedder else None
-        searchable = [lesson for lesson in changed if lesson.status in SEARCHABLE]
-        vectors = {lesson.number: lesson.vector for lesson in searchable if lesson.vector_model == model}
-        if self._embedder and (missing := [lesson for lesson in searchable if lesson.number not in vectors]):
-            self._unembedded.update(lesson.number for lesson in missing)
-            if len(missing) <= _FEW:
-                made = self._embedder.embed_lessons([(lesson.title, lesson.text) for lesson in missing])
-                vectors.update(zip((lesson.number for lesson in missing), made, strict=True))
-        entries = [
-            Entry(lesson.number, lesson.title, lesson.text, lesson.type == "mistake", vectors.get(lesson.number))
+    def _start_from(self, saved: tuple[Segment, int] | None) -> None:
+        segment, self._change = saved or (Segment.of(Passages.of([], with_vectors=bool(self._embedder))), 0)
+        self._index = SearchIndex.of(segment)
+
+    def _catch_up(self) -> None:
+        last_change = self._database.state().last_change
+        batches: list[Passages] = []
+        replaced: set[int] = set()
+        for page in self._changes(last_change):
+            batches.append(self._passages([lesson for lesson in page if lesson.status in SEARCHABLE]))
+            replaced.update(lesson.number for lesson in page)
+        if replaced:
+            self._index = self._index.updated(batches, replaced)
+        self._change = last_change
+
+    def _changes(self, last_change: int) -> Iterator[Sequence[Lesson]]:
+        """Later changes wait for the next call, so that no lesson comes twice."""
+        after = {"change": self._change + 1, "number": 0}
+        while True:
+            with self._database.read() as connection:
+                page = connection.execute(
+                    _CHANGES, {"team": self._team, "page": PAGE, "last": last_change, **after}
+                ).all()
+            yield page
+            if len(page) < PAGE:
+                return
+            after = {"change": page[-1].change, "number": page[-1].number}
+
+    def _passages(self, searchable: Sequence[Lesson]) -> Passages:
+        embedder = self._embedder
+        vectors = {lesson.number: usable_vector(lesson, embedder) for lesson in searchable}
+        missing = [lesson for lesson in searchable if not vectors[lesson.number]]
+        if embedder and len(missing) <= _FEW:
+            vectors |= {lesson.number: embedder.embed_lesson(lesson.title, lesson.text) for lesson in missing}
+        entries = (
+            Entry(
+                *(lesson.number, lesson.title, lesson.text, lesson.type == "mistake", vectors[lesson.number]),
+                needs_embedding=embedder is not None and lesson.vector_model != embedder.name,
+                mark=lesson.mark,
+            )
             for lesson in searchable
-        ]
-        if self._index is None:
-            self._index = SearchIndex(self._embedder)
-        self._index.update(entries, [lesson.number for lesson in changed if lesson.status not in SEARCHABLE])
+        )
+        return Passages.of(entries, with_vectors=embedder is not None)
+
+
+def _is_worth_saving(index: SearchIndex) -> bool:
+    return index.unsettled >= max(WORTH_SAVING, index.size // 100)

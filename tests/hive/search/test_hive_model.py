@@ -10,7 +10,7 @@ from bhived_server.http import dispatch
 from bhived_server.http.handlers import Call, carry_out
 from bhived_server.http.messages import Request
 from bhived_server.keys import LOCAL
-from bhived_server.search import load_embedder, stored_vectors
+from bhived_server.search import stored_vectors
 from bhived_server.storage.tables import lessons
 from bhived_server.transfer import import_lessons
 from hive_support import ENUM, PRUNE, Agent, eventually
@@ -18,18 +18,10 @@ from hive_support import ENUM, PRUNE, Agent, eventually
 NOTES = [{"type": "note", "title": f"Note {n}", "text": f"Remember item {n}."} for n in range(40)]
 
 
-@pytest.fixture(scope="module")
-def embedder():
-    embedder = load_embedder()
-    assert embedder, "these tests need the search model"
-    return embedder
-
-
 @pytest.fixture(autouse=True)
-def _with_model(_keywords_only, embedder, monkeypatch):
-    monkeypatch.delenv("BHIVED_KEYWORDS_ONLY")
-    monkeypatch.setattr(stored_vectors, "load_embedder", lambda: embedder)
+def embedder(with_model, monkeypatch):
     monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.01)
+    return with_model
 
 
 def vector_models(hive):

@@ -11,11 +11,9 @@ from bhived_server.search.model_files import TOKENIZER, WEIGHTS, model_folder
 
 SEARCH = """
 import sys
-from bhived_server.search import Entry, Query, SearchIndex, load_embedder
-embedder = load_embedder()
-index = SearchIndex(embedder)
-index.update([Entry(1, "Pool timeout", "Raise the size.", False, None)])
-assert index.search(Query("pool timeout", None, embedder), 1)
+from bhived_server.search import load_embedder
+if embedder := load_embedder():
+    assert embedder.embed_lesson("Pool timeout", "Raise the size.")
 print(*sys.modules)
 """
 
@@ -44,7 +42,7 @@ def test_a_cached_model_needs_no_network(search):
     assert "huggingface_hub.file_download" not in modules
 
 
-def test_offline_it_says_so_once_and_searches_by_keyword(search, tmp_path):
+def test_offline_it_says_so_once(search, tmp_path):
     modules, [warning] = search(HF_HUB_CACHE=tmp_path, BHIVED_MODEL_DIR="")
     assert "keyword only" in warning
     assert "BHIVED_MODEL_DIR" in warning

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bhived_server.search import terms
 from bhived_server.search.noise import LONGEST, gist
+from bhived_server.search.words import terms
 
 PYTHON = """\
 Traceback (most recent call last):

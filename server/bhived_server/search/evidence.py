@@ -1,0 +1,116 @@
+"""Measures what speaks for each candidate passage."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bhived_server.search.query import Wording
+from bhived_server.search.segment import Passages
+from bhived_server.search.words import term_ids
+
+Measures = NDArray[np.float64]
+Evidence = dict[str, Any]
+"""By name, a measure for each passage, or one that holds for all."""
+
+_SATURATION = 1.2  # BM25's k1
+_LENGTH_PENALTY = 0.75  # BM25's b
+_USUAL_LENGTH = 140  # terms
+_FILLER_IN_A_QUOTE = 0.1
+_LONG_STORY = 30  # filler words
+
+
+def bm25(times: NDArray[Any], lengths: NDArray[Any]) -> Measures:
+    """What a term counts for, if a passage of this length holds it so many times."""
+    damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY / _USUAL_LENGTH * lengths)
+    counted: Measures = times * (_SATURATION + 1) / (times + damping)
+    return counted
+
+
+def measure(wording: Wording, rarities: dict[str, float], candidates: Passages) -> Evidence:
+    """`rarities` has the keywords and the program. Every word counts by its rarity."""
+    words = list(dict.fromkeys([*wording.keywords, *wording.terms, *wording.program]))
+    columns = {word: column for column, word in enumerate(words)}
+    weights = np.zeros(len(words))
+    weights[: len(wording.keywords)] = [rarities[word] for word in wording.keywords]
+    total = weights.sum() + 1e-9
+
+    shared = _Shared(words, candidates)
+    in_title = shared.times(in_title=True)
+    times = shared.times() + in_title  # The title counts twice.
+    holds = times > 0
+    held = holds * weights
+    names = weights**2 * [word in wording.names for word in words]
+    program = [rarities[word] if word in wording.program else 0 for word in words]
+    title = in_title.sum(axis=1) / (candidates.rows["title_length"] - 1)
+
+    sequence = np.array([columns[term] for term in wording.terms])
+    quoted, longest = _quotes(shared.follows(sequence), np.maximum(weights[sequence], _FILLER_IN_A_QUOTE))
+    particulars = [column for column, word in enumerate(words) if word in wording.particulars]
+    is_common_slip = wording.is_slip & ~(holds[:, particulars].all(axis=1) & bool(particulars))
+    return {
+        "keywords": (bm25(times, candidates.rows["length"][:, None]) * weights).sum(axis=1) / math.sqrt(total),
+        "coverage": held.sum(axis=1) / total,  # The share of the query that the passage holds,
+        "quoted": quoted,  # and that it holds in runs of words.
+        "longest_quote": np.log1p(longest),
+        "rarest_word": held.max(axis=1),
+        "rarest_name": ((holds * names).max(axis=1) + ((in_title > 0) * names).max(axis=1)) / 2,
+        "program": (holds * program).max(axis=1),
+        "title": title,  # The share of the title that the query holds.
+        "slip": is_common_slip,
+        "textbook": is_common_slip * title,  # A page on "IndexError" as such tells a model nothing new.
+        "has_every_keyword": holds[:, : len(wording.keywords)].all(axis=1) & (not wording.filler_count),
+        "length": math.log1p(total),
+        "chat": wording.filler_count / len(wording.terms),
+        "story": min(wording.filler_count / _LONG_STORY, 1),  # Chat around a problem lowers every cosine.
+        "constant": 1,
+    }
+
+
+class _Shared:
+    """Each place where one of the passages has one of the query's words."""
+
+    def __init__(self, words: list[str], candidates: Passages) -> None:
+        ids = np.array(term_ids(words), np.uint32)
+        order = ids.argsort()
+        # Most terms are ruled out by a table of the ids' last bits, which is much quicker than a search for each.
+        possible = np.zeros(1 << 16, np.bool_)
+        possible[ids.astype(np.uint16)] = True
+        places = np.flatnonzero(possible[candidates.terms.astype(np.uint16)])
+        columns = order[ids[order].searchsorted(candidates.terms[places]) % len(ids)]
+        is_same = ids[columns] == candidates.terms[places]
+        self._places, self._columns = places[is_same], columns[is_same]
+
+        lengths = candidates.rows["length"]
+        ends = lengths.cumsum()
+        self._rows = ends.searchsorted(self._places, "right")
+        self._is_in_title = self._places < (ends - lengths + candidates.rows["title_length"])[self._rows]
+        self._shape = len(lengths), len(words)
+
+    def times(self, *, in_title: bool = False) -> NDArray[np.intp]:
+        """For each passage and word, how often it occurs."""
+        cells = self._rows * self._shape[1] + self._columns
+        cells = cells[self._is_in_title] if in_title else cells
+        return np.bincount(cells, minlength=math.prod(self._shape)).reshape(self._shape)
+
+    def follows(self, sequence: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """For each passage and word of the sequence, whether the passage has it right after the word before."""
+        passages, words = self._shape
+        pairs = np.zeros((words, words), np.intp)  # Each pair in the sequence gets a number, and the others 0.
+        pairs[sequence[:-1], sequence[1:]] = np.arange(1, len(sequence))
+        first = np.flatnonzero(self._places[1:] - self._places[:-1] == 1)
+        held = np.zeros((passages, len(sequence)), np.bool_)
+        held[self._rows[first], pairs[self._columns[first], self._columns[first + 1]]] = True
+        held[:, 1:] = held[:, pairs[sequence[:-1], sequence[1:]]]
+        held[:, 0] = False
+        return held
+
+
+def _quotes(follows: NDArray[np.bool_], weights: Measures) -> tuple[Measures, Measures]:
+    """For each passage, the share of the query that it has in runs of words, and the weight of the heaviest run."""
+    in_a_run = follows.copy()
+    in_a_run[:, :-1] |= follows[:, 1:]
+    so_far = weights.cumsum()
+    before_the_run = np.maximum.accumulate(~follows * (so_far - weights), axis=1)
+    return (in_a_run * weights).sum(axis=1) / so_far[-1], (follows * (so_far - before_the_run)).max(axis=1)
