@@ -3,10 +3,15 @@
 Each search is a choice between its candidates and showing nothing, so the fit is a conditional logit. A scale's
 constant is then moved until the share of unwanted answers is what we allow. The figures are cross-validated in five
 folds, and failures with one cause share a fold. The held-out queries play no part here.
+
+It prints the weights, and rewrites the list of common words.
 """
 
 import argparse
+import math
+import textwrap
 import zlib
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import mean
@@ -21,9 +26,11 @@ from bhived_server.search import scoring
 from bhived_server.search.evidence import Evidence, Measures
 from bhived_server.search.query import Query
 from bhived_server.search.scoring import Scale, Weights, points
+from bhived_server.search.words import FILLER, names, terms
 
 FOLDS = 5
 RIDGE = 0.5
+COMMON = 0.003
 # The shares of searches without a right answer that may get one. Each is below its target, to leave room for chance.
 NONE_NOISE, TASK_NOISE, FAILURE_NOISE = 0.06, 0.11, 0.075
 
@@ -57,25 +64,25 @@ class Corpus:
         return Search(numbers, evidence, {self._numbers[each] for each in relevant}, zlib.crc32(group.encode()) % FOLDS)
 
 
-def fit(searches: Sequence[Search], names: Sequence[str]) -> Weights:
+def fit(searches: Sequence[Search], measures: Sequence[str]) -> Weights:
     """By Newton's method. A search whose lesson is no candidate teaches nothing."""
     usable = [each for each in searches if len(each.numbers) and (each.is_right.any() or not each.relevant)]
-    measures = np.vstack([np.stack([each.evidence[name] for name in names], axis=1) for each in usable])
+    values = np.vstack([np.stack([each.evidence[name] for name in measures], axis=1) for each in usable])
     is_right = np.concatenate([each.is_right for each in usable])
     owner = np.repeat(np.arange(len(usable)), [len(each.numbers) for each in usable])
-    ridge = RIDGE * measures.var(axis=0) + 1e-3
-    weights = np.zeros(len(names))
+    ridge = RIDGE * values.var(axis=0) + 1e-3
+    weights = np.zeros(len(measures))
     for _ in range(100):
-        odds = np.exp(measures @ weights)
+        odds = np.exp(values @ weights)
         chosen = odds / (1 + np.bincount(owner, odds))[owner]
         wanted = odds * is_right / (np.bincount(owner, odds * is_right) + 1e-300)[owner]
-        expected = np.stack([np.bincount(owner, chosen * column) for column in measures.T], axis=1)
-        curvature = (measures.T * chosen) @ measures - expected.T @ expected + np.diag(ridge)
-        step = np.linalg.solve(curvature, measures.T @ (wanted - chosen) - ridge * weights)
-        weights += step * min(1, 5 / np.abs(measures @ step).max())
+        expected = np.stack([np.bincount(owner, chosen * column) for column in values.T], axis=1)
+        curvature = (values.T * chosen) @ measures - expected.T @ expected + np.diag(ridge)
+        step = np.linalg.solve(curvature, values.T @ (wanted - chosen) - ridge * weights)
+        weights += step * min(1, 5 / np.abs(values @ step).max())
         if np.abs(step).max() < 1e-3:
             break
-    return dict(zip(names, weights.tolist(), strict=True))
+    return dict(zip(measures, weights.tolist(), strict=True))
 
 
 def points_of(search: Search, weights: Weights) -> Measures:
@@ -87,11 +94,11 @@ def calibrated(weights: Weights, unwanted: Sequence[Search], noise: float) -> We
     return weights | {"constant": weights["constant"] - float(np.quantile(best, 1 - noise))}
 
 
-def cross_validate(title: str, searches: Sequence[Search], names: Sequence[str], noise: float, top: int) -> Weights:
+def cross_validate(title: str, searches: Sequence[Search], measures: Sequence[str], noise: float, top: int) -> Weights:
     """Prints how the fit does on searches that it has not seen, and returns the fit to all."""
 
     def fitted(seen: Sequence[Search]) -> Weights:
-        return calibrated(fit(seen, names), seen, noise)
+        return calibrated(fit(seen, measures), seen, noise)
 
     by_fold = [fitted([each for each in searches if each.fold != fold]) for fold in range(FOLDS)]
     hits, answered = [], []
@@ -120,6 +127,23 @@ def failure_query(case: Record) -> Query:
     return Query(failure.query, context=failure.program, trigger="failure") if failure else Query("")
 
 
+def write_common_words(lessons: Sequence[Record]) -> None:
+    """Names, such as those of errors, are left out: how common they are differs too much between hives."""
+    texts = [f"{lesson['title']}\n{lesson['text']}" for lesson in lessons]
+    holders = Counter(term for text in texts for term in set(terms(text)) - FILLER - set(names(text)) if term.isascii())
+    by_share = defaultdict(list)
+    for term, count in sorted(holders.items()):
+        if count / len(texts) >= COMMON:
+            by_share[2 ** round(math.log2(count / len(texts)))].append(term)
+    lines = [
+        f"{share:.3f} {line}\n"
+        for share in sorted(by_share, reverse=True)
+        for line in textwrap.wrap(" ".join(by_share[share]), 112)
+    ]
+    header = "# A share of lessons, then the terms that about so many hold. Written by benchmarks/fit_search.py.\n"
+    Path(scoring.__file__).with_name("common_words.txt").write_text("".join([header, *lines]), "ascii")
+
+
 def show(name: str, weights: Weights) -> None:
     print(f"    {name}={ ({measure: round(weight, 1) for measure, weight in weights.items()}) },".replace("'", '"'))
 
@@ -129,6 +153,7 @@ def main() -> None:
     parser.add_argument("--retrieval", type=Path, required=True, help="folder of lessons.jsonl and queries.jsonl")
     parser.add_argument("--replay", type=Path, required=True, help="folder of lessons.jsonl and cases.jsonl")
     options = parser.parse_args()
+    write_common_words(read_lines(options.retrieval / "lessons.jsonl") + read_lines(options.replay / "lessons.jsonl"))
     embedder = search_model()
     retrieval, replay = Corpus(options.retrieval), Corpus(options.replay)
     queries = read_lines(options.retrieval / "queries.jsonl") + read_lines(TUNING)
