@@ -77,7 +77,7 @@ def fit(searches: Sequence[Search], measures: Sequence[str]) -> Weights:
         chosen = odds / (1 + np.bincount(owner, odds))[owner]
         wanted = odds * is_right / (np.bincount(owner, odds * is_right) + 1e-300)[owner]
         expected = np.stack([np.bincount(owner, chosen * column) for column in values.T], axis=1)
-        curvature = (values.T * chosen) @ measures - expected.T @ expected + np.diag(ridge)
+        curvature = (values.T * chosen) @ values - expected.T @ expected + np.diag(ridge)
         step = np.linalg.solve(curvature, values.T @ (wanted - chosen) - ridge * weights)
         weights += step * min(1, 5 / np.abs(values @ step).max())
         if np.abs(step).max() < 1e-3:
