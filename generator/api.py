@@ -72,42 +72,30 @@ def python_type(field: Schema) -> str:
 def _operation(method: str, path: str, operation: Schema, shared_parameters: list[Schema]) -> Operation:
     parameters = {each["name"]: each for each in [*shared_parameters, *operation.get("parameters", [])]}
     takes_idempotency_key = parameters.pop(_IDEMPOTENCY_KEY, None) is not None
-    fields = {name: each | each["schema"] for name, each in parameters.items()}
-    places = {
-        f"in_{place}": tuple(name for name, each in parameters.items() if each["in"] == place)
-        for place in ("path", "query", "header")
-    }
-    required = [name for name, each in parameters.items() if each.get("required")]
-
-    body = _json_schema(operation.get("requestBody", {}))
-    parts = [body, *body.get("allOf", [])] if body is not None else []
-    body_fields = {name: field for part in parts for name, field in part.get("properties", {}).items()}
-    required += [name for part in parts if body_fields for name in part.get("required", [])]
-    fields |= body_fields
-    if is_whole := body is not None and not body_fields:
-        fields["body"] = body
-        required += ["body"] if operation["requestBody"].get("required") else []
-
+    body_fields, required_in_body, takes_whole_body = _body(operation.get("requestBody", {}))
+    fields = {name: each | each["schema"] for name, each in parameters.items()} | body_fields
+    required = [name for name, each in parameters.items() if each.get("required")] + required_in_body
+    answers = {str(status): _json_schema(response) for status, response in operation["responses"].items()}
+    result = next((schema for status, schema in answers.items() if status.startswith("2")), None)
+    errors = {int(status): schema for status, schema in answers.items() if status.isdigit() and status >= "300"}
     writes = method != "get" and not operation.get("x-read-only")
-    successes = (response for status, response in operation["responses"].items() if str(status).startswith("2"))
-    result = _json_schema(next(successes, {}))
+
+    def names(among: Schema, key: str, value: object) -> tuple[str, ...]:
+        return tuple(name for name, each in among.items() if each.get(key) == value)
+
     route = {
         "method": method.upper(),
         "path": path,
-        **places,
-        "in_body": tuple(body_fields),
-        "takes_whole_body": is_whole,
+        **{f"in_{place}": names(parameters, "in", place) for place in ("path", "query", "header")},
+        "in_body": () if takes_whole_body else tuple(body_fields),
+        "takes_whole_body": takes_whole_body,
         "writes": writes,
         "repeatable": not writes or method in ("put", "delete") or operation.get("x-idempotent", False),
         "takes_idempotency_key": takes_idempotency_key,
         "is_public": operation.get("security") == [],
-        "extensions": tuple(name for name, field in fields.items() if field.get("x-origin") == "extension"),
-        "verbatim": tuple(name for name, field in fields.items() if field.get("x-verbatim")),
-        "also_answers_with": tuple(
-            int(status)
-            for status, response in operation["responses"].items()
-            if str(status).isdigit() and int(status) >= 300 and result and _json_schema(response) == result
-        ),
+        "extensions": names(fields, "x-origin", "extension"),
+        "verbatim": names(fields, "x-verbatim", True),
+        "also_answers_with": tuple(status for status, schema in errors.items() if result and schema == result),
         "answer": result is not None and (result["type"] if result.get("type") in ("object", "array") else "any"),
     }
     return Operation(
@@ -118,16 +106,27 @@ def _operation(method: str, path: str, operation: Schema, shared_parameters: lis
     )
 
 
+def _body(request_body: Schema) -> tuple[Schema, list[str], bool]:
+    """Its fields, the required ones, and whether it has none of its own and so is the one field `body`."""
+    if (schema := _json_schema(request_body)) is None:
+        return {}, [], False
+    parts = [schema, *schema.get("allOf", [])]
+    if fields := {name: field for part in parts for name, field in part.get("properties", {}).items()}:
+        return fields, [name for part in parts for name in part.get("required", [])], False
+    return {"body": schema}, ["body"] if request_body.get("required") else [], True
+
+
 def _json_schema(body_or_response: Schema) -> Schema | None:
     return body_or_response.get("content", {}).get("application/json", {}).get("schema")  # type: ignore[no-any-return]
 
 
 def _field(schema: Schema) -> Schema:
     """Only what the client checks, and never null: clients leave a field out, and Gemini takes only one type."""
-    choices = [each for each in schema.get("anyOf", schema.get("oneOf", [])) if each.get("type") != "null"]
+    parts = [part for keyword in ("anyOf", "oneOf", "allOf") for part in schema.get(keyword, [])]
+    choices = [part for part in parts if part.get("type") != "null"]
     if len(choices) == 1:
         schema = choices[0] | schema
-    field = {keyword: schema[keyword] for keyword in _FIELD_KEYWORDS if schema.get(keyword) is not None}
+    field: Schema = {keyword: schema[keyword] for keyword in _FIELD_KEYWORDS if schema.get(keyword) is not None}
     if isinstance(schema.get("type"), list):
         field["type"] = next(name for name in schema["type"] if name != "null")
     if field.get("type") == "string" and "format" in schema:
@@ -135,5 +134,5 @@ def _field(schema: Schema) -> Schema:
     if field.get("type") == "array":
         field["items"] = _field(schema.get("items", {}))
     if "enum" in field:
-        field["enum"] = [value for value in schema["enum"] if value is not None]
+        field["enum"] = [value for value in field["enum"] if value is not None]
     return field

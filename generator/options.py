@@ -32,9 +32,8 @@ class Options:
         return "".join(f"{name}={name}, " for name in self.declarations)
 
     def documented(self, summary: str) -> str:
-        return "\n".join(
-            [summary, "", "Args:", *(f"    {name}: {text}" for name, text in self.explanations.items()), ""]
-        )
+        lines = "".join(f"    {name}: {text}\n" for name, text in self.explanations.items())
+        return f"{summary}\n\nArgs:\n{lines}"
 
 
 def read_options(module: str, class_name: str) -> Options:
@@ -48,10 +47,9 @@ def read_options(module: str, class_name: str) -> Options:
 
 def _collect(module: str, class_name: str, options: Options) -> None:
     """Follows imports to the class, and adds the fields of its bases and then its own."""
-    path = _SOURCES.joinpath(*module.split("."))
-    package, path = (
-        (module, path / "__init__.py") if path.is_dir() else (module.rpartition(".")[0], path.with_suffix(".py"))
-    )
+    folder = _SOURCES.joinpath(*module.split("."))
+    package = module if folder.is_dir() else module.rpartition(".")[0]
+    path = folder / "__init__.py" if folder.is_dir() else folder.with_suffix(".py")
     statements = ast.parse(path.read_bytes()).body if path.exists() else []
     imported = {
         alias.name: resolve_name("." * each.level + (each.module or ""), package)
@@ -60,7 +58,7 @@ def _collect(module: str, class_name: str, options: Options) -> None:
         for alias in each.names
     }
     if class_name in imported:
-        return _collect(imported[class_name], class_name, options)
+        _collect(imported[class_name], class_name, options)
     for node in statements:
         if isinstance(node, ast.ClassDef) and node.name == class_name:
             for base in node.bases:
@@ -68,23 +66,19 @@ def _collect(module: str, class_name: str, options: Options) -> None:
             for name in _add_fields(node, options):
                 if not hasattr(builtins, name):  # A name from a private module is exported by its package.
                     options.imports[name] = imported.get(name, module).partition("._")[0]
-    return None
 
 
 def _add_fields(node: ast.ClassDef, options: Options) -> list[str]:
     """Returns the names that the fields' types and defaults use."""
     used = []
     for statement, following in pairwise([*node.body, None]):
-        match statement:
-            case ast.AnnAssign(ast.Name(name), annotation, default) if default and "ClassVar" not in ast.dump(
-                annotation
-            ):
-                if isinstance(default, ast.Call):  # field(default=..., repr=False)
-                    default = next(each.value for each in default.keywords if each.arg == "default")
-                options.declarations[name] = f"{name}: {ast.unparse(annotation)} = {ast.unparse(default)}"
-                used += [
-                    each.id for part in (annotation, default) for each in ast.walk(part) if isinstance(each, ast.Name)
-                ]
-                if isinstance(following, ast.Expr):
-                    options.explanations[name] = " ".join(ast.literal_eval(following.value).split())
+        if not isinstance(statement, ast.AnnAssign) or statement.value is None or "ClassVar" in ast.dump(statement):
+            continue
+        if isinstance(statement.value, ast.Call):  # field(default=..., repr=False)
+            statement.value = next(each.value for each in statement.value.keywords if each.arg == "default")
+        name = ast.unparse(statement.target)
+        options.declarations[name] = ast.unparse(statement)
+        used += [each.id for each in ast.walk(statement) if isinstance(each, ast.Name) and each.id != name]
+        if isinstance(following, ast.Expr):
+            options.explanations[name] = " ".join(ast.literal_eval(following.value).split())
     return used

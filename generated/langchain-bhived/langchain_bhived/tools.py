@@ -223,9 +223,7 @@ class BhivedToolkit(BaseToolkit):
             private_only=private_only,
         )
         bound = options.bind(TOOLS, definitions.BhivedClients)
-        tools = [
-            CLASSES[tool.name](clients=tool.clients, scope=tool.scope, description=tool.description) for tool in bound
-        ]
+        tools = [CLASSES[tool.name](clients=tool.clients, scope=tool.scope) for tool in bound]
         super().__init__(tools=tools)  # type: ignore[call-arg]
 
     def get_tools(self) -> list[BaseTool]:

@@ -77,7 +77,7 @@ def pending_write(connection: Connection, operation: str, fields: Mapping[str, A
 
 def deliver(connection: Connection, operation: str, fields: Mapping[str, Any], write: PendingWrite) -> Flow[Answer]:
     """An attempt that may have landed is repeated only if the spec says that this cannot double the change."""
-    route = ROUTES[operation]
+    cannot_double = ROUTES[operation].repeatable or ROUTES[operation].takes_idempotency_key
     deadline, retried = process.now() + _DEADLINE, False
     while True:
         timeout = min(connection.config.timeout, max(deadline - process.now(), _SHORTEST_ATTEMPT))
@@ -94,9 +94,7 @@ def deliver(connection: Connection, operation: str, fields: Mapping[str, Any], w
             with process.lock:
                 write.attempts_that_may_have_landed -= doubt is None
                 write.doubt = doubt or write.doubt
-            may_repeat = (
-                route.repeatable or route.takes_idempotency_key if doubt else isinstance(error, APIConnectionError)
-            )
+            may_repeat = cannot_double if doubt else isinstance(error, APIConnectionError)
             if isinstance(error, APIError) and doubt == "in_progress":
                 asked = requested_wait(error)
                 wait = _POLL_WAIT if asked is None else min(max(asked, _SHORTEST_POLL_WAIT), _LONGEST_POLL_WAIT)

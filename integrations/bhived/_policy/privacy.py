@@ -74,7 +74,7 @@ def _free_fields(operation: str, fields: Mapping[str, Any]) -> list[str]:
     return [
         name
         for name, value in fields.items()
-        if isinstance(value, str | list | dict) and name in schemas and "enum" not in schemas[name]
+        if isinstance(value, str | list | tuple | dict) and name in schemas and "enum" not in schemas[name]
     ]
 
 
