@@ -28,24 +28,24 @@ class Scale(NamedTuple):
 
 
 BY_MEANING = Scale(
-    weights={"meaning": 20.8, "keywords": 3.7, "rarest_name": 2.6, "story": 2.5, "constant": -12.6},
-    recall_bar={"length": 2.3, "chat": -2.6, "slip": 3.8, "constant": -2.4},
+    weights={"meaning": 20.7, "keywords": 3.7, "rarest_name": 2.6, "story": 2.5, "constant": -12.6},
+    recall_bar={"length": 2.3, "chat": -2.6, "slip": 3.8, "constant": -2.2},
     bar_per_tenfold=0.5,
 )
 BY_KEYWORDS = Scale(
     weights={"keywords": 6.6, "title": 3.9, "longest_quote": 1.7, "rarest_name": 2.6, "story": 1.8, "constant": -9.7},
     recall_bar={"length": 1.8, "chat": -1.3, "slip": 2.9, "constant": -4.3},
-    bar_per_tenfold=1.2,
+    bar_per_tenfold=1.3,
 )
 BY_ERROR_LINE = Scale(
     weights={
         "coverage": 4.4,
-        "quoted": 2.5,
-        "longest_quote": 2.7,
-        "rarest_word": 4.6,
-        "program": 3.6,
+        "quoted": 2.4,
+        "longest_quote": 2.8,
+        "rarest_word": 4.5,
+        "program": 3.5,
         "textbook": -6.9,
-        "constant": -10.4,
+        "constant": -10.3,
     },
     recall_bar={},
     bar_per_tenfold=0.5,
