@@ -33,7 +33,6 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
-    if arguments[:1] not in (["setup"], ["mcp"]):  # These two choose a hive for themselves.
-        apply_to_commands()
+    apply_to_commands(arguments)
     args = build_parser().parse_args(arguments)
     return exit_codes.exit_code_of(lambda: args.run(args))
