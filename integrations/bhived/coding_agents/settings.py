@@ -10,7 +10,6 @@ because an editor seldom inherits the shell's environment. It never touches `con
 
 import json
 import os
-import sys
 
 Settings = dict[str, str]
 
@@ -79,9 +78,8 @@ def apply(settings: Settings) -> None:
     os.environ.update(settings)
 
 
-def apply_to_commands(arguments: list[str] | None = None) -> None:
+def apply_to_commands(arguments: list[str]) -> None:
     """Lets `bhived query` and the other commands reach the coding agents' hive, if they have no key and no URL."""
-    arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] in (["setup"], ["mcp"]):  # These two choose a hive for themselves.
         return
     if any(argument.partition("=")[0] in _URL_OPTIONS for argument in arguments):  # The saved key is not for that URL.
