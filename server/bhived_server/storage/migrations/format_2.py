@@ -72,8 +72,8 @@ def migrate(connection: Connection) -> None:
         table.create(connection)
     authors = _name_authors(connection)
     _sign_and_digest_lessons(connection, authors)
-    _turn_into_votes(connection, authors)
     _hide_replaced_lessons(connection)
+    _turn_into_votes(connection, authors)
     for statement in _FINISH:
         connection.exec_driver_sql(statement)
     for index in lessons.indexes:
