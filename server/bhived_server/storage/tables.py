@@ -61,6 +61,15 @@ keys = Table(
     Column("last_used_at", Text),
 )
 
+# Who is signed in to the console.
+sessions = Table(
+    "hive_sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),  # Of the cookie, so that a backup signs nobody in.
+    Column("key_id", Text, nullable=False),
+    Column("created_at", Text, nullable=False),
+)
+
 # A team has a row here once an admin has changed a setting.
 teams = Table(
     "hive_teams",

@@ -14,7 +14,15 @@ from bhived_server.storage.tables import PUBLIC, SEARCHABLE, keys, lessons, vote
 
 _PAGE = 2000
 
-_NEW_TABLES = (tables.teams, votes, tables.origins, tables.changes, tables.search_days, tables.unanswered)
+_NEW_TABLES = (
+    tables.sessions,
+    tables.teams,
+    votes,
+    tables.origins,
+    tables.changes,
+    tables.search_days,
+    tables.unanswered,
+)
 _NEW_INDEXES = (
     "hive_lessons_by_change",
     "hive_lessons_by_wording",
