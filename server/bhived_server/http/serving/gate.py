@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from starlette.requests import Request
@@ -35,10 +36,13 @@ class Gate:
         self._readers = _Workers(4, "hive-read")
         self._writers = _Workers(2, "hive-write")
 
-    async def admit(self, request: Request, key: str | None = None) -> Caller:
-        """The holder of `key`, by default the one in the headers. It counts as one call of that key."""
-        key = key_of(request) if key is None else key
-        caller = await asyncio.get_running_loop().run_in_executor(self._checkers, authenticate, self.hive.database, key)
+    async def admit(self, request: Request) -> Caller:
+        """The holder of the key in the headers."""
+        return await self.admit_by(request, partial(authenticate, self.hive.database, key_of(request)))
+
+    async def admit_by(self, request: Request, identify: Callable[[], Caller]) -> Caller:
+        """Whoever `identify` finds in the database. It counts as one call of that key."""
+        caller = await asyncio.get_running_loop().run_in_executor(self._checkers, identify)
         request.state.caller = caller  # For the access log.
         await self._charge(caller, 1)
         return caller
