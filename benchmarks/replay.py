@@ -10,7 +10,6 @@ a success.
 """
 
 import argparse
-import json
 import tempfile
 import time
 from collections.abc import Collection, Sequence
@@ -21,11 +20,9 @@ from typing import Any, NamedTuple
 from strands import Agent, tool
 
 from benchmarks.harness import row, table
-from benchmarks.search_peers import Lesson, Mem0, System, UnpaddedChroma, peer_vectors
-from bhived import BhivedClient
+from benchmarks.search_peers import Bhived, Lesson, Mem0, System, UnpaddedChroma, peer_vectors
+from benchmarks.search_sets import our_vectors, read_lines
 from bhived.rendering.recognition import ids_in
-from bhived_server.hive import Hive
-from bhived_server.transfer import import_lessons
 from examples.scripted_strands import Answer, ScriptedModel
 from strands_bhived import BhivedPlugin
 
@@ -63,10 +60,9 @@ def through_agent(case: Case, plugin: BhivedPlugin) -> Outcome:
 
 
 def ours(lessons: Sequence[Lesson], cases: Sequence[Case], folder: Path) -> list[Outcome]:
-    url = f"sqlite:///{folder}/hive.db"
-    with Hive(url) as hive:
-        import_lessons(hive, lessons)
-    with BhivedClient(api_url=url) as client:
+    hive = Bhived(folder)
+    hive.add(lessons, our_vectors(lessons))
+    with hive.client as client:
         client.query("Load the model before anything is timed.")
         plugin = BhivedPlugin(client=client, raise_on_error=True)
         return [through_agent(case, plugin) for case in cases]
@@ -104,10 +100,7 @@ def main() -> None:
     parser.add_argument("--replay", type=Path, required=True, help="a folder with lessons.jsonl and cases.jsonl")
     parser.add_argument("--without-peers", action="store_true")
     arguments = parser.parse_args()
-    lessons, cases = (
-        [json.loads(line) for line in (arguments.replay / name).read_bytes().splitlines() if line.strip()]
-        for name in ("lessons.jsonl", "cases.jsonl")
-    )
+    lessons, cases = (read_lines(arguments.replay / name) for name in ("lessons.jsonl", "cases.jsonl"))
     table("Replay", "Helped", "Noise on failures", "on successes", "on tasks", "p50 of a failure")
     with tempfile.TemporaryDirectory() as scratch:
         report("bhived, through a Strands agent", cases, ours(lessons, cases, Path(scratch)))

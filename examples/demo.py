@@ -1,8 +1,10 @@
 """`make demo`: a Strands agent finds a fix and saves it. An AG2 agent meets the same failure, and is shown the fix."""
 
 import asyncio
+import atexit
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import textwrap
@@ -96,13 +98,14 @@ async def benefit(repository: Repository) -> None:
 
 def main() -> None:
     print("\nThe agents, the commands and the hive are real. The models are scripted, so no key is needed.")
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["BHIVED_API_URL"] = f"sqlite:///{folder}/lessons.db"
-        with BhivedClient() as client:
-            client.query("warm up")  # The first run downloads the search model, which recall would not wait for.
-            learn(Repository(Path(folder, "first"), "CHANGELOG.md"))
-            second = Repository(Path(folder, "second"), "notes.md")
-            asyncio.run(benefit(second))
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)  # After the hive has closed, which it does as Python exits.
+    os.environ["BHIVED_API_URL"] = f"sqlite:///{folder}/lessons.db"
+    with BhivedClient() as client:
+        client.query("warm up")  # The first run downloads the search model, which recall would not wait for.
+        learn(Repository(Path(folder, "first"), "CHANGELOG.md"))
+        second = Repository(Path(folder, "second"), "notes.md")
+        asyncio.run(benefit(second))
     if second.exit_code:
         raise SystemExit("The fix did not reach the second agent.")
 
