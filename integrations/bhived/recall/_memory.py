@@ -43,11 +43,11 @@ def keep(conversation: Conversation[Any], owner: Hashable) -> None:
     if conversation.end < 0:
         return
     entries = conversation.ledger.entries
-    has_no_id = not conversation.view(conversation.end).id
+    may_have_twin = conversation.new_entry and not conversation.view(conversation.end).id
     for key in _keys(conversation, conversation.end, owner, by_text=True):
         if not entries:
             _ledgers.forget(key)
-        elif has_no_id and (twin := _ledgers.get(key)) and _lessons(twin) == _lessons(entries):
+        elif may_have_twin and (twin := _ledgers.get(key)) and _lessons(twin) == _lessons(entries):
             # Two conversations are alike so far, and either may go on. They must not differ by a query id.
             conversation.ledger.entries = list(twin)
         else:
