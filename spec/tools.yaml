@@ -340,3 +340,22 @@ targets:
     distribution: llama-index-bhived
     requires: ["llama-index-core>=0.14.26,<0.15"]
     exports: {recall: [BhivedRecall], tools: [bhived_tools]}
+
+  claude_agent_sdk:
+    title: Claude Agent SDK
+    distribution: claude-agent-sdk-bhived
+    requires: ["claude-agent-sdk>=0.2.205,<1"]
+    exports: {recall: [BhivedRecall], tools: [bhived_tools]}
+    tool_prefix: "" # Claude Code puts the server's name in front.
+
+  agno:
+    title: Agno
+    distribution: agno-bhived
+    requires: ["agno>=3.1,<4"]
+    exports: {recall: [BhivedRecall], tools: [bhived_tools]}
+
+  smolagents:
+    title: smolagents
+    distribution: smolagents-bhived
+    requires: ["smolagents>=1.26,<2"]
+    exports: {recall: [BhivedRecall], tools: [bhived_tools]}

@@ -57,16 +57,17 @@ def test_top_k_gives_the_same_request_and_three_of_ten(agent, hive):
     assert found.count("variant") == 3
 
 
-def test_ways_to_say_unset_give_the_defaults(agent, hive):
+def test_ways_to_say_unset_give_the_defaults(agent, hive, target):
     driver = agent(tools={})
-    driver.call("query", query="None")
+    query = "None found" if target == "agno" else "None"  # Agno makes the bare word a null before we see it.
+    driver.call("query", query=query)
     for number, unset in enumerate([None, "", "None", "null", 0]):
-        driver.call("query", query="None", context=unset, top_k=unset, scope=unset)
+        driver.call("query", query=query, context=unset, top_k=unset, scope=unset)
         lesson = {"title": TITLE, "text": f"Only case{number}."}
         driver.call("write_update", **lesson, query_id=unset, supersedes_id=unset, action=unset)
         assert writes(hive)[number] == {**lesson, "type": "update", "action": "new"}
     assert searches(hive) == [searches(hive)[0]] * 6
-    assert searches(hive)[0]["query"] == "None"
+    assert searches(hive)[0]["query"] == query
 
 
 def test_a_count_may_be_text_or_a_float(agent, hive):

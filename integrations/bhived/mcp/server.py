@@ -15,15 +15,19 @@ from bhived_spec.tools import MCP_TOOLS
 
 from .sdk import Json, invalid_request, tool_server
 
+_Run = Callable[[Tool, Json | None], Awaitable[ToolReply]]
+
 _DEFINITIONS = [ToolDefinition(**fields) for fields in MCP_TOOLS]
 
 
 def server_for(
-    options: ToolOptions,
-    clients_class: type[BhivedClients] = BhivedClients,
-    run: Callable[[Tool, Json | None], Awaitable[ToolReply]] = Tool.arun,
+    options: ToolOptions, clients_class: type[BhivedClients] = BhivedClients, run: _Run = Tool.arun
 ) -> Server[Any]:
-    tools = options.bind(_DEFINITIONS, clients_class)
+    """With the tools as MCP clients know them."""
+    return server_of(options.bind(_DEFINITIONS, clients_class), run)
+
+
+def server_of(tools: list[Tool], run: _Run = Tool.arun, *, structured: bool = True) -> Server[Any]:
     by_name = {tool.name: tool for tool in tools}
 
     async def call(name: str, arguments: Json | None) -> Json:
@@ -31,7 +35,7 @@ def server_for(
             raise invalid_request(texts.UNKNOWN_TOOL.format(name=inline(name, 64), names=", ".join(by_name)))
         reply = await run(by_name[name], arguments)
         result = {"content": [{"type": "text", "text": reply.text}], "isError": reply.failed}
-        return result | ({"structuredContent": fields} if (fields := _structured(reply)) else {})
+        return result | ({"structuredContent": fields} if structured and (fields := _structured(reply)) else {})
 
     return tool_server(texts.MCP_INSTRUCTIONS, [_listed(tool) for tool in tools], call)
 
