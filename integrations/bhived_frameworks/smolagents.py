@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import smolagents
-from smolagents import ActionStep, ChatMessage, MessageRole, MultiStepAgent, PlanningStep, TaskStep
+from smolagents import ChatMessage, MessageRole, MultiStepAgent
+from smolagents.memory import ActionStep, PlanningStep, TaskStep
 
 from bhived.recall import Conversation, Message, MessageFormat, ToolCall, ToolResult
 from bhived.rendering.recognition import without_blocks
@@ -23,12 +24,12 @@ class _UncheckedType(str):
         return False
 
 
-class SmolTool(smolagents.Tool):
+class SmolTool(smolagents.Tool):  # type: ignore[no-untyped-call]
     output_type = "string"
     skip_forward_signature_validation = True
 
     def __init__(self, tool: Tool) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.name, self.description, self.inputs, self._tool = tool.name, tool.description, {}, tool
         for name, field in tool.schema["properties"].items():
             optional = {} if name in tool.schema["required"] else {"nullable": True}

@@ -2,7 +2,7 @@ import json
 from itertools import pairwise
 
 import pytest
-from claude_agent_sdk import HookMatcher
+from claude_agent_sdk import HookMatcher, query
 
 from claude_agent_sdk_bhived import BhivedRecall
 from drivers.claude_agent_sdk_driver import Driver
@@ -67,3 +67,11 @@ def test_a_lesson_may_return_after_a_compaction(driver, resumes):
     if resumes:
         driver.resume()
     assert driver.turn(QUESTION)[-1].text().count(TEXT) == 1
+
+
+def test_a_single_query_recalls_too(driver):
+    async def ask():
+        return [message async for message in query(prompt=QUESTION, options=driver.options)]
+
+    driver.loop.run(ask())
+    assert TEXT in driver.script.seen[0].text()
