@@ -68,20 +68,23 @@ wheels: .envs/build/ready
 	@.envs/build/bin/python -m generator.dify_package dist/bhived.difypkg
 	@echo "dist/: $$(ls dist | wc -l) packages built"
 
-# RETRIEVAL names a folder of lessons and labelled queries (see docs/benchmarks.md). LARGE=1 adds 100,000 lessons.
+# RETRIEVAL and REPLAY name folders of real lessons and traffic (see docs/benchmarks.md). LARGE=1 adds 100,000 lessons.
 RETRIEVAL ?= $(firstword $(wildcard ../*/retrieval))
+REPLAY ?= $(firstword $(wildcard ../*/replay))
+on_retrieval = $(if $(RETRIEVAL),--retrieval $(RETRIEVAL))
 bench: wheels .envs/newest/ready .envs/bench/ready .envs/client/ready
 	@$(foreach env,newest bench client,$(call install_wheels,$(env)) &&) true
 	@.envs/client/bin/python -m benchmarks.client --hive-python .envs/newest/bin/python
 	@.envs/newest/bin/python -m benchmarks.frameworks
-	@.envs/newest/bin/python -m benchmarks.load $(if $(RETRIEVAL),--retrieval $(RETRIEVAL))
-ifeq ($(RETRIEVAL),)
-	@echo "Set RETRIEVAL for the guard, command line and search tables; see docs/benchmarks.md."
-else
-	@.envs/newest/bin/python -m benchmarks.guard $(RETRIEVAL)
-	@.envs/newest/bin/python -m benchmarks.commands --retrieval $(RETRIEVAL)
-	@.envs/bench/bin/python -m benchmarks.search --retrieval $(RETRIEVAL) $(if $(LARGE),--large)
-endif
+	@.envs/newest/bin/python -m benchmarks.recall
+	@.envs/newest/bin/python -m benchmarks.guard $(RETRIEVAL) $(REPLAY)
+	@.envs/newest/bin/python -m benchmarks.hook
+	@.envs/newest/bin/python -m benchmarks.commands $(on_retrieval)
+	@.envs/newest/bin/python -m benchmarks.load $(on_retrieval)
+	@.envs/newest/bin/python -m benchmarks.console
+	@$(if $(REPLAY),.envs/bench/bin/python -m benchmarks.replay --replay $(REPLAY),echo "Set REPLAY for the replay table.")
+	@$(if $(RETRIEVAL),.envs/bench/bin/python -m benchmarks.search $(on_retrieval) $(if $(LARGE),--large),\
+		echo "Set RETRIEVAL for the search tables.")
 
 # An editable install of everything in .venv, for an editor and for single tests.
 dev: $(UV)

@@ -3,13 +3,17 @@
 import asyncio
 import os
 import re
+import shutil
 import subprocess
 import sys
 
+import httpx
 import pytest
 
+from bhived import BhivedClient
 from bhived.cli import build_parser
 from bhived.recall import Recall
+from hive_support import Server
 from support import BIN, ROOT, TEXT, TITLE, code_blocks, run_example
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,7 +24,7 @@ def test_the_readme_from_its_export_to_its_agent(tmp_path, monkeypatch):
     from drivers.base import Script
     from drivers.strands_driver import scripted_model
 
-    _, setup, commands = code_blocks("README.md", "sh")
+    _, setup, commands, *_ = code_blocks("README.md", "sh")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     output = subprocess.check_output(["sh", "-ec", setup.partition("\n")[2] + commands], text=True)
@@ -35,11 +39,29 @@ def test_the_readme_from_its_export_to_its_agent(tmp_path, monkeypatch):
     assert "Set AWS_DEFAULT_REGION" in script.seen[0].text()
 
 
+def test_the_readme_for_a_coding_agent_and_for_a_team(tmp_path, home, monkeypatch):
+    *_, coding_agent, team = code_blocks("README.md", "sh")
+    _, load, create_key, serve = team.splitlines()
+    shutil.copytree(ROOT / "docs", tmp_path / "docs")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("BHIVED_KEYWORDS_ONLY", "1")
+    subprocess.run(["sh", "-ec", f"{coding_agent.splitlines()[1]}\n{load}"], check=True)
+    assert "bhived-hook" in (home / ".claude/settings.json").read_text()
+
+    key = subprocess.check_output(["sh", "-ec", create_key], text=True).strip()
+    with Server(serve.split()[-1]) as served, BhivedClient(key, api_url=served.url) as client:
+        assert "bhived backup restore" in client.query("restore a backup").to_markdown()
+        assert httpx.get(f"{served.url}/console", follow_redirects=True).status_code == 200
+
+
 def test_the_demo(tmp_path):
     output = subprocess.check_output([sys.executable, "-m", "examples.demo"], cwd=ROOT, text=True)
     assert re.search(
         "scripted.*exit code 128.*Lesson created.*AG2.*exit code 128.*What worked.*exit code 0", output, re.S
     )
+    (excerpt,) = code_blocks("README.md", "text")
+    assert [line for line in excerpt.splitlines() if line not in output] == []
 
 
 def test_the_client_page(configured, capsys):

@@ -28,6 +28,11 @@ strands.Agent(model, tools=bhived_tools(), plugins=[BhivedPlugin(deadline=60)])(
 """
 
 
+def is_apart(target):
+    """Whether its framework has an environment of its own, in which `make test-all` imports it."""
+    return (ROOT / "requirements" / f"{target.removesuffix('-bhived')}.in").exists()
+
+
 def run(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -115,7 +120,7 @@ def test_a_wheel_holds_its_own_typed_packages_and_pins_ours(dist, name):
     assert "+" in VERSION  # PyPI refuses local versions, so the pin can never match a stranger's package.
 
 
-@pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.parametrize("name", [name for name in TARGETS if not is_apart(name)])
 def test_a_wheel_brings_all_that_it_imports(dist, name, tmp_path):
     python = tmp_path / "bin/python"
     run(UV, "venv", "-q", "-p", sys.executable, tmp_path)
