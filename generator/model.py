@@ -7,7 +7,7 @@ from .api import Api, Schema, python_type
 from .tools_file import ArgumentEntry, Limits, Offered, TargetEntry, ToolEntry, ToolsFile
 
 _PYDANTIC_NAMES = {"minimum": "ge", "maximum": "le", "minLength": "min_length", "maxLength": "max_length"}
-# Longer limits only cost tokens: no model comes near them, and the tool runner still enforces them.
+# A longer `maxLength` is left out of a tool's schema to save tokens. The client still enforces it.
 _LONGEST_ADVERTISED = 100
 
 PLAIN = TargetEntry(title="plain function calling", distribution="bhived")

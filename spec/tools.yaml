@@ -176,6 +176,7 @@ texts:
   write_without_entities: No entities were found in it, so it will be hard to find. Name real packages, APIs and errors.
   write_awaits_review: It is saved, but searches will not find it until a reviewer approves it. Do not write it again.
   edit_awaits_review: The edit is saved, but the old text stays in searches until a reviewer approves it. Do not write it again.
+  write_stays_mistake: It stays a mistake. To replace it with advice, write again without action.
   write_stays_archived: >-
     That lesson was archived or replaced, and it stays so: searches will not find it. If you are sure that
     it is right, tell the user.

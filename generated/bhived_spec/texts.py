@@ -49,6 +49,7 @@ WRITE_AWAITS_REVIEW = "It is saved, but searches will not find it until a review
 EDIT_AWAITS_REVIEW = (
     "The edit is saved, but the old text stays in searches until a reviewer approves it. Do not write it again."
 )
+WRITE_STAYS_MISTAKE = "It stays a mistake. To replace it with advice, write again without action."
 WRITE_STAYS_ARCHIVED = (
     "That lesson was archived or replaced, and it stays so: searches will not find it. If you are "
     "sure that it is right, tell the user."

@@ -1,10 +1,11 @@
 """The tools without a framework: definitions in each provider's form, and a way to run a call by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
+from bhived._client.options import BhivedClients
 from bhived._core.errors import InvalidArgumentError
 from bhived.rendering.fence import inline
 from bhived.tools import Tool, ToolDefinition, ToolOptions
@@ -53,9 +54,12 @@ _FORMS: dict[Provider, Callable[[Tool], dict[str, Any]]] = {
 class FunctionTools(ToolOptions):
     """For a tool loop of your own."""
 
+    clients_class: ClassVar[type[BhivedClients]] = BhivedClients
+    tool_definitions: ClassVar[Sequence[ToolDefinition]] = tuple(ToolDefinition(**each) for each in TOOLS)
+
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._tools = {tool.name: tool for tool in self.bind(ToolDefinition(**each) for each in TOOLS)}
+        self._tools = {tool.name: tool for tool in self.bind(self.tool_definitions, self.clients_class)}
         self.api_key = None  # Only the connection keeps it, which never shows it.
 
     def definitions(self, provider: Provider) -> list[dict[str, Any]]:

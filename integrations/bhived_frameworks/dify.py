@@ -1,6 +1,6 @@
 """Dify. Importing its SDK patches the process with gevent, so everything here is blocking."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator
 from typing import Any, ClassVar
 
 import dify_plugin
@@ -13,6 +13,7 @@ from bhived.tools import Tool, ToolDefinition, ToolReply
 from bhived_spec import texts
 
 from ._fields import shown_fields
+from ._forms import connect
 
 _LESSON_FIELDS = (
     "id",
@@ -27,24 +28,6 @@ _LESSON_FIELDS = (
 )
 _WARNING_FIELDS = ("id", "title", "confidence", "tier", "origin")
 _FIX_THE_KEY = "The API key is missing or was rejected. Update it in the plugin's authorization settings."
-
-
-def connect(settings: Mapping[str, Any], user_agent: str) -> bhived.BhivedClient:
-    """From the plugin's settings alone: the host's variables and config file are not this workspace's."""
-    allow_http, private_only = (
-        str(settings.get(name)).lower() in ("true", "1") for name in ("allow_http", "private_only")
-    )
-
-    def config_of(prefix: str) -> bhived.BhivedConfig:
-        url = str(settings.get(f"{prefix}_url") or "").strip() or bhived.DEFAULT_API_URL
-        if not url.lower().startswith(("http://", "https://")):
-            raise bhived.ConfigurationError("a URL must start with https:// or http://")
-        return bhived.BhivedConfig(settings.get(f"{prefix}_key") or "", url, allow_http=allow_http)
-
-    upstream = config_of("upstream") if settings.get("upstream_url") or settings.get("upstream_key") else None
-    return bhived.BhivedClient(
-        config=config_of("api"), user_agent=user_agent, private_only=private_only, upstream=upstream
-    )
 
 
 class Provider(dify_plugin.ToolProvider):

@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 
 import pytest
@@ -133,3 +134,11 @@ def test_the_docs_steps_for_adding_a_framework(checkout):
     assert checkout.generate().stderr == ""
     modules = {path.stem for path in (checkout.root / "generated/acme-bhived/acme_bhived").glob("*.py")}
     assert modules == {"__init__", "definitions", "recall", "tools"}
+
+
+def test_only_a_target_itself_imports_its_package():
+    packages = {path.parent.name: path.parent for path in ROOT.glob("generated/*-*/*/definitions.py")}
+    importing = re.compile(rf"^\s*(?:from|import) ({'|'.join(packages)})\b", re.M)
+    for path in [path for folder in ("generated", "integrations", "server") for path in (ROOT / folder).rglob("*.py")]:
+        imported = importing.findall(path.read_text(encoding="utf-8"))
+        assert all(packages[name].parent in path.parents for name in imported), path

@@ -172,11 +172,13 @@ class Operations(Connection):
                 raise WriteRefusedError("the lesson was not approved, so nothing was sent.", "not_approved")
 
     def _checked(self, operation: str, fields: Fields) -> dict[str, Any]:
-        """The hosted service gets no extension field. It would ignore a filter, so one that is set is refused."""
+        """The hosted service may ignore an extension, and its answer would then pass for a filtered one."""
         checked, schemas = checked_fields(fields, INPUTS[operation]), INPUTS[operation]["properties"]
-        for name in () if self.config.is_self_hosted else ROUTES[operation].extensions:
-            if name in checked and checked.pop(name) != schemas[name].get("default"):
+        for name in () if self.config.is_self_hosted else checked.keys() & ROUTES[operation].extensions:
+            if "default" not in schemas[name]:
                 raise InvalidArgumentError(f"{name} works only with a hive of your own")
+            if checked[name] == schemas[name]["default"]:
+                del checked[name]
         return checked
 
     def _span(self, name: str) -> AbstractContextManager[SetAttribute]:

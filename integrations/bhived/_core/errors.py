@@ -13,7 +13,7 @@ BhivedError
 ├── WriteRefusedError
 └── WriteOutcomeUnknownError
 
-A write that raises anything but the last was not saved.
+A write was not saved if it raises an error that is not a WriteOutcomeUnknownError.
 """
 
 import copyreg
@@ -149,6 +149,24 @@ class WriteOutcomeUnknownError(BhivedError):
     def __init__(self, message: str, reason: UnknownReason) -> None:
         super().__init__(message)
         self.reason = reason
+
+
+class _ChangeTimedOutError(WriteOutcomeUnknownError, APITimeoutError): ...
+
+
+class _ChangeUnansweredError(WriteOutcomeUnknownError, APIConnectionError): ...
+
+
+class _ChangeFaultError(WriteOutcomeUnknownError, APIError): ...
+
+
+def unknown_change(cause: Exception, reason: UnknownReason) -> WriteOutcomeUnknownError:
+    """For a change other than a new lesson. It can also be caught as the kind of error that caused it."""
+    kinds = (_ChangeTimedOutError, _ChangeUnansweredError, _ChangeFaultError)
+    kind = next((each for each in kinds if isinstance(cause, each.__bases__[1])), WriteOutcomeUnknownError)
+    error = kind(f"outcome unknown: the change may or may not have been made ({cause})", reason)
+    vars(error).update(vars(cause) if isinstance(cause, APIError) else {})
+    return error
 
 
 # Names that other servers give to the fields of `ErrorDetail`.

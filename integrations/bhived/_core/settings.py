@@ -160,7 +160,7 @@ class BhivedConfig:
 
 
 def user_key(key: object) -> str:
-    """One user's key. Were a missing one taken as unset, that user would act with the operator's key."""
+    """One user's key. A blank one is an error: treated as unset, it would let that user act with the operator's key."""
     if key is None or not (key := _checked_key(key)):
         raise AuthenticationError("not authenticated: the API key that was passed is blank")
     return key

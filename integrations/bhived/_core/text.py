@@ -34,11 +34,6 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
-def first_words(text: str, limit: int) -> str:
-    words = text.split(None, limit)
-    return text if len(words) <= limit else text[: -len(words[-1])].rstrip() + "…"
-
-
 def keep_both_ends(text: str, limit: int) -> str:
     """Drops the middle of a long paste: the question is usually at its start and the error at its end."""
     if len(text) <= limit:

@@ -12,7 +12,7 @@ from bhived_api.readers import as_str
 
 VISIBILITY_BY_PLAN: dict[str | None, Visibility] = {"team": "private", "free": "public", "pro": "public"}
 _QUICK_CHECK_SECONDS = 2.0
-# Hashes, so that no key outlives its client. A collision can only refuse a write, never publish one.
+# Keys are remembered as hashes, so that none stays in memory. A collision can only refuse a write, never publish one.
 _seen_as_team: Recent[int, bool] = Recent(200_000)
 
 

@@ -17,6 +17,7 @@ from bhived._core.errors import (
     DuplicateLessonError,
     UnknownReason,
     WriteOutcomeUnknownError,
+    unknown_change,
 )
 from bhived._core.recent import Recent
 from bhived._transport.connection import Answer, Connection
@@ -52,7 +53,7 @@ def last_change(connection: Connection) -> float:
 
 @contextmanager
 def pending_write(connection: Connection, operation: str, fields: Mapping[str, Any]) -> Iterator[PendingWrite]:
-    """Once any attempt may have landed, a failure inside this block means "unknown", not "not saved"."""
+    """Turns an error inside this block into "outcome unknown", if any attempt at this change may have been stored."""
     digest = hashlib.sha256(json.dumps([connection.identity, operation, fields], sort_keys=True).encode()).digest()
     with process.lock:
         write = _pending.get(digest) or _pending.put(digest, PendingWrite())
@@ -65,8 +66,10 @@ def pending_write(connection: Connection, operation: str, fields: Mapping[str, A
         settled = _is_verdict(error)
         if settled or not (write.attempts_that_may_have_landed or write.callers > 1):
             raise
-        what = "the lesson may or may not have been saved" if operation == "write_memory" else "it may have been done"
-        raise WriteOutcomeUnknownError(f"write outcome unknown: {what} ({error})", write.doubt) from error
+        if operation != "write_memory":
+            raise unknown_change(error, write.doubt) from error
+        message = f"write outcome unknown: the lesson may or may not have been saved ({error})"
+        raise WriteOutcomeUnknownError(message, write.doubt) from error
     finally:
         _changed_at.put(connection.destination, process.now())
         with process.lock:
@@ -119,5 +122,5 @@ def _doubt(error: BhivedError) -> UnknownReason | None:
 
 
 def _is_verdict(error: Exception) -> bool:
-    """The server judged the change itself, so it would have judged every earlier attempt alike."""
+    """Whether the server refused the content. It would have refused earlier attempts too, so no doubt remains."""
     return isinstance(error, DuplicateLessonError) or (isinstance(error, APIError) and error.status_code == 422)

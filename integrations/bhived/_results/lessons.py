@@ -1,7 +1,7 @@
 """What writes and reads by id return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from bhived._hits import raw_field
@@ -51,6 +51,8 @@ class WriteResult:
     """The kinds of personal details that became placeholders."""
     status: str | None = None
     """`waiting` if searches will not find it until it is approved. Only our own hive sends a status."""
+    requested_type: str | None = field(default=None, compare=False)
+    """It differs from `lesson_type` if an edit in place could not change the type."""
 
     @property
     def bhived_id(self) -> str:
@@ -61,7 +63,8 @@ class WriteResult:
         return cls(
             memory_id=as_str(data.get("memory_id")) or "",
             action_performed=as_str(data.get("action_performed")) or "created",
-            lesson_type=lesson_type,
+            lesson_type=as_str(data.get("type")) or lesson_type,
+            requested_type=lesson_type,
             raw=data,
             **_optional_texts(data, "query_id_linked", "supersedes_id_linked", "status"),
             **_counts(data, "entities_created", "entities_merged", "relations_created", "causal_relations"),
@@ -78,6 +81,7 @@ class WriteResult:
         possible = [
             (self.status == "waiting", texts.EDIT_AWAITS_REVIEW if edited else texts.WRITE_AWAITS_REVIEW),
             (self.status in ("archived", "superseded"), texts.WRITE_STAYS_ARCHIVED),
+            (self.lesson_type == "mistake" and self.requested_type not in (None, "mistake"), texts.WRITE_STAYS_MISTAKE),
             (self.replaced, texts.WRITE_REPLACED.format(kinds=", ".join(self.replaced))),
             (self.replayed, texts.WRITE_REPLAYED),
             (action == "corroborated", texts.WRITE_CORROBORATED),

@@ -38,10 +38,8 @@ def register(commands: _SubParsersAction[Any]) -> None:
 
 
 def _write(args: Namespace) -> None:
-    # An edit in place that is sent as an `update` keeps the lesson's type, so a mistake does not turn into advice.
-    lesson_type = args.type or ("update" if args.action == "update" and args.supersedes else "instruction")
     with open_client(args, create_hive=True, private_only=args.private_only) as client:
-        write = getattr(client, f"write_{lesson_type}")
+        write = getattr(client, f"write_{args.type or 'instruction'}")
         text = or_standard_input(args.text)
         result = write(text, args.title, query_id=args.query_id, supersedes_id=args.supersedes, action=args.action)
     print_done(result.to_markdown(), plain(result), args.json)

@@ -78,8 +78,9 @@ def test_the_hosted_service_gets_no_extension(connect, hive):
     client = connect(hive.create_key(hosted=True))
     client.query(QUESTION, preview=True)
     client.list_lessons()
+    client.list_lessons(offset=5)
     assert "preview" not in hive.requests[0].json
-    assert hive.requests[1].query == "limit=50"
+    assert [request.query for request in hive.requests[1:]] == ["limit=50", "limit=50&offset=5"]
     with pytest.raises(bhived.InvalidArgumentError, match="author works only with a hive of your own"):
         client.list_lessons(author="ci")
 
@@ -87,3 +88,23 @@ def test_the_hosted_service_gets_no_extension(connect, hive):
 def test_health_needs_no_key_and_is_an_answer_even_when_bad(connect, hive):
     hive.script(faults.respond(503, '{"status": "degraded"}'))
     assert [connect(None).get_health().status for _ in range(2)] == ["degraded", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"), [(faults.lost_reply(), bhived.APIConnectionError), (faults.respond(502), bhived.APIError)]
+)
+def test_an_unknown_change_is_also_the_error_that_caused_it(client, hive, fault, kind):
+    lesson_id = hive.add(TITLE, TEXT)
+    hive.always(fault)
+    with pytest.raises(kind) as raised:
+        client.archive(lesson_id)
+    assert isinstance(raised.value, bhived.WriteOutcomeUnknownError)
+    assert getattr(raised.value, "status_code", 502) == 502
+
+
+def test_an_edit_that_leaves_a_mistake_a_mistake_says_so(client, hive):
+    written = client.write_instruction(
+        "New words.", TITLE, supersedes_id=hive.add(TITLE, TEXT, "mistake"), action="update"
+    )
+    assert written.lesson_type == "mistake"
+    assert "It stays a mistake" in written.to_markdown()
