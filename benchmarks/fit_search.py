@@ -8,6 +8,7 @@ It prints the weights, and rewrites the list of common words.
 """
 
 import argparse
+import json
 import math
 import textwrap
 import zlib
@@ -25,14 +26,14 @@ from bhived.failures import ToolResult, find_failure
 from bhived_server.search import scoring
 from bhived_server.search.evidence import Evidence, Measures
 from bhived_server.search.query import Query
-from bhived_server.search.scoring import Scale, Weights, points
+from bhived_server.search.scoring import Weights, points
 from bhived_server.search.words import FILLER, names, terms
 
 FOLDS = 5
 RIDGE = 0.5
 COMMON = 0.003
 # The shares of searches without a right answer that may get one. Each is below its target, to leave room for chance.
-NONE_NOISE, TASK_NOISE, FAILURE_NOISE = 0.06, 0.11, 0.075
+NONE_NOISE, TASK_NOISE, FAILURE_NOISE = 0.06, 0.1, 0.07
 
 
 class Search(NamedTuple):
@@ -53,9 +54,10 @@ class Corpus:
         self._index = index_of(passages_of(lessons))
 
     def search(self, query: Query, relevant: Iterable[str], group: str) -> Search:
-        if query.wordings:
+        wordings = query.wordings if query.trigger == "failure" else query.wordings[:1]
+        if wordings:
             query.embed()
-        found = [self._index.candidates(wording, 3).evidence(query.vector) for wording in query.wordings]
+        found = [self._index.candidates(wording, 3).evidence(query.vector) for wording in wordings]
         numbers = np.array([number for rows, _ in found for number in rows["number"]], np.int64)
         evidence = {
             name: np.concatenate([np.broadcast_to(measures[name], len(rows)) for rows, measures in found])
@@ -94,7 +96,7 @@ def calibrated(weights: Weights, unwanted: Sequence[Search], noise: float) -> We
     return weights | {"constant": weights["constant"] - float(np.quantile(best, 1 - noise))}
 
 
-def cross_validate(title: str, searches: Sequence[Search], measures: Sequence[str], noise: float, top: int) -> Weights:
+def cross_validate(searches: Sequence[Search], measures: Sequence[str], noise: float, top: int) -> Weights:
     """Prints how the fit does on searches that it has not seen, and returns the fit to all."""
 
     def fitted(seen: Sequence[Search]) -> Weights:
@@ -109,17 +111,18 @@ def cross_validate(title: str, searches: Sequence[Search], measures: Sequence[st
             hits.append(not search.relevant.isdisjoint(shown))
         else:
             answered.append(bool(shown))
-    print(f"\n{title}, cross-validated: right lesson in the top {top} {mean(hits):.2f}, noise {mean(answered):.2f}")
+    print(f"Cross-validated: right lesson in the top {top} {mean(hits):.2f}, noise {mean(answered):.2f}")
     return fitted(searches)
 
 
-def recall_bar(scale: Scale, weights: Weights, asked: Sequence[Search], tasks: Sequence[Search]) -> Weights:
-    """Fits how the points of an asked search must be corrected once tasks, which want nothing, are among them."""
-    searches = [
-        each._replace(evidence=each.evidence | {"points": points_of(each, weights)}) for each in [*asked, *tasks]
-    ]
-    corrected = calibrated(fit(searches, ["points", *scale.recall_bar]), searches[len(asked) :], TASK_NOISE)
-    return {name: -corrected[name] / corrected["points"] for name in scale.recall_bar}
+def fit_caution(asked: Sequence[Search], tasks: Sequence[Search]) -> Weights:
+    """How the points of an asked search must be corrected once tasks, which want nothing, are among the queries."""
+    for search in [*asked, *tasks]:
+        if len(search.numbers):
+            evidence = search.evidence | {"is_error_line": False}
+            search.evidence["points"] = scoring.points_and_margins(evidence, None, scoring.USUAL_SIZE)[0]
+    corrected = calibrated(fit([*asked, *tasks], ["points", *scoring.CAUTION]), tasks, TASK_NOISE)
+    return {name: -corrected[name] / corrected["points"] for name in scoring.CAUTION}
 
 
 def failure_query(case: Record) -> Query:
@@ -144,8 +147,10 @@ def write_common_words(lessons: Sequence[Record]) -> None:
     Path(scoring.__file__).with_name("common_words.txt").write_text("".join([header, *lines]), "ascii")
 
 
-def show(name: str, weights: Weights) -> None:
-    print(f"    {name}={ ({measure: round(weight, 1) for measure, weight in weights.items()}) },".replace("'", '"'))
+def adopt(name: str, current: Weights, fitted: Weights) -> None:
+    """Later fits build on earlier ones."""
+    current |= {measure: round(weight, 1) for measure, weight in fitted.items()}
+    print(f"{name}: {json.dumps(current)}\n")
 
 
 def main() -> None:
@@ -159,19 +164,19 @@ def main() -> None:
     queries = read_lines(options.retrieval / "queries.jsonl") + read_lines(TUNING)
     cases = read_lines(options.replay / "cases.jsonl")
 
-    for title, scale, model in ("BY_MEANING", scoring.BY_MEANING, embedder), ("BY_KEYWORDS", scoring.BY_KEYWORDS, None):
+    for name, scale, model in ("BY_KEYWORDS", scoring.BY_KEYWORDS, None), ("BY_MEANING", scoring.BY_MEANING, embedder):
         asked = [retrieval.search(Query(each["query"], model), each["relevant"], each["query"]) for each in queries]
-        tasks = [replay.search(Query(case["text"], model), [], "") for case in cases if case["kind"] == "task"]
-        weights = cross_validate(title, asked, list(scale.weights), NONE_NOISE, 5)
-        show("weights", weights)
-        show("recall_bar", recall_bar(scale, weights, asked, tasks))
+        adopt(name, scale.weights, cross_validate(asked, list(scale.weights), NONE_NOISE, 5))
+    tasks = [replay.search(Query(case["text"], embedder), [], "") for case in cases if case["kind"] == "task"]
+    adopt("CAUTION", scoring.CAUTION, fit_caution(asked, tasks))
 
     failures = [
         replay.search(failure_query(case), case["relevant"], case.get("cause") or case["output"])
         for case in cases
         if case["kind"] == "failure"
     ]
-    show("weights", cross_validate("BY_ERROR_LINE", failures, list(scoring.BY_ERROR_LINE.weights), FAILURE_NOISE, 3))
+    weights = scoring.BY_ERROR_LINE.weights
+    adopt("BY_ERROR_LINE", weights, cross_validate(failures, list(weights), FAILURE_NOISE, 3))
 
 
 if __name__ == "__main__":

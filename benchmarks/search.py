@@ -1,64 +1,49 @@
 """Search quality and speed beside mem0 and Chroma: python -m benchmarks.search --retrieval PATH [--large].
 
-Every system is filled in one process and measured in a fresh one. Ours keeps its default cut-off. A peer
-gets the lowest cut-off that empties 90% of the `none` queries, chosen on these very queries.
+Every system is filled in one process and measured in a fresh one. Ours keeps its defaults. A peer gets the lowest
+cut-off that empties 90% of the `none` queries, chosen on the very queries that it is judged by.
 
-The large hive adds made-up lessons to the real ones. Each joins the first half of one lesson to the second
-half of another, and its vector is the mean of theirs, which saves hours of embedding. It is used for time
-and memory only, with every fifth query.
+Larger hives add made-up lessons to the real ones. Each joins the first half of one lesson to the second half of
+another, and its vector is the mean of theirs, which saves hours of embedding. They are used for time and memory only.
 """
 
 import argparse
+import asyncio
 import math
 import multiprocessing
 import random
 import resource
+import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import mean, median, quantiles
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from benchmarks.harness import read_retrieval, row, table
-from benchmarks.search_peers import (
-    Bhived,
-    Chroma,
-    Lesson,
-    Mem0,
-    Results,
-    System,
-    UnpaddedChroma,
-    Vectors,
-    our_vectors,
-    peer_vectors,
-    unit,
-)
-from bhived_server.search import Embedder, Entry, Query, SearchIndex, load_embedder
-from bhived_server.search.vectors import pack
+from benchmarks.harness import QUESTION, row, side_by_side, table
+from benchmarks.search_peers import Bhived, Chroma, Mem0, Results, System, UnpaddedChroma, peer_vectors, unit
+from benchmarks.search_sets import HELD_OUT, Record, index_of, our_vectors, passages_of, read_lines, search_model
+from bhived.recall import Recall
+from bhived.rendering.recognition import ids_in
+from bhived_server.search.query import Query, Trigger
+from bhived_server.search.vectors import pack, unpack
 
 T = TypeVar("T")
-Labelled = dict[str, Any]
-"""A query, its kind, and the ids of the relevant lessons."""
 
-LARGE = 100_000
+MEDIUM, LARGE = 27_000, 100_000
 KINDS = ("error", "question", "message")
-SYSTEMS: dict[str, type[System]] = {
-    "bhived": Bhived,
-    "mem0": Mem0,
-    "Chroma": Chroma,
-    "Chroma, queries not padded": UnpaddedChroma,
-}
+OURS, UNPADDED = "bhived", "Chroma, queries not padded"
+SYSTEMS: dict[str, type[System]] = {OURS: Bhived, "mem0": Mem0, UNPADDED: UnpaddedChroma, "Chroma": Chroma}
 
 
 class Run(NamedTuple):
     results: list[Results]
-    near_misses: list[Results]
-    """For each answerable query, what comes back when its lessons are not there."""
     milliseconds: list[float]
     peak_megabytes: float
 
@@ -68,17 +53,21 @@ def in_new_process(function: Callable[..., T], *arguments: object) -> T:
         return pool.submit(function, *arguments).result()
 
 
-def fill(kind: type[System], folder: Path, lessons: list[Lesson], vectors: Vectors, size: int) -> None:
+def fill(kind: type[System], folder: Path, lessons: list[Record], size: int) -> None:
+    print(f"Filling {kind.__name__} with {size:,} lessons", file=sys.stderr)
     parents = np.random.default_rng(0).integers(len(lessons), size=(size - len(lessons), 2))
     made_up = []
     for number, (first, second) in enumerate(parents):
         start, end = lessons[first]["text"], lessons[second]["text"]
         text = f"{start[: len(start) // 2]} {end[len(end) // 2 :]}"
         made_up.append(lessons[first] | {"id": f"made-up-{number}", "text": text})
-    kind(folder).add(lessons + made_up, np.vstack([vectors, unit(vectors[parents].mean(axis=1))]))
+    real = np.array([unpack(each)[0] for each in our_vectors(lessons)]) if kind is Bhived else peer_vectors(lessons)
+    vectors = np.vstack([real, unit(real[parents].mean(axis=1))])
+    folder.mkdir(exist_ok=True)
+    kind(folder).add(lessons + made_up, list(map(pack, vectors)) if kind is Bhived else vectors)
 
 
-def measure(kind: type[System], folder: Path, queries: Sequence[Labelled], with_near_misses: bool) -> Run:
+def measure(kind: type[System], folder: Path, queries: Sequence[Record]) -> Run:
     system = kind(folder)
     for _ in range(3):
         system.search("warm up the caches")
@@ -87,111 +76,75 @@ def measure(kind: type[System], folder: Path, queries: Sequence[Labelled], with_
         start = time.perf_counter()
         results.append(system.search(query["query"]))
         milliseconds.append((time.perf_counter() - start) * 1e3)
-    answerable = [query for query in queries if query["relevant"] and with_near_misses]
-    near_misses = [system.search(query["query"], query["relevant"]) for query in answerable]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(results, near_misses, milliseconds, peak / 1e6)
+    return Run(results, milliseconds, peak / 1e6)
 
 
-def run_all(
-    lessons: list[Lesson], vectors: dict[type[System], Vectors], queries: list[Labelled], size: int
-) -> dict[str, Run]:
-    with tempfile.TemporaryDirectory() as scratch:
-        for kind, embedded in vectors.items():
-            print(f"Filling {kind.__name__} with {size:,} lessons", file=sys.stderr)
-            in_new_process(fill, kind, Path(scratch), lessons, embedded, size)
-        print("Searching", file=sys.stderr)
-        return {
-            name: in_new_process(measure, kind, Path(scratch), queries, size == len(lessons))
-            for name, kind in SYSTEMS.items()
-        }
+def recalled(folder: Path, queries: Sequence[Record]) -> list[Results]:
+    """The lessons in the block that recall makes of each query."""
+    recall = Recall(api_url=Bhived(folder).url, timeout=60)
+    return [[(each, 1) for each in ids_in(recall.block_for(query["query"]) or "")] for query in queries]
 
 
-def best_score(results: Results) -> float:
-    return results[0][1] if results else 0
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table(*header)
-    for cells in rows:
-        row(*cells)
-
-
-def quality(run: Run, queries: Sequence[Labelled], *, find_cut_off: bool) -> list[str]:
-    answers = list(zip(queries, run.results, strict=True))
-    unwanted = sorted(best_score(results) for query, results in answers if not query["relevant"])
+def quality(results: Sequence[Results], queries: Sequence[Record], *, find_cut_off: bool) -> list[str]:
+    answers = list(zip(queries, results, strict=True))
+    unwanted = sorted(found[0][1] if found else 0 for query, found in answers if not query["relevant"])
     cut_off = unwanted[math.ceil(0.9 * len(unwanted)) - 1] if find_cut_off else 0
 
     def hit_rate(*kinds: str) -> float:
         return mean(
-            any(lesson in query["relevant"] and score > cut_off for lesson, score in results[:5])
-            for query, results in answers
+            any(lesson in query["relevant"] and score > cut_off for lesson, score in found[:5])
+            for query, found in answers
             if query["kind"] in kinds
         )
 
-    shares = [
-        *(hit_rate(kind) for kind in KINDS),
-        mean(score <= cut_off for score in unwanted),
-        mean(best_score(results) > cut_off for results in run.near_misses),
-    ]
+    shares = [*map(hit_rate, KINDS), mean(score <= cut_off for score in unwanted)]
     return [f"{hit_rate(*KINDS):.3f}", *(f"{share:.2f}" for share in shares)]
 
 
-def print_quality(runs: dict[str, Run], queries: Sequence[Labelled]) -> None:
-    rows = [
-        [name, *quality(runs[name], queries, find_cut_off=name != "bhived")] for name in ("bhived", "mem0", "Chroma")
+def print_quality(title: str, folder: Path, queries: Sequence[Record], runs: dict[str, Run]) -> None:
+    table(title, "hit@5", *KINDS, "`none` empty")
+    for name, run in runs.items():
+        row(name, *quality(run.results, queries, find_cut_off=name != OURS))
+    row("bhived, in recall's block", *quality(in_new_process(recalled, folder, queries), queries, find_cut_off=False))
+
+
+def print_speed(runs: dict[str, Run], size: int) -> None:
+    table(f"Query at {size:,} lessons", "p50", "p95", "Peak memory", "Our p50 over this")
+    for name, (_, times, megabytes) in runs.items():
+        p50, p95 = median(times), quantiles(times, n=20)[-1]
+        ratio = median(runs[OURS].milliseconds) / p50
+        row(name, f"{p50:,.1f} ms", f"{p95:,.1f} ms", f"{megabytes:,.0f} MB", f"{ratio:.2f}")
+
+
+def print_first_answers(folders: dict[int, Path]) -> None:
+    command = [str(Path(sys.executable).with_name("bhived")), "query", QUESTION, "--db"]
+    run = partial(subprocess.run, check=True, capture_output=True)
+    calls = [partial(run, [*command, Bhived(folder).url]) for folder in folders.values()]
+    times = asyncio.run(side_by_side(calls, rounds=5, batch=1))
+    table("Lessons", "First answer of a new process", "Over the smallest hive's")
+    for size, milliseconds in zip(folders, times, strict=True):
+        row(f"{size:,}", f"{milliseconds / 1000:.2f} s", f"{milliseconds / times[0]:.2f}x")
+
+
+def print_young_hives(lessons: list[Record], queries: Sequence[Record]) -> None:
+    """Each query gets an index of its own, made of random lessons and one that answers it."""
+    passages, numbers = passages_of(lessons), {lesson["id"]: number for number, lesson in enumerate(lessons)}
+    modes: list[tuple[bool, Trigger]] = [(True, None), (True, "message"), (False, None), (False, "message")]
+    table("Young hive: hit@5 / `none` empty", "Asked", "Recall", "Asked, keywords only", "Recall, keywords only")
+    prepared = [
+        [Query(query["query"], search_model() if model else None, trigger=trigger) for model, trigger in modes]
+        for query in queries
     ]
-    target = ["Target", "0.90", *[""] * len(KINDS), "at least 0.90", "at most 0.60"]
-    print_table(["Search quality", "hit@5", *KINDS, "`none` empty", "Near misses answered"], [*rows, target])
-
-
-def print_speed(runs: dict[str, Run], size: int, targets: dict[str, str]) -> None:
-    ours = median(runs["bhived"].milliseconds)
-    rows = [
-        [
-            name,
-            f"{median(run.milliseconds):,.1f} ms",
-            f"{quantiles(run.milliseconds, n=20)[-1]:,.1f} ms",
-            f"{run.peak_megabytes:,.0f} MB",
-            f"{ours / median(run.milliseconds):.3f}",
-            targets.get(name, ""),
-        ]
-        for name, run in runs.items()
-    ]
-    print_table([f"Query at {size:,} lessons", "p50", "p95", "Peak memory", "Our p50 over this", "Target"], rows)
-
-
-def random_hives(entries: list[Entry], queries: list[Labelled], embedder: Embedder | None, size: int) -> list[str]:
-    """Asks each query of random other lessons, then with one of them swapped for its own."""
-    hits, empty, near_misses = [], [], []
-    rng, index = random.Random(0), SearchIndex(embedder)
-    for labelled in queries:
-        query, relevant = Query(labelled["query"], None, embedder), labelled["numbers"]
-        others = rng.sample([entry for entry in entries if entry.number not in relevant], size)
-        index.update(others)
-        if relevant:
-            near_misses.append(bool(index.search(query, 5)))
-            index.update([entries[relevant[0]]], [others[0].number])
-            hits.append(any(match.number in relevant for match in index.search(query, 5)[:5]))
-        else:
-            empty.append(not index.search(query, 5))
-        index.update(remove=[*relevant, *(entry.number for entry in others)])
-    return [f"{mean(outcomes):.2f}" for outcomes in (hits, empty, near_misses)]
-
-
-def small_hives(lessons: list[Lesson], vectors: Vectors, queries: list[Labelled]) -> list[list[str]]:
-    """These go to the index directly, since each query has a hive of its own."""
-    entries = [
-        Entry(number, lesson["title"], lesson["text"], lesson["type"] == "mistake", pack(vectors[number]))
-        for number, lesson in enumerate(lessons)
-    ]
-    numbers = {lesson["id"]: number for number, lesson in enumerate(lessons)}
-    queries = [query | {"numbers": [numbers[each] for each in query["relevant"]]} for query in queries]
-    return [
-        [f"{size}, {mode}", *random_hives(entries, queries, embedder, size)]
-        for mode, embedder in (("with the model", load_embedder()), ("keywords only", None))
-        for size in (1, 10, 100)
-    ]
+    for size in 1, 10, 100:
+        dice, hits, empty = random.Random(0), [], []
+        for query, searches in zip(queries, prepared, strict=True):
+            right = [numbers[each] for each in query["relevant"]]
+            others = dice.sample([number for number in numbers.values() if number not in right], size)
+            index = index_of(passages, [*right[:1], *others][:size])
+            found = [{match.number for match in index.search(search, 5)[:5]} for search in searches]
+            (hits if right else empty).append([bool(each & set(right)) if right else not each for each in found])
+        row(str(size), *map("{:.2f} / {:.2f}".format, np.mean(hits, axis=0), np.mean(empty, axis=0)))
 
 
 def main() -> None:
@@ -199,20 +152,33 @@ def main() -> None:
     parser.add_argument("--retrieval", type=Path, required=True, help="folder of lessons.jsonl and queries.jsonl")
     parser.add_argument("--large", action="store_true", help=f"also time a hive of {LARGE:,} lessons")
     options = parser.parse_args()
-    lessons, queries = read_retrieval(options.retrieval)
+    lessons, queries = (read_lines(options.retrieval / f"{name}.jsonl") for name in ("lessons", "queries"))
+    ids = {lesson["id"] for lesson in lessons}
+    held_out = [query for query in read_lines(HELD_OUT) if ids.issuperset(query["relevant"])]
 
-    print(f"Embedding {len(lessons):,} lessons", file=sys.stderr)
-    ours, theirs = in_new_process(our_vectors, lessons), in_new_process(peer_vectors, lessons)
-    vectors: dict[type[System], Vectors] = {Bhived: ours, Mem0: theirs, Chroma: theirs}
+    with tempfile.TemporaryDirectory() as scratch:
+        sizes = [len(lessons), *(size for size in [MEDIUM, LARGE * options.large] if size > len(lessons))]
+        folders = {size: Path(scratch, str(size)) for size in sizes}
+        real = folders[len(lessons)]
 
-    runs = run_all(lessons, vectors, queries, len(lessons))
-    print_quality(runs, queries)
-    header = ["Lessons in a young hive", "hit@5", "`none` empty", "Near misses answered"]
-    print_table(header, in_new_process(small_hives, lessons, ours, queries))
-    print_speed(runs, len(lessons), {"mem0": "at most 0.2", "Chroma": "at most 0.5"})
-    if options.large:
-        runs = run_all(lessons, vectors, queries[::5], LARGE)
-        print_speed(runs, LARGE, {"bhived": "under 1,000 MB", "Chroma": "at most 0.5"})
+        def runs(folder: Path, asked: Sequence[Record], *names: str) -> dict[str, Run]:
+            return {name: in_new_process(measure, SYSTEMS[name], folder, asked) for name in names}
+
+        for size, folder in folders.items():
+            in_new_process(fill, Bhived, folder, lessons, size)
+        for peer in Mem0, Chroma:
+            in_new_process(fill, peer, real, lessons, len(lessons))
+
+        tuned_on = runs(real, queries, *SYSTEMS)
+        print_quality("Queries that it was tuned on", real, queries, tuned_on)
+        if any(query["relevant"] for query in held_out):  # They are labelled for one set of lessons.
+            print_quality("Held-out queries", real, held_out, runs(real, held_out, OURS, "mem0", UNPADDED))
+        in_new_process(print_young_hives, lessons, queries)
+        print_speed(tuned_on, len(lessons))
+        print_first_answers(folders)
+        if LARGE in folders:
+            in_new_process(fill, Chroma, folders[LARGE], lessons, LARGE)
+            print_speed(runs(folders[LARGE], queries, OURS, UNPADDED), LARGE)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -37,7 +37,7 @@ class System(Protocol):
 
     def add(self, lessons: Sequence[Lesson], vectors: Any) -> None: ...
 
-    def search(self, text: str, without: Collection[str] = ()) -> Results: ...
+    def search(self, text: str) -> Results: ...
 
 
 class Bhived:
@@ -61,12 +61,8 @@ class Bhived:
             embedder.embed_lesson = lambda title, text: ready.get((title.strip(), text.strip())) or embed(title, text)
             import_lessons(hive, lessons)
 
-    def search(self, text: str, without: Collection[str] = ()) -> Results:
-        for lesson_id in without:
-            self.client.archive(lesson_id)
+    def search(self, text: str) -> Results:
         answer = self.client.query(text)
-        for lesson_id in without:
-            self.client.restore(lesson_id)
         results = [(lesson.id, lesson.score) for lesson in answer.lessons]
         results += [(warning.id, warning.confidence) for warning in answer.warnings]
         return sorted(results, key=lambda result: -result[1])
@@ -90,10 +86,10 @@ class Chroma:
             ids = [lesson["id"] for lesson in lessons[batch]]
             self.collection.add(ids, vectors[batch], documents=list(map(_document, lessons[batch])))
 
-    def search(self, text: str, without: Collection[str] = ()) -> Results:
+    def search(self, text: str) -> Results:
         found = self.collection.query([self.model.embed(text)], n_results=TOP_K)
         results = zip(found["ids"][0], found["distances"][0], strict=True)
-        return [(lesson_id, 1 - distance) for lesson_id, distance in results if lesson_id not in without]
+        return [(lesson_id, 1 - distance) for lesson_id, distance in results]
 
 
 class UnpaddedChroma(Chroma):
@@ -126,10 +122,9 @@ class Mem0:
             ids = [str(uuid.uuid4()) for _ in payloads]
             self.memory.vector_store.insert(vectors=vectors[batch].tolist(), payloads=payloads, ids=ids)
 
-    def search(self, text: str, without: Collection[str] = ()) -> Results:
+    def search(self, text: str) -> Results:
         found = self.memory.search(text, filters={"user_id": "team"}, top_k=TOP_K)["results"]
-        results = [(memory["metadata"]["lesson"], memory["score"]) for memory in found]
-        return [result for result in results if result[0] not in without]
+        return [(memory["metadata"]["lesson"], memory["score"]) for memory in found]
 
 
 class PeerModel:

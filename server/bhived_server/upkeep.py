@@ -23,6 +23,7 @@ class Upkeep:
         self._saving = saving
         self._improving = improving
         self._thread: threading.Thread | None = None
+        self._failing: set[str] = set()
         self._lock = threading.Lock()
 
     def start(self, first: Chores | None = None) -> None:
@@ -42,19 +43,22 @@ class Upkeep:
             self._thread.join(GRACE_SECONDS)
 
     def _run(self, first: Chores) -> None:
-        _do(first)
+        self._do(first)
         while not self.stopping.is_set():
-            _do(self._saving)
-            _do(self._improving)
+            self._do(self._saving)
+            self._do(self._improving)
             self.stopping.wait(ROUND_SECONDS)
-        _do(self._saving)
+        self._do(self._saving)
 
-
-def _do(chores: Chores) -> None:
-    for task, chore in chores.items():
-        try:
-            chore()
-        except StorageReadOnlyError:
-            pass  # Such a hive is only for searching.
-        except StorageError as error:
-            log.warning("Could not %s: %s", task, error)
+    def _do(self, chores: Chores) -> None:
+        for task, chore in chores.items():
+            try:
+                chore()
+                self._failing.discard(task)
+            except StorageReadOnlyError:
+                pass  # Such a hive is only for searching.
+            except StorageError as error:
+                # It is said once, and not at the end, when a temporary hive's folder is often gone already.
+                is_news = task not in self._failing and not self.stopping.is_set()
+                log.log(logging.WARNING if is_news else logging.DEBUG, "Could not %s: %s", task, error)
+                self._failing.add(task)

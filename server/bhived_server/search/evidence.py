@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bhived_server.search.query import Wording
+from bhived_server.search.query import STORY, Wording
 from bhived_server.search.segment import Passages
 from bhived_server.search.words import term_ids
 
@@ -18,7 +18,10 @@ _SATURATION = 1.2  # BM25's k1
 _LENGTH_PENALTY = 0.75  # BM25's b
 _USUAL_LENGTH = 140  # terms
 _FILLER_IN_A_QUOTE = 0.1
-_LONG_STORY = 30  # filler words
+_RARE_NAME = 0.7
+_IN_TITLE = 0.5
+_PROSE = 0.4  # Its share of filler words.
+_LONG_TEXT = 150  # terms
 
 
 def bm25(times: NDArray[Any], lengths: NDArray[Any]) -> Measures:
@@ -41,8 +44,11 @@ def measure(wording: Wording, rarities: dict[str, float], candidates: Passages) 
     times = shared.times() + in_title  # The title counts twice.
     holds = times > 0
     held = holds * weights
-    names = weights**2 * [word in wording.names for word in words]
+    names = (weights * [wording.names.get(word, 0) for word in words]) ** 2
+    named = ((holds + _IN_TITLE * (in_title > 0)) * names).sum(axis=1) / max(names.sum(), _RARE_NAME)
     program = [rarities[word] if word in wording.program else 0 for word in words]
+    chat = wording.filler_count / len(wording.terms)
+    length = min(len(wording.terms) / _LONG_TEXT, 1)
     title = in_title.sum(axis=1) / (candidates.rows["title_length"] - 1)
 
     sequence = np.array([columns[term] for term in wording.terms])
@@ -55,15 +61,16 @@ def measure(wording: Wording, rarities: dict[str, float], candidates: Passages) 
         "quoted": quoted,  # and that it holds in runs of words.
         "longest_quote": np.log1p(longest),
         "rarest_word": held.max(axis=1),
-        "rarest_name": ((holds * names).max(axis=1) + ((in_title > 0) * names).max(axis=1)) / 2,
+        # A short question names a thing on purpose, whereas a log or a task is full of names that happen to be there.
+        "names": named * min(chat / _PROSE, 1) * (1 - length),
         "program": (holds * program).max(axis=1),
         "title": title,  # The share of the title that the query holds.
         "slip": is_common_slip,
         "textbook": is_common_slip * title,  # A page on "IndexError" as such tells a model nothing new.
         "has_every_keyword": holds[:, : len(wording.keywords)].all(axis=1) & (not wording.filler_count),
-        "length": math.log1p(total),
-        "chat": wording.filler_count / len(wording.terms),
-        "story": min(wording.filler_count / _LONG_STORY, 1),  # Chat around a problem lowers every cosine.
+        "length": length,
+        "story": min(wording.filler_count / STORY, 1),  # Chat around a problem lowers every cosine.
+        "is_error_line": wording.is_error_line,
         "constant": 1,
     }
 

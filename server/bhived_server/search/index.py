@@ -69,13 +69,7 @@ class SearchIndex:
         """The lessons worth showing, best first, each with its best passage. There may be more than `limit`."""
         matches: list[Match] = []
         for wording in query.wordings if self.size else []:
-            candidates = self.candidates(wording, limit)
-            if query.vector is None:
-                rows, evidence = candidates.evidence(None)
-                if query.can_embed and (query.context or not scoring.is_decisive(evidence)):
-                    query.embed()
-            if query.vector is not None:
-                rows, evidence = candidates.evidence(query.vector)
+            rows, evidence = _best_evidence(self.candidates(wording, limit), query)
             matches += scoring.judged(rows, evidence, query.trigger, self.size)
         return scoring.worth_showing(matches, query.trigger)
 
@@ -87,7 +81,7 @@ class Candidates:
     """The passages that one wording puts forward."""
 
     def __init__(self, parts: Sequence[_Part], wording: Wording, count: int) -> None:
-        self._parts, self._wording, self._count = parts, wording, count
+        self._parts, self.wording, self._count = parts, wording, count
         words = list(dict.fromkeys([*wording.keywords, *wording.program]))
         ids = np.array(term_ids(words), np.uint32)
         postings = [part.postings(ids) for part in parts]
@@ -104,10 +98,22 @@ class Candidates:
             rows = leads if vector is None else np.array([*{*leads.tolist(), *part.nearest(vector, self._count)}])
             batches.append(part.segment.taken(rows))
         passages = Passages.joined(batches) if len(batches) > 1 else batches[0]
-        evidence = measure(self._wording, self._rarities, passages)
+        evidence = measure(self.wording, self._rarities, passages)
         if vector is not None:
             evidence["meaning"] = np.where(passages.rows["has_vector"], cosines(passages.vectors, vector), np.nan)
         return passages.rows, evidence
+
+
+def _best_evidence(candidates: Candidates, query: Query) -> tuple[NDArray[Any], Evidence]:
+    """The model takes most of a search's time, so it runs only if keywords leave room for doubt."""
+    if candidates.wording.is_error_line:
+        return candidates.evidence(None)
+    if query.can_embed and not (query.context or candidates.wording.is_story):
+        rows, evidence = candidates.evidence(None)
+        if scoring.is_decisive(evidence):
+            return rows, evidence
+    query.embed()
+    return candidates.evidence(query.vector)
 
 
 class _Postings(NamedTuple):

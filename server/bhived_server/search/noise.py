@@ -24,6 +24,7 @@ _NOISE = [
         r"(?<!\w)[-^~=_*]{3,}",  # underlining
     )
 ]
+_ERROR_LINE = re.compile(r"(?i:error|exception|fatal|panic)(?:\[\w+\]| \w*\d+)?:|ERROR|: (?:command )?not found")
 _TROUBLE = re.compile(r"error|exception|fail|fatal|panic|denied|refused|cannot", re.IGNORECASE)
 
 
@@ -37,6 +38,11 @@ def gist(text: str) -> str:
     if len(" ".join(lines)) > LONG:
         lines = _telling(lines)
     return _both_ends(" ".join(lines) or text)
+
+
+def error_lines(text: str) -> list[str]:
+    """The different lines of a log that look most like an error's message."""
+    return list(dict.fromkeys(line.strip() for line in text.splitlines() if _ERROR_LINE.search(line[:LONG])))
 
 
 def _telling(lines: list[str]) -> list[str]:

@@ -15,7 +15,7 @@ SHORT_LESSON = 1200
 """Up to this length a lesson is one passage."""
 _PASSAGE = 600
 """About as much as the model reads."""
-_EXCERPT = 1400
+_EXCERPT = 1800
 _SHORTEST_SECTION = 60
 
 _FIX = (

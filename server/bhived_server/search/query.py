@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bhived_server.search.embedder import Embedder
-from bhived_server.search.noise import gist
+from bhived_server.search.noise import error_lines, gist
 from bhived_server.search.words import FILLER, compounds, names, terms
 
 if TYPE_CHECKING:
@@ -15,16 +15,21 @@ if TYPE_CHECKING:
 Trigger = Literal["message", "failure"] | None
 """What made recall search. None is a search that someone asked for."""
 
+STORY = 30
+"""So many filler words show that a person tells a problem at length."""
 _MOST_ERROR_LINES = 4
+_LONG_PASTE = 300  # characters
 # The model's time grows with the tokens that it reads. A program's output says what matters in few of them, whereas
 # a person's story needs more. Filler words tell the two apart.
-_FEWEST_TOKENS, _TOKENS_PER_FILLER, _MOST_TOKENS = 24, 2, 112
+_FEWEST_TOKENS, _TOKENS_PER_FILLER, _MOST_TOKENS = 36, 2, 112
 
 # The errors that a language raises for a slip in the code at hand. Other people's lessons rarely know its cause.
 _SLIP = re.compile(
     r"\b(?:Type|Value|Index|Key|Attribute|Name|Syntax|Indentation|Assertion|ZeroDivision|UnboundLocal|Recursion"
     r"|Reference|Range)Error\b|(?:NullPointer|NullReference|OutOfBounds|OutOfRange|ClassCast)Exception\b|^assert "
 )
+# In an error line: the module of an exception, and small numbers such as counts and positions. Lessons leave these out.
+_INCIDENTAL = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])|\b\d\d?\b")
 _PARTICULAR = re.compile(r"""['"`‘]([\w.-]+)['"`’]|([\w.]+)\(\)""")
 
 
@@ -34,13 +39,19 @@ class Wording(NamedTuple):
     terms: list[str]
     keywords: list[str]
     """Each term that is no filler, once."""
-    names: set[str]
+    names: dict[str, float]
     program: set[str]
     """Of a failure, the terms in the name of the program that failed."""
     filler_count: int
     is_slip: bool
     particulars: set[str]
     """The names that a slip's message quotes or calls. They tell this case from all others of its kind."""
+    is_error_line: bool = False
+    """A lesson has to quote such a line, so the model has nothing to add."""
+
+    @property
+    def is_story(self) -> bool:
+        return self.filler_count >= STORY // 2
 
     @classmethod
     def of(cls, text: str, program: str = "") -> Wording:
@@ -48,15 +59,24 @@ class Wording(NamedTuple):
         return cls(
             terms=words,
             keywords=[word for word in dict.fromkeys(words + compounds(text)) if word not in FILLER],
-            names=set(names(text)),
+            names=names(text),
             program=set(terms(program)) - FILLER,
             filler_count=sum(word in FILLER for word in words),
             is_slip=_SLIP.search(text) is not None,
             particulars=set(terms(" ".join(map("".join, _PARTICULAR.findall(text))))),
         )
 
+    @classmethod
+    def of_error_lines(cls, lines: list[str], program: str = "") -> list[Wording]:
+        """Compilers name the cause first, and interpreters last."""
+        del lines[1 : 1 - _MOST_ERROR_LINES]
+        wordings = (cls.of(_INCIDENTAL.sub(" ", gist(line)), program) for line in lines)
+        return [wording._replace(is_error_line=True) for wording in wordings]
+
 
 class Query:
+    """Each of its wordings is searched, and a lesson counts for the one that it matches best."""
+
     def __init__(
         self, text: str, embedder: Embedder | None = None, *, context: str = "", trigger: Trigger = None
     ) -> None:
@@ -64,16 +84,15 @@ class Query:
         self.context = context
         self.vector: Vector | None = None
         """None until `embed` is called, and after it if the model cannot read the text."""
+        self._embedder = embedder
         if trigger == "failure":
-            # A lesson has to quote one of the error lines, so the model has nothing to add.
-            lines = [gist(line) for line in text.splitlines()[-_MOST_ERROR_LINES:]]
             program = context.partition("\n")[0].rstrip("0123456789.")  # python3.12 is python.
-            wordings = [Wording.of(line, program) for line in lines]
-            self._embedder = None
+            wordings = Wording.of_error_lines(text.splitlines(), program)
         else:
             self._text = gist(text)
-            wordings = [Wording.of(self._text)]
-            self._embedder = embedder
+            # In a long paste, an error is lost among the rest, so it is also searched by itself.
+            buried = error_lines(text) if len(self._text) > _LONG_PASTE else []
+            wordings = [Wording.of(self._text), *Wording.of_error_lines(buried)]
         self.wordings = [wording for wording in wordings if wording.keywords]
 
     @property

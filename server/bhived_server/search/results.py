@@ -1,9 +1,11 @@
 """What a search found: in order, with the part of each lesson to show, and with near copies folded into one."""
 
 import re
+import string
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 from sqlalchemy import Row
@@ -16,6 +18,9 @@ Lesson: TypeAlias = Row[Any]
 
 _SHARE_OF_A_COPY = 0.8
 """Near copies have this share of their words in common."""
+_SCORE_OF_A_COPY = 0.05
+"""And their scores are this close, which spares most comparisons."""
+_NO_PUNCTUATION = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 # Where the least difference can be the whole point: indented lines, code, numbers, names and denials.
 _EXACT = re.compile(
     r"""^[ \t]+\S.*|`[^`\n]+`|(?<!\S)\S*?(?:[\d_=/$(\[{"]|[a-z][A-Z]|--|n't)\S*|\b(?i:not?|never|without)\b""",
@@ -50,8 +55,8 @@ class Found:
         return int(self.lesson.corroboration_count - self.lesson.contradiction_count)
 
     @cached_property
-    def _words(self) -> set[str]:
-        return set(terms(f"{self.lesson.title}\n{self.excerpt}"))
+    def _words(self) -> set[bytes]:
+        return set(f"{self.lesson.title}\n{self.excerpt}".encode().lower().translate(_NO_PUNCTUATION).split())
 
     @cached_property
     def _exact(self) -> set[str]:
@@ -59,13 +64,12 @@ class Found:
 
     def is_copy_of(self, other: "Found", keywords: set[str]) -> bool:
         """They differ in a few words of prose at most, and in none that the query has."""
-        shorter, longer = sorted((len(self.excerpt), len(other.excerpt)))
-        if self.is_mistake != other.is_mistake or shorter < _SHARE_OF_A_COPY * longer:
+        if not _SHARE_OF_A_COPY * len(self.excerpt) <= len(other.excerpt) <= len(self.excerpt) / _SHARE_OF_A_COPY:
             return False
         in_common = len(self._words & other._words)
         return (
             in_common >= _SHARE_OF_A_COPY * (len(self._words) + len(other._words) - in_common)
-            and keywords.isdisjoint(self._words ^ other._words)
+            and keywords.isdisjoint(terms(b" ".join(self._words ^ other._words).decode()))
             and self._exact == other._exact
         )
 
@@ -83,8 +87,7 @@ def folded(found: Iterable[Found], query: Query, limit: int) -> list[Found]:
     by_kind: dict[bool, list[list[Found]]] = {False: [], True: []}
     for each in found:
         groups = by_kind[each.is_mistake]
-        # Copies score alike, so only the last few groups need a look.
-        near = (group for group in groups[-5:] if group[0].score - each.score < 0.1)
+        near = takewhile(lambda group: group[0].score - each.score < _SCORE_OF_A_COPY, reversed(groups))  # noqa: B023
         if group := next((group for group in near if each.is_copy_of(group[0], keywords)), None):
             group.append(each)
         elif len(groups) < limit:

@@ -21,46 +21,57 @@ Weights = dict[str, float]
 class Scale(NamedTuple):
     weights: Weights
     """In a hive of the usual size, a lesson is shown from 0 points."""
-    recall_bar: Weights
-    """What a message needs beyond that. A long task has many words to match by chance, and its errors are its own."""
     bar_per_tenfold: float
     """The more lessons there are, the closer one of them comes by chance."""
+    generosity: float = 0
+    """How much further the bar of an asked search falls with each tenfold below the usual size."""
+    caution: float = 0
+    """How much of `CAUTION` a message meets."""
 
 
 BY_MEANING = Scale(
-    weights={"meaning": 20.7, "keywords": 3.7, "rarest_name": 2.6, "story": 2.5, "constant": -12.6},
-    recall_bar={"length": 2.3, "chat": -2.6, "slip": 3.8, "constant": -2.2},
-    bar_per_tenfold=0.5,
+    {"meaning": 21.2, "keywords": 4.0, "story": 2.7, "constant": -13.0}, bar_per_tenfold=0.25, generosity=0.5, caution=1
 )
 BY_KEYWORDS = Scale(
-    weights={"keywords": 6.6, "title": 3.9, "longest_quote": 1.7, "rarest_name": 2.6, "story": 1.8, "constant": -9.7},
-    recall_bar={"length": 1.8, "chat": -1.3, "slip": 2.9, "constant": -4.3},
+    {"keywords": 6.6, "title": 3.9, "longest_quote": 1.7, "story": 1.8, "constant": -9.7},
     bar_per_tenfold=1.3,
+    caution=0.6,
 )
 BY_ERROR_LINE = Scale(
-    weights={
-        "coverage": 4.4,
-        "quoted": 2.4,
-        "longest_quote": 2.8,
-        "rarest_word": 4.5,
+    {
+        "coverage": 3.2,
+        "quoted": 3.1,
+        "longest_quote": 2.5,
+        "rarest_word": 5.2,
         "program": 3.5,
-        "textbook": -6.9,
-        "constant": -10.3,
+        "textbook": -7.2,
+        "constant": -10.2,
     },
-    recall_bar={},
     bar_per_tenfold=0.5,
 )
+CAUTION: Weights = {"length": 9.0, "slip": 5.6, "constant": -1.5}
+"""What recall asks of a message beyond the bar. A long task has many words to match by chance, and its own bugs."""
 
-USUAL_SIZE = 2500
+# The rest is chosen, not fitted.
+NAMES = 14
+"""For holding the rare names in a question. The labelled queries have too few of those to fit this."""
 LEAST_CAUTION = 0.7
-"""Any message needs at least so many points more than an asked search."""
-DECISIVE = 4
-"""With so many points from keywords alone, the model would not change the answer, so it is not run."""
-RUNNER_UP = 2
-"""Once an asked search has found something, lessons that miss the bar by less than this come along."""
-OUTCLASSED = 3
-"""Recall leaves out the lessons that are so far behind the best."""
+UNCONFIRMED = 2
+"""What keywords lose when the model does not agree. It reads only a passage's start, and knows no rare names."""
+DECISIVE = 6
+"""With so many points from keywords alone, the model would hardly change the answer."""
+USUAL_SIZE = 2500
 _POINTS_PER_SCORE = 4
+
+
+class Company(NamedTuple):
+    """Once a lesson clears the bar, others come along if they are within so many points of both."""
+
+    below_the_bar: float
+    behind_the_best: float
+
+
+ASKED, RECALLED = Company(2.5, 9), Company(1, 3.5)
 
 
 class Match(NamedTuple):
@@ -83,23 +94,37 @@ def points(weights: Weights, evidence: Evidence) -> Measures:
 
 
 def is_decisive(evidence: Evidence) -> bool:
-    return bool((points(BY_KEYWORDS.weights, evidence) >= DECISIVE).any())
+    return bool((points(BY_KEYWORDS.weights, evidence) + NAMES * evidence["names"] >= DECISIVE).any())
+
+
+def points_and_margins(evidence: Evidence, trigger: Trigger, hive_size: int) -> Measures:
+    tenfolds = math.log10(hive_size / USUAL_SIZE)
+
+    def on(scale: Scale) -> Measures:
+        earned = points(scale.weights, evidence)
+        return np.array([earned, earned - scale.bar_per_tenfold * tenfolds])
+
+    if evidence["is_error_line"]:
+        return on(BY_ERROR_LINE)
+    judgement = on(BY_KEYWORDS)
+    if "meaning" in evidence:  # Not a number for a passage without a vector.
+        judgement = np.fmax(on(BY_MEANING), judgement - UNCONFIRMED * ~np.isnan(evidence["meaning"]))
+    judgement += NAMES * evidence["names"]
+    scale = BY_MEANING if "meaning" in evidence else BY_KEYWORDS
+    if trigger:
+        judgement[1] -= np.maximum(scale.caution * points(CAUTION, evidence), LEAST_CAUTION)
+        return judgement
+    judgement[1] -= scale.generosity * min(tenfolds, 0)
+    # Whoever types bare keywords expects every lesson that holds them all. A soft floor keeps their order.
+    return np.where(evidence["has_every_keyword"], np.logaddexp(judgement, 0), judgement)
 
 
 def judged(rows: NDArray[Any], evidence: Evidence, trigger: Trigger, hive_size: int) -> Iterable[Match]:
-    def on(scale: Scale) -> Measures:
-        earned = points(scale.weights, evidence)
-        bar = scale.bar_per_tenfold * math.log10(hive_size / USUAL_SIZE)
-        caution = np.maximum(points(scale.recall_bar, evidence), LEAST_CAUTION) if trigger == "message" else 0
-        return np.array([earned, earned - bar - caution])
-
-    judgement = on(BY_ERROR_LINE if trigger == "failure" else BY_KEYWORDS)
-    if "meaning" in evidence:
-        judgement = np.where(np.isnan(evidence["meaning"]), judgement, on(BY_MEANING))
-    if not trigger:
-        # Whoever types bare keywords expects every lesson that holds them all. The softened floor keeps their order.
-        judgement = np.where(evidence["has_every_keyword"], np.logaddexp(judgement, 0), judgement)
-    return map(Match, rows["number"].tolist(), rows["part"].tolist(), *judgement.tolist())
+    """The passages that clear their bar, or nearly."""
+    judgement = points_and_margins(evidence, trigger, hive_size)
+    is_close = judgement[1] > -ASKED.below_the_bar
+    rows = rows[is_close]
+    return map(Match, rows["number"].tolist(), rows["part"].tolist(), *judgement[:, is_close].tolist())
 
 
 def worth_showing(matches: Iterable[Match], trigger: Trigger) -> list[Match]:
@@ -108,11 +133,9 @@ def worth_showing(matches: Iterable[Match], trigger: Trigger) -> list[Match]:
     clear = [match for match in ranked if match.margin >= 0]
     if not clear:
         return []
-    if trigger:
-        shown = [match for match in clear if match.points > clear[0].points - OUTCLASSED]
-    else:
-        shown = [match for match in ranked if match.margin > -RUNNER_UP]
+    company = RECALLED if trigger else ASKED
     best: dict[int, Match] = {}
-    for match in shown:
-        best.setdefault(match.number, match)
+    for match in ranked:
+        if match.margin > -company.below_the_bar and match.points > clear[0].points - company.behind_the_best:
+            best.setdefault(match.number, match)
     return list(best.values())

@@ -30,8 +30,10 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 _COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:[_-]++[A-Za-z0-9]++)+")
 _HUMPED = re.compile(r"(?<![A-Za-z])[A-Z]*+[a-z]++[A-Z][A-Za-z]*")
 _HUMP = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# QueueStalled, E0277, ECONNREFUSED, HTTPError
-_NAME = re.compile(r"\b(?=\w*?(?:[a-z][A-Z]|[A-Z]\d|[A-Z]{5}|[A-Z]{2}[a-z]{2}))\w+", re.ASCII)
+# QueueStalled, ECONNREFUSED, pool_timeout, legacy-peer-deps, E0277. Shorter ones, like GitHub, mostly name products.
+_NAME = re.compile(r"(?=.{11}).*?(?:[a-z][A-Z]|[A-Z]{2}|_|-.*-)|[A-Z]+\d{3}")
+_UNMISTAKABLE_LENGTH = 16
+_WORD = re.compile(r"\w++(?:-++\w++)*", re.ASCII)
 
 
 def terms(text: str) -> list[str]:
@@ -54,9 +56,13 @@ def humps(text: str) -> list[str]:
     return terms(" ".join(_HUMP.findall(" ".join(_HUMPED.findall(text)))))
 
 
-def names(text: str) -> list[str]:
-    """The terms that are written like the name of something in a program."""
-    return [*compounds(text), *terms(" ".join(name for name in _NAME.findall(text) if "_" not in name))]
+def names(text: str) -> dict[str, float]:
+    """The terms that are written like names in a program, each with how unlikely a namesake is, from 0 to 1."""
+    return {
+        term: 1 if word[-1].isdigit() else min(len(word) / _UNMISTAKABLE_LENGTH, 1)
+        for word in filter(_NAME.match, _WORD.findall(text))
+        for term in compounds(word) or terms(word)
+    }
 
 
 def term_ids(words: Iterable[str]) -> list[int]:

@@ -1,6 +1,11 @@
+from contextlib import ExitStack
+
 import pytest
 
+from bhived_server.hive import Hive
 from bhived_server.search import load_embedder, stored_vectors
+from bhived_server.transfer import import_lessons
+from hive_support import Agent
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +26,17 @@ def with_model(_keywords_only, model, monkeypatch):
 @pytest.fixture(params=["model", "keywords only"])
 def embedder(request):
     return request.getfixturevalue("with_model") if request.param == "model" else None
+
+
+@pytest.fixture
+def hive_of(sqlite_url):
+    """An agent on an embedded hive of these lessons, which get their places in the list as ids."""
+    with ExitStack() as agents:
+
+        def fill(lessons):
+            records = [{"id": str(number), "type": "instruction", **each} for number, each in enumerate(lessons)]
+            with Hive(sqlite_url) as hive:
+                import_lessons(hive, records)
+            return agents.enter_context(Agent.embedded(sqlite_url))
+
+        yield fill

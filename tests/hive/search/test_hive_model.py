@@ -116,3 +116,17 @@ def test_the_interpreter_exits_cleanly_in_mid_search(sqlite_url, stage):
     command = [sys.executable, "-c", EXITING, sqlite_url, stage]
     result = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_a_vector_of_an_older_revision_serves_until_it_is_made_again(sqlite_url, embedder, monkeypatch):
+    with Hive(sqlite_url) as hive:
+        import_lessons(hive, [{"type": "note", "title": "Docker build runs out of disk space", "text": PRUNE * 9}])
+        with hive.database.write() as transaction:
+            older = {"vector": embedder.embed_lesson("Docker build runs out of disk space", PRUNE)}
+            transaction.connection.execute(lessons.update().values(vector_model=f"{embedder.name}0", **older))
+    with Hive(sqlite_url) as hive:
+        with monkeypatch.context() as patch:
+            patch.setattr(embedder, "embed_lesson", pytest.fail)
+            assert hive.ranked(["local"], "my container image won't build, the drive is full", 1)
+        hive.start_upkeep()
+        eventually(lambda: vector_models(hive) == {embedder.name})
