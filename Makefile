@@ -14,7 +14,7 @@ export HF_HOME ?= $(CURDIR)/.envs/models
 export OTEL_SDK_DISABLED := true
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all test-hosts lint generate wheels bench dev pins
+.PHONY: demo test test-all test-browser test-hosts lint generate wheels bench dev pins
 .PRECIOUS: .envs/%/ready
 .NOTPARALLEL:
 
@@ -32,10 +32,14 @@ test: lint .envs/oldest/ready .envs/oldest-nemo/ready
 
 # These frameworks do not resolve with the rest, so each has its own environment.
 APART := crewai langflow litellm
-test-all: test $(addprefix test-,$(APART))
+test-all: test test-browser $(addprefix test-,$(APART))
 $(addprefix test-,$(APART)): test-%: wheels .envs/%/ready
 	$(call pytest,$*) tests/targets/test_$*.py tests/conformance --targets $*
 	$(call mypy,$*) generated/$*-bhived $(wildcard integrations/bhived_frameworks/$**)
+
+# Drives the console in $CHROMIUM, in the Chromium on PATH, or in the one from `playwright install chromium`.
+test-browser: wheels .envs/newest/ready
+	$(call pytest,newest) tests/hive/console -m browser
 
 # Runs the real Codex, Gemini CLI and Copilot against a scripted model. It needs Node 20 or later.
 test-hosts: wheels .envs/newest/ready .envs/hosts/ready
