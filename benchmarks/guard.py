@@ -3,6 +3,7 @@
 import argparse
 import json
 import statistics
+import time
 import timeit
 from pathlib import Path
 
@@ -34,6 +35,11 @@ AWKWARD_UNITS = (
         "password or Abcdefgh1 ",
         "\x1b[0m",
         ":*:a:",
+        'pwd=" ',
+        "pw=<a>",
+        "pw:abcd ",
+        "token('Ab1!",
+        "--pw: aaaaaaaA",
     ),
 )
 
@@ -43,7 +49,7 @@ def guard(text: str) -> str:
 
 
 def microseconds(text: str) -> float:
-    return min(timeit.repeat(lambda: guard(text), number=1, repeat=3)) * 1e6
+    return min(timeit.repeat(lambda: guard(text), timer=time.process_time, number=1, repeat=3)) * 1e6
 
 
 def print_precision(collections: dict[str, list[str]]) -> None:

@@ -33,41 +33,44 @@ _VALUE = (
 # Ordinary words, and nginx's directives.
 _FOLLOWED_BY_ANYTHING = r"(?i:pass|key|session)|(?:proxy|fastcgi|uwsgi|scgi|grpc|memcached)_pass"
 # Enough of a value to judge it. Reading all of every rejected value would take quadratic time.
-_SAMPLE_LENGTH = 128
+_SAMPLE_LENGTH = 64
+_SURROUNDINGS = 170  # No verdict depends on text further from a name than this.
 
 
 def find_assignments(text: str, lowered: str) -> list[Span]:
     spans = []
+    kinds: dict[tuple[int, str], str | None] = {}  # Logs repeat themselves, so the same surroundings are judged once.
     for stem in STEMS:
         position = lowered.find(stem)
         while position >= 0:
             resume = position + len(stem)
-            link = regex(_LINK).match(lowered, resume)
-            if link and (span := _secret_after(text, link)):
-                spans.append(span)
-                resume = span[1]
-            elif link and not link["space"]:
-                # The rejected value is not judged again for each repeat of the stem inside it.
-                resume = _end_of(r"[\w=>]*", lowered, link.end())
+            if link := regex(_LINK).match(lowered, resume):
+                lead = min(position, _SURROUNDINGS)
+                around = lead, text[position - lead : link.end() + _SURROUNDINGS]
+                if around not in kinds:
+                    kinds[around] = _kind_of_secret_after(text, link)
+                if (kind := kinds[around]) and (value := regex(_VALUE).match(text, link.end())):
+                    start, resume = _value_span(value)
+                    spans.append((start, resume, kind))
+                elif not link["space"] and (word := regex(r"[\w=>]{1,64}").match(lowered, link.end())):
+                    resume = word.end()  # The rejected value is not judged again for each repeat of the stem in it.
             position = lowered.find(stem, resume)
     return spans
 
 
-def _end_of(pattern: str, text: str, start: int) -> int:
-    match = regex(pattern).match(text, start, start + _SAMPLE_LENGTH)
-    return match.end() if match else start
-
-
-def _secret_after(text: str, link: re.Match[str]) -> Span | None:
+def _kind_of_secret_after(text: str, link: re.Match[str]) -> str | None:
     name_start = word_start(text, link.end("name"), ALPHANUMERIC + "_-.")
     name = text[name_start : link.end("name")]
-    meaning = meaning_of(name)
+    preceding = before(text, name_start, 40)
+    meaning = meaning_of(name, preceding.split(" ")[-2] if preceding.endswith(" ") else "")
     if not meaning or not (sample := regex(_VALUE).match(text, link.end(), link.end() + _SAMPLE_LENGTH)):
         return None
     kind, is_secret = meaning
     start, end = _value_span(sample)
-    value, preceding, following = text[start:end], before(text, name_start, 40), text[end : end + 40]
+    value, following = text[start:end], text[end : end + 40]
 
+    if not is_secret(value.strip()):
+        return None
     if sample["quote"] and _closes_a_string(sample["quote"], value, preceding + link[0]):
         return None
     if link["tag"]:
@@ -81,11 +84,7 @@ def _secret_after(text: str, link: re.Match[str]) -> Span | None:
         is_given = _is_told(name, value, kind, link["space"])
     else:
         is_given = bool(sample["quote"]) or _is_literal(name, value, link[0], preceding, following)
-    if not (is_given and is_secret(value.strip())):
-        return None
-    if sample.end() >= link.end() + _SAMPLE_LENGTH - 1:  # The value may go on.
-        start, end = _value_span(regex(_VALUE).match(text, link.end()) or sample)
-    return start, end, kind
+    return kind if is_given else None
 
 
 def _value_span(value: re.Match[str]) -> tuple[int, int]:

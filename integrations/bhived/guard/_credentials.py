@@ -15,8 +15,9 @@ _TRANSLATIONS = {
     **dict(zip("：＝“”‘’", ":=\"\"''", strict=True)),
     "\xa0": " ",
     "İ": "I",  # the one letter that gets longer in lower case
-    "密码": "pw",
-    "密碼": "pw",
+    **dict.fromkeys(("密码", "密碼", "密钥", "口令"), "pw"),
+    **dict.fromkeys(("пароль", "Пароль"), "passwd"),
+    **dict.fromkeys(("contraseña", "Contraseña"), "  password"),
     "パスワード": "  pwd",
     "비밀번호": " pwd",
 }

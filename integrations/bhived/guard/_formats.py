@@ -155,7 +155,7 @@ def find_formats(text: str) -> list[Span]:
 def _candidates(text: str) -> str:
     """The long words of the text, without the names and paths that fill a traceback."""
     words = text.encode("ascii", "replace").translate(_OTHER_BYTES_TO_SPACES).split()
-    return b" ".join([word for word in words if len(word) >= _SHORTEST_TOKEN and not _is_name(word)]).decode()
+    return b" ".join([word for word in set(words) if len(word) >= _SHORTEST_TOKEN and not _is_name(word)]).decode()
 
 
 def _is_name(word: bytes) -> bool:

@@ -1,8 +1,11 @@
-"""One rule for every syntax: a value that looks generated, a few words after a name such as DB_PASSWORD."""
+"""One rule for every syntax: a value that looks generated, a few words from a name such as DB_PASSWORD."""
 
+from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
-from bhived.guard._names import TELLING_STEMS, kind_told_by
+from bhived.guard._names import kind_told_by, may_hold_a_name
 from bhived.guard._scan import MASK, Span, pieces, regex
 from bhived.guard._values import is_chosen_password, is_generated, is_uuid
 
@@ -10,74 +13,99 @@ from bhived.guard._values import is_chosen_password, is_generated, is_uuid
 _SYMBOLS = "_.~+/%$!@#*^&?-"
 _PART = rf"[\w{_SYMBOLS}]"
 _VALUE = rf"(?<!{_PART})(?={_PART}{{8}}).[a-z{_SYMBOLS}]*+[A-Z\d]{_PART}*+=*"
+_WORD = r"[A-Za-z][\w-]*"
 
-_MOST_CHARACTERS_BACK = 400
-_MOST_WORDS_BACK = 8
+_MOST_CHARACTERS_BACK, _MOST_WORDS_BACK = 400, 8
+_MOST_CHARACTERS_AHEAD, _MOST_WORDS_AHEAD = 80, 4
 # In a list or a column, only the first value stands near the name.
 _MOST_CHARACTERS_BETWEEN_ITEMS = 80
 # Services use UUIDs for far more ids than keys, so one has to be right beside its name.
 _MOST_WORDS_BACK_FOR_UUID = 2
-# A value under one of these labels belongs to a name further up, past a description or a type.
+# These labels say nothing, so the value's name is further up, past a description or a type, or else follows it.
 _GENERIC_LABELS = frozenset({"value", "values", "default", "string", "body", "data"})
 _MOST_WORDS_BACK_FROM_GENERIC_LABEL = 40
+# The name may also follow in `echo ... | docker secret create`, "use ... as the password" and "... is the key".
+_HANDS_OVER = r"(?i)\b(?:echo|printf|use|enter)\b[^\n|]{0,20}\Z"
 # A value under one of these labels identifies something, whatever was said before it.
 _ID_LABEL = (
     r"u?u?ids?|guid|commit|sha|hash|digest|checksum|fingerprint|thumbprint|etag|rev|revision|version|request|trace"
     r"|span|ray|ref|arn|name|app|application|tenant|client|org|organization|project|account|user|container|pod|image"
-    r"|job|run|build|branch|file|kid|nonce|integrity|md|public|pub"
+    r"|job|run|build|branch|file|kid|nonce|integrity|md|public|pub|basic"
 )
+_BEFORE_A_PLACE_OR_OWNER = (" in ", " at ", " for ")
+
+
+class _Item(NamedTuple):
+    kind: str
+    length: int
 
 
 def find_nearby(text: str, lowered: str, known: list[Span]) -> list[Span]:
     """`known` are the credentials that their syntax gave away, in order. This looks at the text between them."""
-    if not any(map(lowered.__contains__, TELLING_STEMS)):
+    if not may_hold_a_name(lowered):
         return []
     spans: list[Span] = []
-    for previous, following in pairwise([(0, 0, ""), *known, (len(text), 0, "")]):
-        for match in regex(_VALUE).finditer(text, previous[1], following[0]):
-            value = match[0].rstrip(".?")
-            if kind := _kind_of(text, match.start(), value, previous):
-                previous = match.start(), match.start() + len(value), kind
+    kind_of = cache(_kind_of)  # Logs repeat themselves. The cache holds secrets, so it ends with this call.
+    for previous, (end, *_) in pairwise([(0, 0, ""), *known, (len(text), 0, "")]):
+        for match in regex(_VALUE).finditer(text, previous[1], end):
+            value, start = match[0].rstrip(".?"), match.start()
+            # A name that has had its value says nothing about the next one.
+            preceding = text[max(previous[1], start - _MOST_CHARACTERS_BACK) : start].rpartition(MASK)[2]
+            following = text[match.end() : min(end, match.end() + _MOST_CHARACTERS_AHEAD)]
+            is_in_list = previous[2] and start - previous[1] < _MOST_CHARACTERS_BETWEEN_ITEMS
+            item_before = _Item(previous[2], previous[1] - previous[0]) if is_in_list else None
+            if kind := kind_of(value, preceding, following, item_before):
+                previous = start, start + len(value), kind
                 spans.append(previous)
     return spans
 
 
-def _kind_of(text: str, start: int, value: str, previous: Span) -> str | None:
-    previous_start, previous_end, previous_kind = previous
-    # A name that has had its value says nothing about the next one.
-    preceding = text[max(previous_end, start - _MOST_CHARACTERS_BACK) : start].rpartition(MASK)[2]
-    follows_closely = previous_kind and start - previous_end < _MOST_CHARACTERS_BETWEEN_ITEMS
-    if not follows_closely and not any(map(preceding.lower().__contains__, TELLING_STEMS)):
+def _kind_of(value: str, preceding: str, following: str, item_before: _Item | None) -> str | None:
+    if not (item_before or may_hold_a_name(f"{preceding} {following}".lower())):
         return None
-    words = regex(r"[A-Za-z][\w-]*").findall(preceding)
-    is_next_item = follows_closely and (not words or len(value) == previous_end - previous_start)
-    kind = _kind_named_in(words, value) or (previous_kind if is_next_item else None)
-    if not kind or _is_labelled_as_id(words, preceding):
+    suits_any_kind = is_generated(value)
+    if not (suits_any_kind or is_chosen_password(value, is_quoted=preceding.endswith(("'", '"')))):
         return None
-    is_quoted = preceding.endswith(("'", '"'))
-    return kind if is_generated(value) or (kind == "password" and is_chosen_password(value, is_quoted)) else None
+    words = regex(_WORD).findall(preceding)
+    if _is_labelled_as_id(words, preceding):
+        return None
+    kind = _kind_named_before(words, value)
+    if not kind and item_before and (not words or len(value) == item_before.length):
+        kind = item_before.kind
+    kind = kind or _kind_named_after(words, preceding, following)
+    return kind if suits_any_kind or kind == "password" else None
 
 
-def _kind_named_in(words: list[str], value: str) -> str | None:
-    if words and _label(words) in _GENERIC_LABELS:
+def _kind_named_before(words: list[str], value: str) -> str | None:
+    if _label(words) in _GENERIC_LABELS:
         reach = _MOST_WORDS_BACK_FROM_GENERIC_LABEL
     else:
         reach = _MOST_WORDS_BACK_FOR_UUID if is_uuid(value) else _MOST_WORDS_BACK
-    for index in reversed(range(max(0, len(words) - reach), len(words))):
-        # Prose writes "API key" as two words.
-        name = "_".join(words[max(0, index - 1) : index + 1]) if words[index][:3].lower() == "key" else words[index]
-        if kind := kind_told_by(name):
-            return kind
-    return None
+    return _first_kind(reversed(list(pairwise(["", *words][-reach - 1 :]))))
+
+
+def _kind_named_after(words: list[str], preceding: str, following: str) -> str | None:
+    is_handed_over = following.startswith(" is ") or regex(_HANDS_OVER).search(preceding[-30:])
+    if not (is_handed_over or _label(words) in _GENERIC_LABELS):
+        return None
+    # The end of a record, or of a paragraph, ends the search: the next name has a value of its own.
+    rest = regex(r"[})]|\n\s*(?:\n|- )|\. ").split(following)[0]
+    return _first_kind(pairwise(["", *regex(_WORD).findall(rest)[:_MOST_WORDS_AHEAD]]))
+
+
+def _first_kind(words_with_the_one_before: Iterable[tuple[str, str]]) -> str | None:
+    return next(filter(None, (kind_told_by(word, before) for before, word in words_with_the_one_before)), None)
 
 
 def _label(words: list[str]) -> str:
     """The end of the last word, such as `id` for `requestId`."""
-    return pieces(words[-1].rstrip("0123456789_-"))[-1].lower()
+    return pieces(words[-1].rstrip("0123456789_-"))[-1].lower() if words else ""
 
 
 def _is_labelled_as_id(words: list[str], preceding: str) -> bool:
-    if not words or not regex(_ID_LABEL).fullmatch(_label(words)):
+    if preceding.endswith(_BEFORE_A_PLACE_OR_OWNER):
+        return True
+    if not regex(_ID_LABEL).fullmatch(_label(words)):
         return False
     is_next_column = preceding.rstrip(" `\"'").endswith(("|", ","))
     is_owner = regex(r"(?i)password (?:for|of)\b[^\n]*\Z").search(preceding)  # "the password for the app: ..."

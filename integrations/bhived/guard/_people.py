@@ -1,6 +1,7 @@
 """Finds e-mail addresses, and user names in home paths."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from bhived.guard._scan import ALPHANUMERIC, before, regex, word_start
 
@@ -27,7 +28,7 @@ _HOME = (
     rf"({_NAME}(?:(?: {_NAME}){{1,2}}(?=\\[^nrt\"]|\\[a-z]{{2}})|(?: [A-Z][a-z]+){{1,2}}(?=/))?)"
 )
 # /home/ and /Users/ also occur inside URLs and source trees, where they are no home folder.
-_INSIDE_A_PATH = r"[\w.~}\])>]\\*\Z"
+_ENDS_OF_A_FOLDER = frozenset(ALPHANUMERIC + "_.~}])>")
 _PARENT_OF_HOMES = (
     r"(?:\\[nrt]|\[[\d;]+m|(?:^|\W)-?[A-Za-z]"  # an escape, a colour code, a drive or a compiler flag
     r"|/(?:var|usr|export|mnt|nfs|gpfs|scratch|[Dd]ata|host|host_mnt)|wsl[$.].*)\\*\Z"
@@ -57,7 +58,11 @@ def find_user_names(text: str) -> Iterator[tuple[int, int]]:
         return
     for home in regex(_HOME).finditer(text):
         name, preceding = home[1].rstrip(".!"), before(text, home.start(), 30)
-        is_nested = not home[0].startswith(":") and regex(_INSIDE_A_PATH).search(preceding)
-        is_home = not is_nested or regex(_PARENT_OF_HOMES).search(preceding)
-        if name and is_home and not regex(_SHARED_ACCOUNT).fullmatch(name):
-            yield home.start(1), home.start(1) + len(name)
+        is_nested = preceding.rstrip("\\")[-1:] in _ENDS_OF_A_FOLDER and not home[0].startswith(":")
+        if _is_a_persons(name) and (not is_nested or regex(_PARENT_OF_HOMES).search(preceding)):
+            yield (start := home.start(1)), start + len(name)
+
+
+@lru_cache(maxsize=64)  # A traceback has the same home folder on every other line.
+def _is_a_persons(account: str) -> bool:
+    return bool(account) and not regex(_SHARED_ACCOUNT).fullmatch(account)

@@ -6,7 +6,7 @@ from functools import cache
 
 ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 MASK = "<redacted>"
-_MOST_ROUNDS = 8
+_MOST_ROUNDS = 4
 
 # Start, end, and the kind of thing between them.
 Span = tuple[int, int, str]

@@ -19,24 +19,23 @@ _STOCK_WORDS = (
 _STOCK_VALUE = rf"(?:(?:{_STOCK_WORDS})[ _.:/-]?){{1,5}}"
 
 _SAMPLE_MARK = (
-    r"EXAMPLE|[Ee]xample|x{5}|X{5}|(?<![A-Za-z0-9])(?:your|YOUR|Your)"
-    r"|(?i:placeholder|redacted|change[_-]?(?:me|it|this)|replace[_-]?(?:me|with|this)|dummy[_-]|insert[_-])"
+    r"(?=[CcDdEeIiPpRrXxYy])(?:EXAMPLE|[Ee]xample|x{5}|X{5}|(?<![A-Za-z0-9])(?:your|YOUR|Your)"
+    r"|(?i:placeholder|redacted|change[_-]?(?:me|it|this)|replace[_-]?(?:me|with|this)|dummy[_-]|insert[_-]))"
 )
-_REFERENCE = (
-    r"^\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[./:\[-])"  # $NAME
-    r"|\$\{\w+(?:$|[}:.\[])|\$\([\w<]+(?:$|[ )])|^\$?\{\{|^\$[{(]|#\{\w|<%=|%\(\w+\)s|^%\w*%$"  # templates
-    r"|^\{[\w.\[\]'\"()]*\}|\{[a-z_.]{4,}\}|^[<\[].*[>\]]$|^<[A-Za-z_-]+$|^__\w+__$|^:[a-z_]+$"  # blanks
-    r"|^(?:env|file|vault|arn|secretsmanager|ssm):|^ENC[(\[]|^![A-Za-z]+$|^id="  # secret stores
+# Most signs of a placeholder stand at its start, and trying those nowhere else is several times quicker.
+_STARTS_LIKE_A_PLACEHOLDER = (
+    r"\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[./:\[-])|\$?\{\{|\$[{(]|%\w*%$"  # $NAME, templates
+    r"|\{[\w.\[\]'\"()]*\}|[<\[].*[>\]]$|<[A-Za-z_-]+$|__\w+__$|:[a-z_]+$|[xX*#._?0\s-]*$|xxx|XXX"  # blanks
+    r"|(?:env|file|vault|arn|secretsmanager|ssm):|ENC[(\[]|![A-Za-z]+$|id="  # secret stores
+    r"|[a-z+]+://|~/|\.\.?/|[A-Z]:[\\/]|unix:|/[A-Z]?[a-z._-]+\d{0,2}(?:/|$)"  # locations
+    r"|(?:[\d.]{7,15}:)?(?:\d{2,5}:)?\d{2,5}(?::\d{2,5}|/tcp|/udp)$"  # a published port
+    r"|(?:[A-Z][A-Z0-9]*+_)+[A-Z]+$|(?i:[a-z_.-]*[_.-](?:password|pass|pwd|secret|token|key)$)"  # a variable's name
+    r"|(?:required|nullable|sometimes)\||\d\d?-\d{1,3}$|\d{4}-\d\d-\d\dT"  # a rule or a date
 )
-_STRUCK_OUT = r"\*{3}|\.{3}|^[xX*#._?0\s-]*$|^(?:xxx|XXX)|[_-]xxx+$"
-_LOCATION = (
-    r"^(?:[a-z+]+://|~/|\.\.?/|[A-Z]:[\\/]|unix:|/[A-Z]?[a-z._-]+\d{0,2}(?:/|$))"
-    r"|\.(?:pem|key|json|txt|ya?ml|p12|env|png|csv|sock)$"
-    r"|^(?:[\d.]{7,15}:)?(?:\d{2,5}:)?\d{2,5}(?::\d{2,5}|/tcp|/udp)$"  # a published port
+_HOLDS_A_PLACEHOLDER = (
+    r"\$\{\w+(?:$|[}:.\[])|\$\([\w<]+(?:$|[ )])|#\{\w|<%=|%\(\w+\)s|\{[a-z_.]{4,}\}"  # templates
+    r"|\*\*\*|\.\.\.|_xxx+$|-xxx+$|\.(?:pem|key|json|txt|ya?ml|p12|env|png|csv|sock)$"  # struck out, or a file
 )
-_VARIABLE = r"^(?:[A-Z][A-Z0-9]*_)+[A-Z]+$|(?i:^[a-z_.-]*[_.-](?:password|pass|pwd|secret|token|key)$)"
-_RULE_OR_DATE = r"^(?:required|nullable|sometimes)\||^\d\d?-\d{1,3}$|^\d{4}-\d\d-\d\dT"
-_NOT_A_SECRET = "|".join((_SAMPLE_MARK, _REFERENCE, _STRUCK_OUT, _LOCATION, _VARIABLE, _RULE_OR_DATE))
 
 _WORD = r"(?:[a-z]{1,15}|[A-Z]{1,15}|(?:[A-Z][a-z]{2,15}){1,5})\d{0,3}|v?\d{1,4}[a-z]?"
 _SENTENCE = (
@@ -45,7 +44,11 @@ _SENTENCE = (
 )
 _TECHNICAL_TERM = r"(?i)(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|scram|pkcs|rfc|v)[a-z_-]{0,5}\d"
 
-_LINK_ADDRESS_OR_HASH = r"^//|\.[a-z]{2,}/|^0x[\da-f]{8,16}$|^\$\w{1,8}\$|PBKDF2|SHA(?:256|384|512)"
+_RANDOM_BUT_NO_SECRET = (
+    r"^//|\.[a-z]{2,}/|\.[a-z]{2,4}$"  # a link or a file
+    r"|^0x[\dA-Fa-f]{8,40}$|^\$\w{1,8}\$|PBKDF2|SHA(?:256|384|512)"  # an address or a hash
+    r"|^(?:req|msg|resp|call|toolu|chatcmpl|evt|cus|i|ami|vpc|subnet|sg|vol)[_-]"  # an id that says what it is of
+)
 
 _ATTRIBUTE = r"[$@&*]?[A-Za-z_$][\w$]*+(?:(?:[?!]?\.|::|->)[A-Za-z_](?!\d)\w*+)+!?$"
 _CALL = (
@@ -60,7 +63,8 @@ def is_stock(value: str) -> bool:
 
 
 def is_placeholder(value: str) -> bool:
-    return is_stock(value) or bool(regex(_NOT_A_SECRET).search(value))
+    is_marked = regex(_STARTS_LIKE_A_PLACEHOLDER).match(value) or regex(_HOLDS_A_PLACEHOLDER).search(value)
+    return bool(is_marked or regex(_SAMPLE_MARK).search(value)) or is_stock(value)
 
 
 def is_sample_token(body: str) -> bool:
@@ -123,7 +127,7 @@ def is_uuid(value: str) -> bool:
 
 def is_generated(value: str) -> bool:
     """Stricter than `is_random`, which also takes a pod's name, a long identifier or a link for a secret."""
-    if len(value) < 12 or regex(_LINK_ADDRESS_OR_HASH).search(value):
+    if len(value) < 12 or regex(_RANDOM_BUT_NO_SECRET).search(value):
         return False
     parts = pieces(value[:128])
     if regex("[a-z]").search(value) and regex("[A-Z]").search(value):
@@ -142,14 +146,15 @@ def _has_few_breaks(value: str) -> bool:
 
 def is_chosen_password(value: str, is_quoted: bool) -> bool:
     """Whether a short value is a password even away from its name, as `Summer2024!` is and `Base64Url` is not."""
-    has_every_class = all(regex(characters).search(value) for characters in ("[a-z]", "[A-Z]", r"\d"))
+    if not regex(r"(?=[^/.]*$)(?=.*[a-z])(?=.*[A-Z]).*\d").match(value):
+        return False
     stands_out = regex(r"[A-Za-z\d][!@#$%^&*]").search(value) or (is_quoted and regex(r"\d\d$|\d\D+\d").search(value))
-    return bool(has_every_class and stands_out) and not regex(r"[/.]").search(value) and is_strong_password(value)
+    return bool(stands_out) and is_strong_password(value)
 
 
 def is_code(value: str) -> bool:
     """Whether an unquoted value reads as an attribute, a call, a subscript or a type."""
-    return bool(regex(_EXPRESSION).match(value)) and not any(map(is_random, regex(r"\w+").findall(value)))
+    return bool(regex(_EXPRESSION).match(value)) and not any(map(is_random, regex(r"\w{16,}").findall(value)))
 
 
 def _mixes_characters(value: str) -> bool:
