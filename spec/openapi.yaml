@@ -881,6 +881,10 @@ components:
         action_performed: {type: string, enum: [created, updated, superseded, corroborated, contradicted]}
         query_id_linked: {type: [string, "null"]}
         supersedes_id_linked: {type: [string, "null"]}
+        type:
+          description: As stored. An edit in place leaves a mistake a mistake, whichever type was sent.
+          x-origin: extension
+          $ref: "#/components/schemas/MemoryType"
         status:
           description: Of what was written. `waiting` means that search will not see it until an admin approves it.
           x-origin: extension
@@ -926,8 +930,8 @@ components:
           type: [string, "null"]
         version_history:
           description: >-
-            Earlier versions, oldest first. Free-form. In our hive each has `type`, `title`, `text`, `updated_at`
-            and `edited_by`, who made it.
+            Earlier versions, oldest first. Free-form. In our hive each has `type`, `title`, `text`, `updated_at`,
+            `edited_by`, who made it, and `unapproved`. Only the author and the admins get the unapproved ones.
           type: array
           items: {}
         version_hash: {type: string}

@@ -346,6 +346,11 @@ _schemas_WriteResponse: dict[str, Any] = {
         },
         "query_id_linked": {"type": ["string", "null"]},
         "supersedes_id_linked": {"type": ["string", "null"]},
+        "type": _schemas_MemoryType
+        | {
+            "description": "As stored. An edit in place leaves a mistake a mistake, whichever type was sent.",
+            "x-origin": "extension",
+        },
         "status": _schemas_MemoryStatus
         | {
             "description": "Of what was written. `waiting` means that search will not see it until an admin approves it.",
@@ -465,7 +470,8 @@ _schemas_Memory: dict[str, Any] = {
         "version_history": {
             "description": (
                 "Earlier versions, oldest first. Free-form. In our hive each has `type`, `title`, `text`, "
-                "`updated_at` and `edited_by`, who made it."
+                "`updated_at`, `edited_by`, who made it, and `unapproved`. Only the author and the admins get "
+                "the unapproved ones."
             ),
             "type": "array",
             "items": {},

@@ -13,13 +13,10 @@ from bhived_spec.openapi import OPENAPI
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
-def parse_json(source: str | bytes, most_values: int | None = None) -> Any:
+def parse_json(source: str | bytes) -> Any:
     """Parse JSON into values that any database can store. Raises ValueError."""
     try:
-        value = json.loads(source, parse_constant=_refuse_constant)
-        if most_values and _holds_more_than(most_values, value):
-            raise ValueError(f"it holds more than {most_values:,} values")
-        return storable(value)
+        return storable(json.loads(source, parse_constant=_refuse_constant))
     except RecursionError:
         raise ValueError(f"it nests deeper than {LIMITS['request_depth']} levels") from None
 
@@ -35,16 +32,6 @@ def storable(value: Any, depth: int = 0) -> Any:
     if isinstance(value, list):
         return [storable(item, depth + 1) for item in value]
     return {storable(name): storable(item, depth + 1) for name, item in value.items()}
-
-
-def _holds_more_than(most: int, value: Any) -> bool:
-    found = [value]
-    for each in found:  # The list grows as it is walked.
-        if isinstance(each, list | dict):
-            found.extend(each.values() if isinstance(each, dict) else each)
-        if len(found) > most:
-            return True
-    return False
 
 
 def _refuse_constant(name: str) -> None:

@@ -45,7 +45,8 @@ class Memory:
         edits_id (None | str | Unset): Set on an edit that has not been approved. It names the lesson that the edit is
             for.
         version_history (list[Any] | Unset): Earlier versions, oldest first. Free-form. In our hive each has `type`,
-            `title`, `text`, `updated_at` and `edited_by`, who made it.
+            `title`, `text`, `updated_at`, `edited_by`, who made it, and `unapproved`. Only the author and the admins get
+            the unapproved ones.
         version_hash (str | Unset):
         votes (list[Vote] | Unset): Newest first. Only keys of the lesson's own team see them.
         responding_to_query (None | str | Unset):

@@ -8,6 +8,7 @@ from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..models.memory_status import MemoryStatus, check_memory_status
+from ..models.memory_type import MemoryType, check_memory_type
 from ..models.write_response_action_performed import WriteResponseActionPerformed, check_write_response_action_performed
 from ..tolerance import tolerated
 from ..types import UNSET, Unset
@@ -33,6 +34,7 @@ class WriteResponse:
         next_edge_created (bool):
         fingerprint_computed (bool):
         provenance_steps (int):
+        type_ (MemoryType | Unset):
         status (MemoryStatus | Unset): Search returns active and disputed lessons only. `waiting`, for approval, is an
             extension.
     """
@@ -50,6 +52,7 @@ class WriteResponse:
     next_edge_created: bool
     fingerprint_computed: bool
     provenance_steps: int
+    type_: MemoryType | Unset = UNSET
     status: MemoryStatus | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
@@ -82,6 +85,10 @@ class WriteResponse:
 
         provenance_steps = self.provenance_steps
 
+        type_: str | Unset = UNSET
+        if not isinstance(self.type_, Unset):
+            type_ = self.type_
+
         status: str | Unset = UNSET
         if not isinstance(self.status, Unset):
             status = self.status
@@ -105,6 +112,8 @@ class WriteResponse:
                 "provenance_steps": provenance_steps,
             }
         )
+        if type_ is not UNSET:
+            field_dict["type"] = type_
         if status is not UNSET:
             field_dict["status"] = status
 
@@ -129,7 +138,7 @@ class WriteResponse:
                 "fingerprint_computed": bool,
                 "provenance_steps": int,
             },
-            {"status": str},
+            {"type": str, "status": str},
         )
         memory_id = d.pop("memory_id")
 
@@ -167,6 +176,10 @@ class WriteResponse:
 
         provenance_steps = d.pop("provenance_steps")
 
+        _type_ = d.pop("type", UNSET)
+        type_: MemoryType | Unset
+        type_ = UNSET if isinstance(_type_, Unset) else check_memory_type(_type_)
+
         _status = d.pop("status", UNSET)
         status: MemoryStatus | Unset
         status = UNSET if isinstance(_status, Unset) else check_memory_status(_status)
@@ -185,6 +198,7 @@ class WriteResponse:
             next_edge_created=next_edge_created,
             fingerprint_computed=fingerprint_computed,
             provenance_steps=provenance_steps,
+            type_=type_,
             status=status,
         )
 

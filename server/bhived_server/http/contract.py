@@ -54,8 +54,9 @@ class Operation:
             return {}
         if not content and not self.definition["requestBody"].get("required"):
             return self._body.fields({})
+        refuse_too_many_values(content)
         try:
-            body = parse_json(content, LIMITS["request_values"])
+            body = parse_json(content)
         except ValueError as error:
             raise RequestError(400, f"The body cannot be read as JSON: {error}.") from None
         fields = self._body.accept(body, "body")
@@ -116,6 +117,18 @@ def _types(schema: dict[str, Any]) -> set[str]:
 
 def too_large(most_bytes: int = LIMITS["request_bytes"]) -> RequestError:
     return RequestError(413, f"The body is larger than {most_bytes:,} bytes.")
+
+
+def refuse_too_many_values(content: bytes) -> None:
+    """Counts without parsing, since the parser holds up every other thread while it builds a million values."""
+    most = LIMITS["request_values"]
+    if len(content) <= most:
+        return
+    unescaped = content.replace(b"\\\\", b"").replace(b'\\"', b"")
+    # A value has at most four quotes, its name's included, so splitting further could not change the verdict.
+    outside_strings = b"".join(unescaped.split(b'"', 4 * most + 2)[::2])
+    if sum(map(outside_strings.count, b",[{")) > most:
+        raise RequestError(400, f"The body holds more than {most:,} JSON values.")
 
 
 def read_operations(paths: dict[str, Any]) -> list[Operation]:

@@ -104,7 +104,7 @@ def _give_feedback(call: Call) -> Reply:
 
 def _review_memory(call: Call) -> Reply:
     with _changing(call, call.arguments.get("version_hash")) as (store, lesson):
-        return _shown(call, store, review.settle(store, call.caller, lesson, call.arguments["decision"]))
+        return _shown(call, store, review.decide(store, call.caller, lesson, call.arguments["decision"]))
 
 
 def _list_reviews(call: Call) -> Reply:

@@ -11,6 +11,7 @@ _TITLE = func.coalesce(
     select(lessons.c.title).filter_by(team=changes.c.team, id=changes.c.subject).scalar_subquery(),
     select(keys.c.author).filter_by(team=changes.c.team, id=changes.c.subject).scalar_subquery(),
 )
+_NEWEST_FIRST = changes.c.number.desc()
 _SHOWN = select(*changes.c["created_at", "author", "key_id", "action", "subject"], _TITLE.label("title"))
 
 
@@ -27,10 +28,12 @@ def forget_subject(connection: Connection, team: str, subject: str) -> None:
 def list_changes(
     connection: Connection, team: str, *, limit: int, offset: int, subject: str | None = None
 ) -> dict[str, Any]:
-    matching = _SHOWN.where(changes.c.team == team)
+    matching = select(changes.c.number).filter_by(team=team)
     if subject:
-        matching = matching.where(changes.c.subject == subject)
-    page = connection.execute(matching.order_by(changes.c.number.desc()).limit(limit).offset(offset))
+        matching = matching.filter_by(subject=subject)
+    # The page is chosen first, or PostgreSQL would look up the title of every row that it passes over.
+    chosen = matching.order_by(_NEWEST_FIRST).limit(limit).offset(offset)
+    page = connection.execute(_SHOWN.where(changes.c.number.in_(chosen)).order_by(_NEWEST_FIRST))
     return {
         "changes": [dict(row) for row in page.mappings()],
         "total": connection.scalar(matching.with_only_columns(func.count(changes.c.number))),

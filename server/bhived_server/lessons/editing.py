@@ -5,22 +5,9 @@ from typing import Any
 from bhived_server.errors import RequestError, coded
 from bhived_server.keys import Caller, changes
 from bhived_server.keys.callers import not_allowed
-from bhived_server.lessons.reading import version_hash
-from bhived_server.lessons.store import Lesson, Store, blank_lesson
+from bhived_server.lessons.reading import may_edit, version_hash
+from bhived_server.lessons.store import WAITING, Lesson, Store, blank_lesson
 from bhived_server.storage.tables import lessons
-
-
-def may_edit(caller: Caller, lesson: Lesson) -> bool:
-    """Of a lesson in the caller's own team."""
-    return caller.is_admin or bool(lesson.author == caller.author)
-
-
-def require_may_edit(caller: Caller, lesson: Lesson) -> None:
-    if not may_edit(caller, lesson):
-        raise not_allowed(
-            "Only its author or an admin can edit this lesson. Nothing was stored. "
-            "Write the correction as a new lesson, or give feedback that this one is wrong."
-        )
 
 
 def find_in_team(store: Store, caller: Caller, lesson_id: str | None) -> Lesson | None:
@@ -50,7 +37,11 @@ def edit(
 
     An edit that waits is stored beside the lesson, which stays in search as it was approved.
     """
-    require_may_edit(caller, lesson)
+    if not may_edit(caller, lesson):
+        raise not_allowed(
+            "Only its author or an admin can edit this lesson. Nothing was stored. "
+            "Write the correction as a new lesson, or give feedback that this one is wrong."
+        )
     if all(content[name] == getattr(lesson, name) for name in ("type", "title", "text")):
         return lesson
     if not waits or lesson.unapproved:
@@ -64,5 +55,5 @@ def edit(
             store.edit(earlier, by=caller.author, **content)
             return store.get(earlier.number)
     row = blank_lesson() | content | {"author": caller.author, "edits_id": lesson.id}
-    (number,) = store.insert([row | {"unapproved": True, "status": "waiting"}]).values()
+    (number,) = store.insert([row | WAITING]).values()
     return store.get(number)

@@ -12,6 +12,7 @@ from bhived_server.storage.tables import lessons, versions, votes
 from bhived_spec import MemoryType, Verdict
 
 _STRING = {"type": "string"}
+_BOOLEAN = {"type": "boolean"}
 
 
 def _list_of(required: dict[str, Any], **optional: object) -> dict[str, Any]:
@@ -21,14 +22,17 @@ def _list_of(required: dict[str, Any], **optional: object) -> dict[str, Any]:
 FIELDS: dict[str, Any] = {
     "edited_by": _STRING,
     "edits_id": _STRING,
-    "unapproved": {"type": "boolean"},
+    "unapproved": _BOOLEAN,
     "version_history": _list_of(
-        dict.fromkeys(("title", "text", "updated_at"), _STRING), type={"enum": get_args(MemoryType)}, edited_by=_STRING
+        dict.fromkeys(("title", "text", "updated_at"), _STRING),
+        type={"enum": get_args(MemoryType)},
+        edited_by=_STRING,
+        unapproved=_BOOLEAN,
     ),
     "votes": _list_of(
         {"author": _STRING, "verdict": {"enum": get_args(Verdict)}},
         **dict.fromkeys(("reason", "mistake_id", "created_at"), _STRING),
-        set_aside={"type": "boolean"},
+        set_aside=_BOOLEAN,
     ),
     # An export of format 1 has these two in place of votes.
     "corroborated_by": {"type": "array", "items": _STRING},
@@ -62,7 +66,7 @@ def dump(connection: Connection, batch: Sequence[Lesson]) -> dict[int, dict[str,
     return {
         lesson.number: _filled(
             {name: getattr(lesson, name) for name in ("edited_by", "edits_id", "unapproved")}
-            | {"version_history": version_history(connection, lesson), "votes": cast[lesson.number]}
+            | {"version_history": list(map(_filled, version_history(connection, lesson))), "votes": cast[lesson.number]}
         )
         for lesson in batch
     }
@@ -74,7 +78,8 @@ def restore(store: Store, added: Mapping[int, Mapping[str, Any]]) -> None:
     for number in linked:
         lesson, fields = store.get(number), added[number]
         for version, earlier in enumerate(fields.get("version_history", ()), start=1):
-            row = {"type": lesson.type, "edited_by": lesson.author, **earlier, "lesson": number, "version": version}
+            row = {"type": lesson.type, "edited_by": lesson.author, "unapproved": False, **earlier}
+            row |= {"lesson": number, "version": version}
             store.connection.execute(versions.insert(), _row_of(versions, row))
         if rows := _votes(store, lesson, fields):
             store.connection.execute(votes.insert(), rows)
@@ -107,4 +112,5 @@ def _row_of(table: Table, fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _filled(fields: Mapping[Any, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value not in (None, False, [])}
+    """Without the empty ones, and with plain strings for names, where SQLAlchemy has a subclass."""
+    return {str(name): value for name, value in fields.items() if value not in (None, False, [])}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select
 
 from bhived_server.errors import RequestError
 from bhived_server.keys import Caller
@@ -40,6 +40,11 @@ _LISTED_FIELDS = (
     *("team", "author", "edited_by", "supersedes_id", "edits_id"),
     *("corroboration_count", "contradiction_count", "superseded_count", "version_count"),
 )
+_VERSIONS = (
+    select(*versions.c["type", "title", "text", "updated_at", "edited_by", "unapproved"])
+    .where(versions.c.lesson == bindparam("number"))
+    .order_by(versions.c.version)
+)
 
 
 @dataclass(frozen=True)
@@ -58,8 +63,9 @@ class Reader:
         return min(found, key=lambda lesson: self.caller.readable_teams.index(lesson.team))
 
     def in_full(self, lesson: Lesson) -> dict[str, Any]:
+        earlier = version_history(self.connection, lesson)
         return self.in_brief(lesson) | {
-            "version_history": version_history(self.connection, lesson),
+            "version_history": [each for each in earlier if not each["unapproved"] or may_edit(self.caller, lesson)],
             "version_hash": version_hash(lesson),
             "votes": votes_on(self.connection, self.caller, lesson),
             "responding_to_query": lesson.responding_to_query,
@@ -114,10 +120,15 @@ class Reader:
 
     @property
     def _is_visible(self) -> ColumnElement[bool]:
-        may_edit = lessons.c.team == self.caller.team
+        is_editable = lessons.c.team == self.caller.team
         if not self.caller.is_admin:
-            may_edit &= lessons.c.author == self.caller.author
-        return lessons.c.team.in_(self.caller.readable_teams) & (~lessons.c.unapproved | may_edit)
+            is_editable &= lessons.c.author == self.caller.author
+        return lessons.c.team.in_(self.caller.readable_teams) & (~lessons.c.unapproved | is_editable)
+
+
+def may_edit(caller: Caller, lesson: Lesson) -> bool:
+    """Those who may are also the only ones who see text that is not approved."""
+    return bool(lesson.team == caller.team and (caller.is_admin or lesson.author == caller.author))
 
 
 def _in_order_of(numbers: Sequence[int]) -> ColumnElement[int]:
@@ -137,8 +148,7 @@ def version_hash(lesson: Lesson) -> str:
     return hashlib.sha256(f"{lesson.title}\0{lesson.text}{unapproved_type}".encode()).hexdigest()
 
 
-def version_history(connection: Connection, lesson: Lesson) -> list[dict[str, str]]:
+def version_history(connection: Connection, lesson: Lesson) -> list[dict[str, Any]]:
     if lesson.version_count == 1:
         return []
-    earlier = select(*versions.c["type", "title", "text", "updated_at", "edited_by"]).filter_by(lesson=lesson.number)
-    return [dict(row) for row in connection.execute(earlier.order_by(versions.c.version)).mappings()]
+    return [dict(row) for row in connection.execute(_VERSIONS, {"number": lesson.number}).mappings()]

@@ -5,7 +5,8 @@ from sqlalchemy import select
 from bhived_server.errors import HiveError, StorageError
 from bhived_server.keys import Caller, changes, operator
 from bhived_server.keys.callers import not_allowed
-from bhived_server.lessons.editing import may_edit, not_in_team
+from bhived_server.lessons.editing import not_in_team
+from bhived_server.lessons.reading import may_edit
 from bhived_server.lessons.settings import requires_review
 from bhived_server.lessons.store import Lesson, Store
 from bhived_server.storage.database import Database

@@ -30,7 +30,7 @@ def beside_neighbours(reader: Reader, lesson: Lesson, nearest: Sequence[int]) ->
     return review | {"neighbours": [reader.in_brief(each) for each in neighbours[:NEIGHBOURS]]}
 
 
-def settle(store: Store, caller: Caller, lesson: Lesson, decision: str) -> int:
+def decide(store: Store, caller: Caller, lesson: Lesson, decision: str) -> int:
     """Carry out an admin's decision. Returns the number of the lesson to show for it."""
     original = store.find(lesson.edits_id)
     if decision == "reject":

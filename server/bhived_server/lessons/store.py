@@ -9,15 +9,20 @@ from sqlalchemy import ColumnElement, Row, bindparam, exists, or_, select
 
 from bhived_server.keys import LOCAL
 from bhived_server.storage.database import Transaction
-from bhived_server.storage.tables import SEARCHABLE, comparable, lessons, now, versions, votes, wording_digest
+from bhived_server.storage.tables import SEARCHABLE, lessons, now, versions, votes
+from bhived_server.storage.wording import comparable, wording_digest
 
 Lesson: TypeAlias = Row[Any]
+
+WAITING: dict[str, Any] = {"unapproved": True, "status": "waiting"}
+"""The columns of a new row that needs approval."""
 
 _mistake = lessons.alias("mistake")
 VOTE_COUNTS = ~votes.c.set_aside & or_(
     votes.c.mistake.is_(None),
     exists().where(_mistake.c.number == votes.c.mistake, _mistake.c.status.in_(SEARCHABLE)),
 )
+"""Holds for the votes that count."""
 
 _VERDICTS = select(votes.c.verdict).where(votes.c.lesson == bindparam("number"), VOTE_COUNTS)
 _INSERT = lessons.insert().returning(lessons.c.id, lessons.c.number)
@@ -93,7 +98,7 @@ class Store:
         new_type = values.get("type", lesson.type)
         if (new_type, title, text) == (lesson.type, lesson.title, lesson.text):
             return
-        earlier = {name: getattr(lesson, name) for name in ("type", "title", "text", "updated_at")}
+        earlier = {name: getattr(lesson, name) for name in ("type", "title", "text", "updated_at", "unapproved")}
         earlier |= {"version": lesson.version_count, "edited_by": lesson.edited_by or lesson.author}
         self.connection.execute(versions.insert(), {"lesson": lesson.number, **earlier})
         values |= {"title": title, "text": text, "wording": wording_digest(title, text)}

@@ -13,7 +13,7 @@ from bhived_server.errors import RequestError, coded
 from bhived_server.keys import Caller, changes
 from bhived_server.lessons import editing, query_ids
 from bhived_server.lessons.settings import requires_review
-from bhived_server.lessons.store import Lesson, Store, blank_lesson
+from bhived_server.lessons.store import WAITING, Lesson, Store, blank_lesson
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import now, receipts
 from bhived_spec import LIMITS
@@ -77,6 +77,7 @@ class _Write:
         self.waits = requires_review(store.connection, caller.team)
 
     def apply(self) -> dict[str, Any]:
+        """`target` is the lesson to replace or edit, and `copies` are those of the same words and the same kind."""
         target = editing.find_in_team(self.store, self.caller, self.request.get("supersedes_id"))
         if target and target.status in _WITHDRAWN:
             target = None
@@ -89,22 +90,23 @@ class _Write:
         copies = [twin for twin in twins if (twin.type == "mistake") == self.is_mistake]
         self._refuse_duplicate(copies, target)
         if copies and not target:
-            return self._corroborate(next(copy for copy in copies if copy.status not in _WITHDRAWN))
-        return self._insert(target, opposites=[twin for twin in twins if twin not in (*copies, target)])
+            return self._corroborate(_not_withdrawn(copies)[0])
+        return self._insert(target, [twin for twin in _not_withdrawn(twins) if twin not in (*copies, target)])
 
     def _edit(self, target: Lesson) -> dict[str, Any]:
-        # The type `update` says only that something has changed, so a mistake stays a mistake.
-        content = self.content | {"type": target.type} if self.request["type"] == "update" else self.content
+        # The protocol keeps a mistake a mistake here, so that mending its text cannot turn it into advice.
+        content = self.content | {"type": "mistake"} if target.type == "mistake" else self.content
         edited = editing.edit(self.store, self.caller, target, content, waits=self.waits)
-        return self._response("updated", target.id, edited.status, supersedes_id_linked=target.id)
+        return self._response("updated", edited, memory_id=target.id, supersedes_id_linked=target.id)
 
     def _refuse_duplicate(self, copies: list[Lesson], target: Lesson | None) -> None:
         """A lesson that the writer already has, or one that was withdrawn and must not come back this way."""
-        standing = [copy for copy in copies if copy.status not in _WITHDRAWN]
-        for copy in standing:
-            if copy.author == self.caller.author or copy == target:
-                raise _duplicate(copy, "You have already written this lesson.")
-        for copy in [] if standing else copies:
+        if standing := _not_withdrawn(copies):
+            for copy in standing:
+                if copy.author == self.caller.author or copy == target:
+                    raise _duplicate(copy, "You have already written this lesson.")
+            return
+        for copy in copies:
             if copy.status == "archived":
                 raise _duplicate(copy, "This lesson was archived, and it stays archived.")
             if not target:  # With one, the writer is going back to earlier advice on purpose.
@@ -115,39 +117,35 @@ class _Write:
         changes.record(self.store.connection, self.caller, "lesson.corroborated", lesson.id)
         after = self.store.get(lesson.number)
         gained = after.corroboration_count - lesson.corroboration_count
-        return self._response("corroborated", lesson.id, after.status, corroborations_created=gained)
+        return self._response("corroborated", after, corroborations_created=gained)
 
     def _insert(self, replaced: Lesson | None, opposites: list[Lesson]) -> dict[str, Any]:
-        row: dict[str, Any] = (
-            blank_lesson() | self.content | {"author": self.caller.author, "responding_to_query": self.query_id}
-        )
-        row |= {"supersedes_id": replaced.id if replaced else None}
-        row |= {"unapproved": True, "status": "waiting"} if self.waits else {}
+        """`opposites` have the same words, but as advice where this is a mistake, or the other way round."""
+        links = {"responding_to_query": self.query_id, "supersedes_id": replaced.id if replaced else None}
+        row = blank_lesson() | self.content | links | {"author": self.caller.author} | (WAITING if self.waits else {})
         (number,) = self.store.insert([row]).values()
         changes.record(self.store.connection, self.caller, "lesson.written", row["id"])
         if replaced:
             self.store.settle(replaced.number)
 
-        # The same words as advice and as a mistake: the mistake's author votes against the advice.
-        opposites = [lesson for lesson in opposites if lesson.status not in _WITHDRAWN]
-        for opposite in opposites:
+        for opposite in opposites:  # The mistake's author votes against the advice.
             if self.is_mistake:
                 self.store.vote(opposite.number, self.caller.author, "wrong", mistake=number)
             else:
                 self.store.vote(number, opposite.author, "wrong", mistake=opposite.number)
         return self._response(
             "superseded" if replaced else "contradicted" if opposites else "created",
-            row["id"],
-            self.store.get(number).status if opposites else row["status"],
+            self.store.get(number),
             supersedes_id_linked=row["supersedes_id"],
             contradictions_created=len(opposites),
         )
 
-    def _response(self, action: str, lesson_id: str, status: str, **effects: object) -> dict[str, Any]:
+    def _response(self, action: str, lesson: Lesson, **effects: object) -> dict[str, Any]:
         return {
-            "memory_id": lesson_id,
+            "memory_id": lesson.id,
             "action_performed": action,
-            "status": status,
+            "type": lesson.type,
+            "status": lesson.status,
             "query_id_linked": self.query_id,
             "supersedes_id_linked": None,
             "corroborations_created": 0,
@@ -155,6 +153,10 @@ class _Write:
             **_NO_GRAPH,
             **effects,
         }
+
+
+def _not_withdrawn(lessons: list[Lesson]) -> list[Lesson]:
+    return [lesson for lesson in lessons if lesson.status not in _WITHDRAWN]
 
 
 def _duplicate(of: Lesson, message: str) -> RequestError:

@@ -1,7 +1,5 @@
 """The stored format. A change to a released one needs a new format number and a migration."""
 
-import hashlib
-import unicodedata
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import (
@@ -86,7 +84,7 @@ lessons = Table(
     Column("change", BigInteger, nullable=False),
     Column("team", Text, nullable=False),
     Column("id", Text, nullable=False),
-    Column("wording", BigInteger, nullable=False),  # See `wording_digest`.
+    Column("wording", BigInteger, nullable=False),  # See `wording.wording_digest`.
     Column("type", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("author", Text, nullable=False),
@@ -142,6 +140,7 @@ versions = Table(
     Column("updated_at", Text, nullable=False),
     Column("type", Text, nullable=False),
     Column("edited_by", Text, nullable=False),  # Who made this version.
+    Column("unapproved", Boolean, nullable=False),  # It was rewritten while it waited for review.
 )
 
 votes = Table(
@@ -180,6 +179,7 @@ changes = Table(
     Column("subject", Text),
     Index("hive_changes_by_team", "team", "number"),
     Index("hive_changes_by_subject", "team", "subject", "number"),
+    sqlite_autoincrement=True,  # The log follows the numbers, so a restore must not free them.
 )
 
 search_days = Table(
@@ -212,21 +212,6 @@ receipts = Table(
     Column("response", JSON, nullable=False),
     Column("created_at", Text, nullable=False, index=True),
 )
-
-
-def comparable(text: str) -> str:
-    """The text without what cannot change its meaning: line endings, Unicode composition and outer white space."""
-    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").rstrip()
-    first_line, has_more, _ = text.lstrip().partition("\n")
-    if not has_more:
-        return first_line
-    # The first of several lines keeps its indentation, which may belong to code.
-    return text[text.rfind("\n", 0, text.index(first_line)) + 1 :]
-
-
-def wording_digest(title: str, text: str) -> int:
-    """Finds the lessons that may have this very title and text."""
-    return int.from_bytes(hashlib.sha256(f"{comparable(title)}\0{comparable(text)}".encode()).digest()[:6])
 
 
 def timestamp(moment: datetime) -> str:

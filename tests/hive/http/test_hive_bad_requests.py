@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from bhived_server.http import contract
 from bhived_server.transfer import export_lessons
 from bhived_spec import LIMITS
 from hive_support import ENUM
@@ -18,6 +19,15 @@ def test_unreadable_bodies(client):
         assert client.post("/v2/query", content=body).status_code == 400
     for body in [nested(LIMITS["request_depth"]), '\ufeff{"query": "q"}', '{"query": "q", "extra": 1e999}']:
         assert client.post("/v2/query", content=body).status_code == 200
+
+
+def test_values_are_counted_before_parsing_and_text_is_no_value(client, monkeypatch):
+    for text in ("," * 20_000, '"[{,' * 5_000, '\\", ' * 4_000 + "\\"):
+        assert client.try_write(text, title="\\").status_code == 201
+    monkeypatch.delattr(contract, "parse_json")
+    for values in ("0,", "[],", '"\\\\",', '{"a":"b"},', "[" * 30 + "]" * 30 + ","):
+        body = '{"query": "\\"", "extra": [' + values * (900_000 // len(values)) + "0]}"
+        assert "10,000 JSON values" in client.post("/v2/query", content=body).text
 
 
 def test_oversized_bodies(client):

@@ -12,7 +12,8 @@ from bhived_server.errors import RequestError
 from bhived_server.http.serving import rate_limit
 from bhived_server.http.serving.application import keyed_route
 from bhived_server.http.serving.gate import Gate
-from bhived_server.keys import Caller
+from bhived_server.keys import LOCAL, Caller
+from bhived_server.storage import waiting
 from bhived_server.testing import LocalHive
 from bhived_spec import LIMITS
 from hive_support import Agent
@@ -30,8 +31,8 @@ def time(monkeypatch):
 
 @pytest.mark.parametrize("chunked", [False, True])
 def test_a_key_that_sends_too_many_bytes_waits_and_no_other_does(hive, member, time, chunked):
-    answers = [member.post("/v2/query", content=iter([MEGABYTE]) if chunked else MEGABYTE) for _ in range(12)]
-    assert [answer.status_code for answer in (*answers[:9], answers[-1])] == [200] * 9 + [429]
+    answers = [member.post("/v2/query", content=iter([MEGABYTE]) if chunked else MEGABYTE) for _ in range(6)]
+    assert [answer.status_code for answer in (*answers[:4], answers[-1])] == [200] * 4 + [429]
     assert answers[-1].headers["Content-Type"] == "text/plain"
     with Agent(hive.url, hive.create_key()) as other:
         assert other.found("anything") == []
@@ -66,6 +67,23 @@ def test_one_keys_backlog_is_not_ahead_of_another_keys_call():
     assert done.index(other) < 50
 
 
+def test_writes_that_queue_for_a_lock_share_one_wait(monkeypatch):
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(waiting, "time", clock)
+    go = threading.Event()
+
+    async def queue(gate):
+        work = lambda: go.wait() and waiting.seconds_left()  # noqa: E731
+        calls = asyncio.gather(*(gate.run(LOCAL, work, writes=True) for _ in range(5)))
+        await asyncio.sleep(0)
+        clock.now += waiting.LOCK_WAIT_SECONDS - 1
+        go.set()
+        return await calls
+
+    with closing(Gate(hive=None)) as gate:
+        assert asyncio.run(queue(gate)) == [1] * 5
+
+
 def test_a_key_may_come_as_a_bearer_token(hive):
     with Agent(hive.url) as agent:
         assert agent.get("/v1/me", headers={"Authorization": f"bearer {hive.key}"}).status_code == 200
@@ -83,4 +101,5 @@ def test_a_route_that_is_handed_in_gets_checked_keys_and_bounded_bodies():
         for role, writes in [("reader", False), ("writer", True)]:
             agent.headers["X-API-Key"] = key = hive.create_key(role=role)
             assert agent.post("/echo", json=1).json() == [key, writes, 1]
+        assert agent.post("/echo", json=[0] * 20_000).status_code == 400
         assert agent.post("/echo", content=b" " * (LIMITS["request_bytes"] + 1)).status_code == 413

@@ -6,7 +6,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from bhived_server.hive import Hive
 from bhived_server.http import health
-from bhived_server.http.serving import gate, logs
+from bhived_server.http.serving import change_log, gate, logs
 from bhived_server.testing import LocalHive
 from hive_support import ENUM, Agent, bhived, new_key
 
@@ -36,6 +36,16 @@ def test_the_log_tells_who_did_what_and_holds_no_key_or_text(sqlite_url, serve):
     by_ana, by_the_operator = re.findall(r"^\S+ change (.*)", log, re.M)
     assert f'subject={lesson_id} team=local author="Ana\\" status=500" key_id=' in by_ana
     assert by_the_operator.endswith("team=local author=local")
+
+
+def test_changes_are_still_logged_after_a_restore(db_url, tmp_path, caplog):
+    caplog.set_level(logging.INFO, change_log.log.name)
+    new_key(db_url)
+    assert bhived("backup", "create", tmp_path / "backup", "--db", db_url) == 0
+    with LocalHive(db_url) as hive, change_log.logging_changes(hive.database):
+        assert bhived("backup", "restore", tmp_path / "backup", "--db", db_url, "--overwrite") == 0
+        hive.create_key("after")
+    assert "team=after" in caplog.text
 
 
 def test_an_error_that_quotes_a_caller_cannot_forge_a_line():

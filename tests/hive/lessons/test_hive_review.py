@@ -1,5 +1,7 @@
 from governing import edit, listed, ok, refusal, review, standing, vote
 
+from bhived_server.hive import Hive
+from bhived_server.transfer import export_lessons, import_lessons
 from hive_support import ENUM, PRUNE, Agent
 
 QUERY = "docker build no space left"
@@ -85,6 +87,22 @@ def test_no_text_gets_round_review(ana, ben, reviewed):
     assert refusal(ben.post(f"/v1/memories/{live}/archive")) == (403, "not_allowed")
     reviewed.archive(live)
     assert ana.restore(live)["status"] == "waiting"
+
+
+def test_a_draft_that_was_never_approved_stays_unseen_among_the_versions(db_url, ana, agent, reviewed):
+    lesson_id = ana.add(ENUM)
+    ok(edit(reviewed, lesson_id, text=PRUNE))
+    ok(review(reviewed, lesson_id, "approve"))
+    ok(edit(reviewed, lesson_id, text=MENDED))
+    with Hive(db_url) as hive:
+        import_lessons(hive, list(export_lessons(hive.database)), "copy")
+
+    def earlier(reader):
+        return [version["text"] for version in reader.read(lesson_id)["version_history"]]
+
+    assert earlier(ana) == earlier(reviewed) == [ENUM, PRUNE]
+    for other in (agent(), agent(team="guests", role="admin", reads=["local"]), agent(team="copy")):
+        assert earlier(other) == [PRUNE]
 
 
 def test_agents_of_an_embedded_hive_wait_too_but_an_admins_edit_does_not(db_url, reviewed):

@@ -2,7 +2,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from governing import refusal, standing
+from governing import edit, ok, refusal, standing
 
 from bhived_server.lessons import query_ids
 from bhived_server.storage import tables
@@ -155,7 +155,7 @@ def test_an_update_edits_in_place(ana, ben):
     lesson_id = ana.add(PRUNE, type="mistake")
     ben.write(PRUNE, type="mistake")
     query_id = ana.search(QUERY)["query_id"]
-    result = ana.write(ENUM, type="update", action="update", supersedes_id=lesson_id, query_id=query_id)
+    result = ana.write(ENUM, action="update", supersedes_id=lesson_id, query_id=query_id)
     assert (result["action_performed"], result["memory_id"]) == ("updated", lesson_id)
     assert result["query_id_linked"] is None
 
@@ -169,12 +169,14 @@ def test_an_update_edits_in_place(ana, ben):
     assert ana.write(PRUNE, type="mistake")["action_performed"] == "created"
 
 
-def test_an_update_can_turn_advice_into_a_mistake_and_back(ana):
+def test_an_update_gives_advice_the_type_that_was_sent_but_a_mistake_stays_one(ana):
     lesson_id = ana.add(PRUNE)
-    for kind, among in [("mistake", "team_warnings"), ("instruction", "team_recommendations")]:
-        ana.write(PRUNE, type=kind, action="update", supersedes_id=lesson_id)
-        assert (ana.read(lesson_id)["type"], ana.found(QUERY, among)) == (kind, [lesson_id])
-    assert [version["type"] for version in ana.read(lesson_id)["version_history"]] == ["instruction", "mistake"]
+    for sent, stored in [("update", "update"), ("mistake", "mistake"), ("instruction", "mistake")]:
+        result = ana.write(f"{PRUNE} {sent}", type=sent, action="update", supersedes_id=lesson_id)
+        assert result["type"] == ana.read(lesson_id)["type"] == stored
+    assert (ana.found(QUERY), ana.found(QUERY, "team_warnings")) == ([], [lesson_id])
+    assert ok(edit(ana, lesson_id, type="instruction"))["version_history"][-1]["type"] == "mistake"
+    assert ana.found(QUERY) == [lesson_id]
 
 
 def test_only_its_author_or_an_admin_replaces_or_edits_a_lesson(ana, ben, agent):

@@ -104,14 +104,17 @@ def test_the_log_stays_small(tmp_path, sqlite_url):
         ": > hive.db-wal",
     ],
 )
-def test_a_write_to_deleted_or_replaced_files_is_not_saved(mishap, tmp_path, sqlite_url):
+def test_a_write_to_deleted_or_replaced_files_is_not_saved_and_the_next_one_is(mishap, tmp_path, sqlite_url):
     with BhivedClient(api_url=sqlite_url) as client:
         client.write_instruction(title="Enums", text=ENUM)
         assert bhived("backup", "create", tmp_path / "copy.db", "--db", sqlite_url) == 0
         subprocess.run(mishap, shell=True, cwd=tmp_path, check=True)
         with pytest.raises(BhivedError, match="deleted or replaced") as raised:
             client.write_instruction(title="Disk", text=PRUNE)
-    assert not isinstance(raised.value, WriteOutcomeUnknownError)
+        assert not isinstance(raised.value, WriteOutcomeUnknownError)
+        if mishap != ": > hive.db-wal":  # That alone leaves a database that is damaged.
+            client.write_instruction(title="Disk", text=PRUNE)
+            assert PRUNE in texts(sqlite_url)
 
 
 def test_touching_the_files_is_harmless(tmp_path, sqlite_url):
@@ -166,7 +169,9 @@ def test_a_write_waits_for_another_programs_lock_only_as_long_as_its_timeout(db_
     assert texts(db_url) == [ENUM, "After the lock."]
 
 
-def test_ctrl_c_ends_the_wait_for_a_lock(db_url):
+def test_ctrl_c_ends_the_wait_for_a_lock(db_url, stack):
+    # A shell's background job starts with this signal ignored.
+    stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
     with closing(Database(db_url, create=True)) as database:
         with outsider(db_url) as other:
             hold_write_lock(other)

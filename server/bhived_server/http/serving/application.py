@@ -92,7 +92,9 @@ class _Keyed:
         request.state.route = self._path
         caller = await self._gate.admit(request)
         request.state.key, request.state.writes = key_of(request), access.has_role(caller, "writer")
-        await self._app(scope, replaying(await self._gate.read_body(request, caller), receive), send)
+        body = await self._gate.read_body(request, caller)
+        contract.refuse_too_many_values(body)
+        await self._app(scope, replaying(body, receive), send)
 
 
 def _refusing(app: ASGIApp) -> ASGIApp:
@@ -106,14 +108,18 @@ def _refusing(app: ASGIApp) -> ASGIApp:
         except RequestError as error:
             response = starlette_response(dispatch.refusal(error))
         except StorageError as error:
-            log.error("%s", error)  # It names the database's file or host, which a caller need not learn.
-            told = type(error)(_STORAGE_FAILURES.get(error.code, "The hive's database did not answer."))
-            response = starlette_response(dispatch.refusal(told))
+            response = starlette_response(dispatch.refusal(told(error)))
         if response.status_code == HTTPStatus.UNAUTHORIZED:
             response.headers["WWW-Authenticate"] = "Bearer"
         return await response(scope, receive, send)
 
     return answer
+
+
+def told(error: StorageError) -> StorageError:
+    """Logs a failure, and returns it in words for a caller, who need not learn the database's file or host."""
+    log.error("%s", error)
+    return type(error)(_STORAGE_FAILURES.get(error.code, "The hive's database did not answer."))
 
 
 def replaying(body: bytes, receive: Receive) -> Receive:

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from bhived_server.http.contract import too_large
 from bhived_server.http.messages import Reply
 from bhived_server.http.serving.rate_limit import BYTES_PER_CALL, CALLS_PER_SECOND, RateLimit
 from bhived_server.keys import Caller, authenticate
+from bhived_server.storage.waiting import LOCK_WAIT_SECONDS, waiting_at_most
 from bhived_spec import LIMITS
 
 T = TypeVar("T")
@@ -100,8 +102,9 @@ class _Workers:
         self._turns: dict[str | None, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(count))
 
     async def run(self, caller: Caller, work: Callable[[], T]) -> T:
-        async with self._turns[caller.key_id]:
-            return await asyncio.get_running_loop().run_in_executor(self.threads, work)
+        with waiting_at_most(LOCK_WAIT_SECONDS):  # From now, so that waits in a queue do not add up.
+            async with self._turns[caller.key_id]:
+                return await asyncio.get_running_loop().run_in_executor(self.threads, copy_context().run, work)
 
 
 def key_of(request: Request) -> str:

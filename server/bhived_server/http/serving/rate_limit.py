@@ -8,7 +8,7 @@ from bhived_server.errors import RequestError
 CALLS_PER_SECOND = 2000
 BYTES_PER_CALL = 1000
 """A larger body counts as that many calls, since it takes that much longer to read."""
-BURST_SECONDS = 5
+BURST_SECONDS = 2
 
 
 class RateLimit:

@@ -63,6 +63,11 @@ class Backend(ABC):
         with holding(self._one_writer, self.name), self._connected() as connection, self._transaction(connection):
             yield connection
 
+    @property
+    def has_lost_files(self) -> bool:
+        """Whether its files were found deleted or replaced. It then refuses all work."""
+        return False
+
     def commit_mark(self) -> bytes | None:
         """A cheap value that changes with every commit of any process, or None if only a query can tell."""
         return None

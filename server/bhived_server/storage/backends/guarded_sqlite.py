@@ -25,6 +25,11 @@ class GuardedSQLite(SQLite):
         self._opening = threading.Lock()
         super().__init__(path)
 
+    @property
+    def has_lost_files(self) -> bool:
+        files = self._held
+        return files is not None and files.are_lost
+
     def commit_mark(self) -> bytes | None:
         if files := self._held:
             files.check_database()

@@ -46,7 +46,7 @@ class LiveFiles:
         self._opened = [self._database]
         self._idle_readers: list[LockableFile] = []  # Each reader needs its own descriptor, to hold its own lock.
         self._turnstile = threading.Lock()
-        self._is_lost = False
+        self.are_lost = False
         self._last_look: tuple[object, int, int] = (None, 0, 0)
         try:
             with self._holding(_DOOR):
@@ -145,11 +145,12 @@ class LiveFiles:
         page_size, pages = _LOG_SIZE.unpack_from(self.header())
         self._refuse_if(self._log.status().st_size < pages * page_size or self._is_overwritten())
 
-    def _refuse_if(self, is_lost: bool) -> None:
-        self._is_lost |= is_lost
-        if self._is_lost:
+    def _refuse_if(self, are_lost: bool) -> None:
+        self.are_lost |= are_lost
+        if self.are_lost:
             raise NotSavedError(
-                f"the files of {self._name} were deleted or replaced while in use; restart this program"
+                f"the files of {self._name} were deleted or replaced while in use. "
+                "An embedded hive opens anew at the next call, and a server needs a restart"
             )
 
     def _remove_foreign_log(self, log: Path, index: Path) -> None:

@@ -10,7 +10,8 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, select, text
 
 from bhived_server.storage import tables
-from bhived_server.storage.tables import PUBLIC, SEARCHABLE, keys, lessons, votes, wording_digest
+from bhived_server.storage.tables import PUBLIC, SEARCHABLE, keys, lessons, votes
+from bhived_server.storage.wording import wording_digest
 
 _PAGE = 2000
 
@@ -50,6 +51,7 @@ _RESHAPE = (
     "ALTER TABLE hive_lessons ADD edits_id TEXT",
     "ALTER TABLE hive_versions ADD type TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE hive_versions ADD edited_by TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE hive_versions ADD unapproved BOOLEAN NOT NULL DEFAULT FALSE",
 )
 # In format 1 only its author could edit a lesson, and no version had a type of its own.
 _FINISH = (
