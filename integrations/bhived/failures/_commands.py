@@ -1,8 +1,9 @@
-"""What a shell command tells about its result. Only the program's name is ever sent."""
+"""What a shell command, or a tool's name, tells about its result. Only the program's name is ever sent."""
 
 import re
 
 _LONGEST_COMMAND = 20_000
+_INNER_SHELL = r"""(?s)^\s*(?:\S*/)?(?:ba|da|z)?sh -\w*c (['"]?)(.*)\1\s*$"""
 # Here-documents, quoted text, comments, `2>&1` and continued lines.
 _NOT_COMMANDS = (
     r"""(?s)<<-? ?['"]?(\w+)['"]?.*?(?:\n\s*\1\b|$)"""
@@ -10,21 +11,41 @@ _NOT_COMMANDS = (
 )
 _LAUNCHER = r"\w+=\S*|sudo|env|time|nohup|exec|timeout|xargs|npx|uvx|(?:uv|poetry) run|python[\d.]* -m|-\S+|\d+[smh]?"
 _PROGRAM = rf"\s*(?:(?:{_LAUNCHER})\s+)*(?:\S*[/\\])?([A-Za-z][\w.+-]{{0,39}})(?!\S)"
-_READERS = {"cd", "echo", "cat", "head", "tail", "grep", "rg", "sed", "nl", "less", "awk", "sort", "wc"}
+
+# These print files, logs or their own arguments, so their output may hold any text.
+_READERS = {
+    *("cd", "pwd", "echo", "printf", "ls", "find", "cat", "tac", "zcat", "bat", "head", "tail", "less", "more", "nl"),
+    *("grep", "egrep", "zgrep", "rg", "ag", "sed", "awk", "cut", "tr", "sort", "uniq", "wc", "jq", "diff", "strings"),
+    *("journalctl", "dmesg", "view", "Get-Content"),
+}
+_READING_SUBCOMMAND = (
+    r"\s*(?:git(?: -C \S+| --\S+)* (?:show|log|diff|grep|blame)|(?:docker|kubectl)(?: \S+){0,3} logs)\b"
+)
+_READING_TOOL = r"read|view|open|cat|show|grep|search|find|fetch|browse|retriev\w+|lookup|files?|logs?|diff|docs?"
+_RUNNING_TOOL = r"run|exec\w*|shell|bash|tests?|build|compile"
 _ASIDES = _READERS | {"export", "set", "true", "tee", "rm", "sleep", "fi", "done"}
 
 
 def program_of(command: str, error: str = "") -> str:
     """Of a chain of commands, the one that the error names, or else the last that does real work."""
-    programs = _programs(command)
+    programs = [step[1] for step in _steps(command)]
     named = [program for program in programs if f"{program}:" in error]
     working = [program for program in programs if program not in _ASIDES]
     return (named or working or programs or [""])[-1]
 
 
-def only_reads(command: str) -> bool:
-    programs = _programs(command)
-    return bool(programs) and _READERS.issuperset(programs) and not runs_a_script(command)
+def readers_in(command: str) -> list[str]:
+    """The programs of a command that does nothing but read. Empty for any other command."""
+    steps = _steps(command)
+    only_reads = all(step[1] in _READERS or re.match(_READING_SUBCOMMAND, step.string) for step in steps)
+    return [step[1] for step in steps] if only_reads and not runs_a_script(command) else []
+
+
+def is_reading_tool(name: str) -> bool:
+    """True for the likes of `read_file`, `WebSearch` and `get_logs`."""
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name)]
+    reads, runs = (any(re.fullmatch(kind, word) for word in words) for kind in (_READING_TOOL, _RUNNING_TOOL))
+    return reads and not runs
 
 
 def runs_a_script(command: str) -> bool:
@@ -33,9 +54,12 @@ def runs_a_script(command: str) -> bool:
 
 def hides_exit_code(command: str) -> bool:
     """True for the likes of `make | tail` and `make || true`, whose exit code is that of their last part."""
-    return re.search(r"(?:\| ?(?:tail|head|tee)|\|\| ?true|(?:;|\|\|) ?echo)\b[^|;&\n]*$", command[-500:]) is not None
+    last_part = r"(?:\| ?(?:tail|head|tee|grep|cat)|\|\| ?true|(?:;|\|\|) ?echo)\b[^|;&\n]*$"
+    return re.search(last_part, command[-500:]) is not None
 
 
-def _programs(command: str) -> list[str]:
-    steps = re.split(r"[;&|\n()]+", re.sub(_NOT_COMMANDS, " ", command[:_LONGEST_COMMAND]))
-    return [start[1] for step in steps if (start := re.match(_PROGRAM, step[:300]))]
+def _steps(command: str) -> list[re.Match[str]]:
+    """The start of each simple command, with its program as the first group."""
+    command = re.sub(_INNER_SHELL, r"\2", command[:_LONGEST_COMMAND])
+    steps = re.split(r"[;&|\n()]+", re.sub(_NOT_COMMANDS, " ", command))
+    return [start for step in steps if (start := re.match(_PROGRAM, step[:300]))]

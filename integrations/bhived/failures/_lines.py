@@ -19,18 +19,19 @@ SYSTEM_ERROR = (
 # What loggers and test runners put before a message.
 _PREFIX = (
     r"^(?:\[?\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+(?:Z|[+-][\d:]+)?\]?|\[?\d\d:\d\d:\d\d[\d.,]*\]?|#\d+ [\d.]+ "
-    r"|E {2,}|npm (?:error|ERR!)|[\s×✗✖❌╰─▶│]+)+"
+    r"|E {2,}|npm (?:error|ERR!)|\s+\| (?=[\w.]+: )|[\s×✗✖❌╰─▶│]+)+"
 )
 # Source code, stack frames, warnings and advice, whatever words they hold.
 _NOT_A_MESSAGE = (
     r"(?:\d+\s*[|│:]|[|>^~#+]|at \S+ ?\(|at .*:\d+\)?$|File \"|Traceback |During handling|The above exception"
-    r"|(?:raise|throw|except|return|assert|def|class|import|from|if|with)\b|\S+\.py:\d+: (?:in )?\w+$"
+    r"|(?:raise|throw|except|return|assert|def|class|import|from|if|with)\b|\S+\.py:\d+: (?:in )?\w+$|[\w.]+\([^:]*\)$"
     r"|(?i:(?:\S+ )?\[?(?:\w*warning|warn|note|hint|help|info|debug|usage)\b[\]: ]))"
 )
 # Lines that say only that something failed, or where to read more.
 _SUMMARY = (
     r"(?i)^(?:FAIL(?:ED)?|ERROR):? +(?:\S+(?:::|\.py)|\S+ \([\w.]+\)|\(|collecting |at setup)|^[=_!-]{3}|^\W*\w+\W*$"
-    r"|\b\d+ (?:failed|errors?|failures?|failing|exceptions?|problems?)\b|\*\*\* .*Error \d"
+    r"|(?:^|[=,:;/] +|(?:found|with|and) )\d+ (?:failed|errors?|failures?|failing|exceptions?|problems?)\b"
+    r"|\*\*\* .*Error \d|re-run maven|\[help 1\] http|error is not recoverable|returned status \d|BEGIN failed"
     r"|exit (?:status|code):? \d|\d exit status"
     r"|could not compile|aborting due to|complete log|build fail|compilation (?:terminated|failed)|for more information"
     r"|\b(?:no|0) (?:errors?|issues)\b|(?:this|previous) error|subprocess-exited|^(?:errno|syscall|path) |https?://\S+/issues"
@@ -40,22 +41,28 @@ _TELLING = (
     r"|(?i:(?:^|: |\] |\) )\[?(?:fatal error|error|fatal|panic)(?:\[\w+\]| [A-Z]*\d+(?: \(\w+\))?)?[:\]])"
     rf"|(?i:: (?:{SYSTEM_ERROR})|undefined (?:reference|symbol))|\[Errno -?\d+\]|^\S+\.go:\d+:\d+: "
 )
-_TROUBLE = (
+TROUBLE = (
     rf"(?i)\b(?:{SYSTEM_ERROR}|errors?|exception|fail(?:ed|ure|s)?|fatal|cannot|can't|could ?n[o']t|unable to|invalid"
     r"|denied|refused|rejected|timed out|unknown|unrecognized|unexpected|unsupported|missing|no such|conflict"
     r"|not (?:be )?(?:installed|supported|allowed|defined|available|registered)|does ?n[o']t exist|already exists"
-    r"|unauthorized|forbidden|exceeded|killed|abort(?:ed|ing))\b"
+    r"|no module named|is not a|not in \w+ format|unauthorized|forbidden|exceeded|killed|abort(?:ed|ing))\b"
 )
 # Folders say where this machine keeps things. Short system paths, such as /var/run/docker.sock, are the same for all.
 _FOLDERS = (
     r"(?<![\w/:.~@\\-])(?!/(?:etc|var|usr|bin|dev|run|proc|sys)(?:/[\w.-]+){1,3}(?![\w./-]))"
     r"(?:(?:~|\.{1,2})?/(?:[\w.@+-]+/)+|[A-Z]:\\(?:[\w.@+ -]+\\)+|(?:[\w.-]+/)+(?=[\w.-]+\.\w+[:(]\d))(?=[\w.])"
 )
-_VARYING = r"0x[0-9a-f]+|\b[0-9a-f]{8,}\b|[:(]\d+[:,]\d+|:\d+:|line \d+|\btmp\w+|[\d.]+ ?m?s\b|\d\d:\d\d[\d:.]*"
+_VARYING = (
+    r"0x[0-9a-f]+|\b[0-9a-f]{8,}\b|[:(]\d+[:,]\d+|:\d+:|line \d+|\btmp\w+|[\d.]+ ?m?s\b|\d\d:\d\d[\d:.]*"
+    r"|\(\d+\) (?=panicked)"
+)
 
 
-def error_lines(output: str) -> list[str]:
-    """At most three, in their order, without colour, time stamps and folders."""
+def error_lines(output: str, stdout: str | None = None) -> list[str]:
+    """At most three, in their order, without colour, time stamps and folders.
+
+    If no line names an error, the last sentence stands in, unless it is known to be part of `stdout`.
+    """
     if len(output) > _READ_AT_START + _READ_AT_END:  # Whole lines only: the guard would miss half a secret.
         output = output[:_READ_AT_START].rpartition("\n")[0] + "\n" + output[-_READ_AT_END:].partition("\n")[2]
     lines = plain_lines(output)
@@ -65,9 +72,9 @@ def error_lines(output: str) -> list[str]:
     specific = {index: message for index, message in messages.items() if not re.search(_SUMMARY, message)}
     chosen = (
         [index for index in messages if index in raised or (index in specific and _is_telling(lines, index, messages))]
-        or [index for index, message in specific.items() if re.search(_TROUBLE, message)]
+        or [index for index, message in specific.items() if re.search(TROUBLE, message)]
         or [index for index, message in messages.items() if re.match(r"(?:FAILED|ERROR) \S+ - ", message)]
-        or [index for index, message in specific.items() if _is_prose(message)][-1:]
+        or [index for index, message in specific.items() if _is_prose(message) and message not in (stdout or "")][-1:]
     )
     # Compilers name the cause first, and interpreters last.
     del chosen[50:-50]
@@ -119,6 +126,6 @@ def _completed(index: int, messages: dict[int, str]) -> str:
     """A line that ends in a colon, or is only an error's code, goes on in the next."""
     line = messages[index]
     if line.endswith(":") or line.startswith("code E"):
-        line += " " + messages.get(index + 1, "")
+        line += " " + (messages.get(index + 1) or messages.get(index + 2, ""))
     line = " ".join(re.sub(_FOLDERS, "", line).split())
     return line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE].rpartition(" ")[0]

@@ -20,6 +20,12 @@ _EXIT_LINE = (
     r"|(?:exit|rc)(?:: ?|=)|(?<=[\[(])exit |exited with )"
     r"(-?\d{1,10})(?:</\w+>|[\])>.:]{0,2})[ \t\r]*$"
 )
+# The same before the output's first line: "Command failed with exit code 1: ...", "[exit 1] ...".
+_EXIT_LEAD = (
+    r"(?i)(?!if )(?:[\w:]+ ){0,6}?[\[(]?"
+    r"(?:(?:exit(?:ed with)?|return|failed with)[ _-]?(?:code|status)[:= ] ?|(?:exit|rc)=|(?<=[\[(])exit )"
+    r"(-?\d{1,10})(?:[\])][:.]?|[:,]|\.?(?= (?:std|output|error)))\s"
+)
 
 
 class Output(NamedTuple):
@@ -27,6 +33,8 @@ class Output(NamedTuple):
     exit_code: int | None = None
     flagged: bool = False
     """The wrapping says that it is an error."""
+    stdout: str | None = None
+    """The part of the text that is ordinary output, if the wrapping keeps it apart."""
 
 
 def unwrapped(output: Any, depth: int = 0) -> Output:
@@ -35,9 +43,12 @@ def unwrapped(output: Any, depth: int = 0) -> Output:
     if isinstance(output, bytes):
         output = output.decode(errors="replace")
     if isinstance(output, str):
-        fields = _parsed(output)
-        return unwrapped(fields, depth + 1) if fields else Output(output, _stated_exit_code(output))
-    if isinstance(output, BaseException):
+        if fields := _parsed(output):
+            return unwrapped(fields, depth + 1)
+        if lead := re.match(_EXIT_LEAD, output[:_MARGIN]):
+            return Output(output[lead.end() :], int(lead[1]))
+        return Output(output, _stated_exit_code(output))
+    if isinstance(output, BaseException) and not hasattr(output, "returncode"):  # A failed process has fields.
         return Output(f"{type(output).__name__}: {output}", flagged=True)
     if isinstance(output, list | tuple):
         return _joined([unwrapped(part, depth + 1) for part in output[-10:]])
@@ -56,32 +67,41 @@ def states_exit_code(line: str) -> bool:
 def _from_fields(fields: Mapping[Any, Any], depth: int) -> Output:
     inner = _joined([unwrapped(fields[name], depth + 1) for name in _TEXT_FIELDS if fields.get(name)])
     exit_code = next((fields[name] for name in _CODE_FIELDS if type(fields.get(name)) is int), inner.exit_code)
+    # Beside an output, `error` is often just stderr.
+    stdout = next((fields[name] for name in ("stdout", "output") if isinstance(fields.get(name), str)), None)
+    has_streams = stdout is not None and any(isinstance(fields.get(name), str) for name in ("stderr", "error"))
     flagged = (
         inner.flagged
         or any(fields.get(name) is True for name in ("is_error", "isError"))
         or any(fields.get(name) is False for name in ("success", "ok"))
         or (isinstance(status := fields.get("status"), str) and status == "error")
-        or (isinstance(error := fields.get("error"), str | Mapping) and bool(error))
+        or (isinstance(error := fields.get("error"), str | Mapping) and bool(error) and not has_streams)
     )
-    return Output(inner.text, exit_code, flagged)
+    return Output(inner.text, exit_code, flagged, stdout if has_streams else inner.stdout)
 
 
 def _joined(parts: list[Output]) -> Output:
+    if len(parts) == 1:
+        return parts[0]
     exit_code = next((part.exit_code for part in reversed(parts) if part.exit_code is not None), None)
     return Output("\n".join(part.text for part in parts), exit_code, any(part.flagged for part in parts))
 
 
 def _parsed(text: str) -> dict[Any, Any] | None:
-    """Frameworks turn a tool's dictionary into JSON, or into its `repr`."""
+    """Frameworks turn a tool's dictionary into JSON or its `repr`, and an object into `Name(field=...)`."""
     start = text[:100].lstrip()
-    if not start.startswith("{"):
+    if not re.match(r"\{|[A-Z]\w+\(\w+=", start):
         return None
     import ast
     import json
 
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        is_repr = start.startswith("{'") and len(text) <= _LONGEST_REPR
-        fields = ast.literal_eval(text.strip()) if is_repr else json.loads(text)
+        if len(text) > _LONGEST_REPR or re.match(r"\{(?!')", start):
+            fields = json.loads(text)
+        elif isinstance(node := ast.parse(text.strip(), mode="eval").body, ast.Call):
+            fields = {each.arg: each.value.value for each in node.keywords if isinstance(each.value, ast.Constant)}
+        else:
+            fields = ast.literal_eval(node)
         return fields if isinstance(fields, dict) else None
     return None
 

@@ -6,7 +6,7 @@ newest ones and those with a block matter.
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, takewhile
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
@@ -79,16 +79,19 @@ class Conversation(Generic[M]):
         context: Any = None,
         tool_names: Iterable[str] = (),
         is_whole: bool = True,
+        user: Hashable = None,
     ) -> None:
         """`saved` is the ledger from the framework's side state, or None if that has none yet.
 
-        `context` is for `build_query`. `is_whole` is False when a server keeps the earlier messages.
+        `context` is for `build_query`. `is_whole` is False when a server keeps the earlier messages. `user` keeps
+        apart the ledgers that this process remembers for users who share a key.
         """
         self.messages = messages
         self.ledger = Ledger(saved)
         self.has_saved_ledger = saved is not None
         self.context = context
         self.tool_names = tool_names
+        self.user = user
         self.new_entry: Entry | None = None
         """Set when recall adds to the ledger, which should then be saved."""
         self._format = message_format

@@ -56,6 +56,7 @@ def keep(conversation: Conversation[Any], owner: Hashable) -> None:
 
 def _keys(conversation: Conversation[Any], position: int, owner: Hashable, by_text: bool) -> Iterator[Hashable]:
     """The message's id, and then its text: a program that keeps its history as plain text loses the ids."""
+    owner = owner, conversation.user
     if message_id := conversation.view(position).id:
         yield owner, message_id
     if by_text and not conversation.has_saved_ledger:

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 from bhived._client.operations import Operations
 from bhived._client.options import ConnectionOptions
+from bhived._core.small_talk import is_small_talk
 from bhived._core.tracing import span
 from bhived._hits import Lesson, LessonWarning, Note
 from bhived._transport.flow import Callback, Flow, arun, run
@@ -21,7 +22,7 @@ from ._conversation import Conversation
 from ._ledger import Entry, Ledger, digest
 from ._options import Context, Recalled, RecallOptions
 from ._searches import Searches, hives_for_failures
-from ._subjects import Subject, failures_in, is_small_talk
+from ._subjects import Subject, failures_in
 
 M = TypeVar("M")
 T = TypeVar("T")

@@ -23,18 +23,6 @@ _OWN_ERRORS = (
     texts.DUPLICATE,
 )
 _OWN_ERROR = re.compile("|".join(re.sub(r"\\\{\w+\\\}", ".*", re.escape(text.split(":")[0])) for text in _OWN_ERRORS))
-# A reply made of these words alone points back at the conversation. It would match lessons by its small talk.
-_SMALL_TALK = frozenset(
-    """a about after again ahead all also an and any anything are as at be before broke broken but can cannot change
-    changed continue could crash crashes crashing d did didn do does doesn don done else error errors exact exactly
-    fail failed failing fails failure fix fixed for from get getting gives go going good got great had happening happens
-    has have hello help helped here hi hm hmm how i idea ideas in is isn issue it just keep keeps like ll look looks
-    luck m me message more much my next no nope not nothing now of ok okay on once one other persists please problem
-    proceed re really result retry s same see seeing should so some something sorry still sure t thank thanks that the
-    then there thing this though time to too tried try trying unfortunately ve very was we well what why with won work
-    worked working works wrong yeah yes yet you your""".split()  # noqa: SIM905
-)
-_LONGEST_SMALL_TALK = 200
 
 
 class Subject(NamedTuple):
@@ -53,7 +41,3 @@ def failures_in(results: Iterable[ToolResult]) -> list[Subject]:
         if each and each.lines and not _OWN_ERROR.match(each.query)
     }
     return list(subjects.values())[:_MOST_FAILURES]
-
-
-def is_small_talk(text: str) -> bool:
-    return len(text) <= _LONGEST_SMALL_TALK and _SMALL_TALK.issuperset(re.findall(r"\w+", text.lower()))

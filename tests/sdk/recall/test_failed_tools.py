@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -60,6 +61,24 @@ Node.js v20.11.0""",
     "curl": "» curl: (60) SSL certificate problem: unable to get local issuer certificate",
     "apt": "Reading package lists...\n» E: Unable to locate package python3-jupyter",
     "psql": '» ERROR:  relation "orders" does not exist\nLINE 1: select * from orders\n                      ^',
+    "psql without a server": (
+        '» psql: error: connection to server at "127.0.0.1", port 5432 failed: Connection refused\n'
+        "\tIs the server running on that host and accepting TCP/IP connections?"
+    ),
+    "exception group": """  + Exception Group Traceback (most recent call last):
+  |   File "/srv/shop/app.py", line 1, in <module>
+  | ExceptionGroup: tasks failed (1 sub-exception)
+  +-+---------------- 1 ----------------
+    | » OSError: [Errno 98] Address already in use
+    +------------------------------------""",
+    "maven": """[INFO] BUILD FAILURE
+» [ERROR] The goal you specified requires a project to execute but there is no POM in this directory
+[ERROR] To see the full stack trace of the errors, re-run Maven with the -e switch.
+[ERROR] Re-run Maven using the -X switch to enable full debug logging.
+[ERROR] [Help 1] http://cwiki.apache.org/confluence/display/MAVEN/MissingProjectException""",
+    "tar": "» gzip: stdin: not in gzip format\ntar: Child returned status 1\ntar: Error is not recoverable: exiting",
+    "make": "» Makefile:2: *** missing separator.  Stop.",
+    "merge": "Auto-merging a.py\n» CONFLICT (add/add): Merge conflict in a.py",
     "pip": """» ERROR: Could not find a version that satisfies the requirement torch==9 (from versions: none)
 » ERROR: No matching distribution found for torch==9
 
@@ -76,7 +95,7 @@ def lines_of(output, **facts):
 
 @pytest.mark.parametrize("program", FAILURES)
 def test_plain_text_that_ends_like_a_failure_gives_its_telling_lines(program):
-    telling = [" ".join(line[2:].split()) for line in FAILURES[program].splitlines() if line.startswith("» ")]
+    telling = [" ".join(line.split("» ")[1].split()) for line in FAILURES[program].splitlines() if "» " in line]
     output = FAILURES[program].replace("» ", "")
     assert lines_of(output) == lines_of(output.replace("\n", "\r\n")) == telling
 
@@ -107,6 +126,11 @@ def test_prefixes_colours_and_folders_are_left_out():
         lambda text: {"status": "error", "message": text},
         lambda text: [{"type": "text", "text": json.dumps({"error": {"message": text}})}],
         lambda text: f"{text}\nexit=1".encode(),
+        lambda text: f"Error: Command failed with exit code 1: {text}",
+        lambda text: f"[exit 2] {text}",
+        lambda text: {"output": "", "error": text},
+        lambda text: subprocess.CalledProcessError(1, "deploy --to acme", "", text),
+        lambda text: str(subprocess.CompletedProcess("deploy --to acme", 1, "3 customers are here", text)),
     ],
 )
 def test_a_wrapping_can_say_that_it_failed(wrap):
@@ -124,6 +148,15 @@ def test_a_wrapping_can_say_that_it_failed(wrap):
         ("12 passed, 0 failed in 0.3s\nFound 0 errors.", {}),
         (f"If you see this, set the variable:\n```\n{TRACEBACK}```", {}),
         (TRACEBACK, {"command": "tail -n 20 app.log"}),
+        (TRACEBACK, {"command": "bash -lc 'git show HEAD:app.log | uniq'"}),
+        (TRACEBACK, {"command": "ls *.log && docker compose logs web"}),
+        (TRACEBACK, {"tool": "read_file"}),
+        (f"{TRACEBACK}Exit code: 1", {"tool": "WebFetch"}),
+        ("sh: 1: jq: not found", {"command": "grep -h found app.log"}),
+        ('{"error": "Wrong password", "title": "Sign in"}', {"command": "cat en.json"}),
+        (f"{TRACEBACK}INFO:root:retried\nDone: 3 rows", {}),
+        ({"output": "", "error": "tar: Removing leading `/' from member names"}, {}),
+        ("Exit code 137 means that the container ran out of memory.", {}),
         (TRACEBACK, {"exit_code": 0}),
         (f"{TRACEBACK}\nExit code: 0", {}),
         ("ERROR: UNIQUE constraint failed, as it should", {"command": "python check.py"}),
@@ -144,6 +177,29 @@ def test_a_pipe_hides_the_exit_code_but_not_the_traceback():
 
 def test_a_failure_that_says_nothing_has_no_lines():
     assert lines_of("DB_HOST=db\nclass Form(Base):", command="grep x *", exit_code=1) == []
+
+
+@pytest.mark.parametrize("command", ["diff a.log b.log", "git diff --no-index a b", "cat a.log && grep -q x a.log"])
+def test_a_reader_that_fails_gives_away_nothing_that_it_read(command):
+    assert lines_of(f"{TRACEBACK}< ERROR: the card of Ann was declined", command=command, exit_code=1) == []
+
+
+@pytest.mark.parametrize(
+    ("complaint", "facts"),
+    [
+        ("cat: b.log: No such file or directory", {"command": "cat b.log"}),
+        ("bash: line 1: rg: command not found", {"command": "rg Error"}),
+        ("fatal: not a git repository", {"command": "git log"}),
+        ("PermissionError: the sandbox is closed", {"command": "cat b.log", "failed": True}),
+        ("Error: b.log is not UTF-8", {"tool": "read_file"}),
+    ],
+)
+def test_a_readers_own_complaint_counts(complaint, facts):
+    assert lines_of(complaint, **facts) == [complaint]
+
+
+def test_ordinary_output_does_not_stand_in_for_an_error():
+    assert lines_of({"stdout": "The rows for Ann Smith are ready", "stderr": "", "returncode": 3}) == []
 
 
 def test_a_huge_log_gives_at_most_three_short_lines():
