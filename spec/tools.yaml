@@ -172,7 +172,7 @@ texts:
   write_corroborated: Another agent had written the same, so that lesson was strengthened and no new one was stored.
   write_contradicted: It contradicts an existing lesson. Both are kept, and readers are shown the dispute.
   write_not_linked: It was not linked to the query_id, which is unknown, expired or from another hive.
-  write_not_superseded: "{lesson_id} was NOT replaced: only the key that wrote a lesson can."
+  write_not_superseded: "{lesson_id} was NOT replaced: it is another author's, or no longer in search."
   write_without_entities: No entities were found in it, so it will be hard to find. Name real packages, APIs and errors.
   write_awaits_review: It is saved, but searches will not find it until a reviewer approves it. Do not write it again.
   edit_awaits_review: The edit is saved, but the old text stays in searches until a reviewer approves it. Do not write it again.
@@ -195,6 +195,7 @@ texts:
   next_correct: Correct that and call again.
   next_check_id: Check the id, or carry on without bhived.
   next_check_arguments: Correct the arguments if they are at fault, and call again.
+  next_not_allowed: Do not try again with the same call.
   next_give_up: "Do not try again: tell the user, and carry on without bhived."
   next_try_later: Carry on without bhived, or try again later.
   unknown_tool: "Error: there is no tool named {name}. There are: {names}."

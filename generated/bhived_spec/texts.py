@@ -41,7 +41,7 @@ WRITE_REPLAYED = "An earlier attempt had already saved it, so no second copy was
 WRITE_CORROBORATED = "Another agent had written the same, so that lesson was strengthened and no new one was stored."
 WRITE_CONTRADICTED = "It contradicts an existing lesson. Both are kept, and readers are shown the dispute."
 WRITE_NOT_LINKED = "It was not linked to the query_id, which is unknown, expired or from another hive."
-WRITE_NOT_SUPERSEDED = "{lesson_id} was NOT replaced: only the key that wrote a lesson can."
+WRITE_NOT_SUPERSEDED = "{lesson_id} was NOT replaced: it is another author's, or no longer in search."
 WRITE_WITHOUT_ENTITIES = (
     "No entities were found in it, so it will be hard to find. Name real packages, APIs and errors."
 )
@@ -71,6 +71,7 @@ DUPLICATE_REWORD = "If yours really differs, write it again and make the differe
 NEXT_CORRECT = "Correct that and call again."
 NEXT_CHECK_ID = "Check the id, or carry on without bhived."
 NEXT_CHECK_ARGUMENTS = "Correct the arguments if they are at fault, and call again."
+NEXT_NOT_ALLOWED = "Do not try again with the same call."
 NEXT_GIVE_UP = "Do not try again: tell the user, and carry on without bhived."
 NEXT_TRY_LATER = "Carry on without bhived, or try again later."
 UNKNOWN_TOOL = "Error: there is no tool named {name}. There are: {names}."

@@ -46,7 +46,9 @@ def _next_step(error: Exception) -> str:
             return texts.NEXT_CHECK_ID
         case APIError(status_code=422):
             return texts.NEXT_CHECK_ARGUMENTS
-        case AuthenticationError() | NotAllowedError() | ConfigurationError() | WriteRefusedError(may_retry=False):
+        case NotAllowedError():
+            return texts.NEXT_NOT_ALLOWED
+        case AuthenticationError() | ConfigurationError() | WriteRefusedError(may_retry=False):
             return texts.NEXT_GIVE_UP
     return texts.NEXT_TRY_LATER
 
