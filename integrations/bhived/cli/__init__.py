@@ -13,7 +13,7 @@ from . import exit_codes
 # In the order of `--help`. Each has `register(commands)`, and imports what is slow only when its command runs.
 _MODULES = (
     *("reading", "writing", "team", "doctor", "setup", "mcp"),
-    *("serve", "keys", "transfer", "backup", "purge"),
+    *("serve", "console", "keys", "transfer", "backup", "purge"),
 )
 
 

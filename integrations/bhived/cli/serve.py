@@ -45,9 +45,12 @@ def _rate(text: str) -> int:
 def _extra_routes() -> list[ExtraRoute]:
     """Those that need the client, which the hive cannot import."""
     from bhived.mcp.hive_route import hive_route
+    from bhived_server.console.application import console_route
     from bhived_server.http.serving.application import keyed_route
 
-    return [keyed_route("/mcp", hive_route)]
+    from .console_client import ConsoleClient
+
+    return [keyed_route("/mcp", hive_route), console_route(ConsoleClient())]
 
 
 def _serve(args: Namespace) -> None:

@@ -1,0 +1,24 @@
+"""What the console needs from the client. The hive never imports the client, so the command line hands this in."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+Search: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]
+"""From the body of a search request to the body of its response."""
+
+
+class Preview(NamedTuple):
+    query: str
+    """What recall searched for. Empty if it saw no reason to search."""
+    block: str
+    """What it would add to the model's request. Empty if nothing matched well enough."""
+    lessons: Sequence[tuple[str, str]]
+    """The id and the title of each lesson in the block."""
+
+
+class ClientSide(Protocol):
+    def refuse_credentials(self, operation: str, fields: Mapping[str, Any]) -> None:
+        """Raises `RequestError` if the guard would not let a client send this change."""
+
+    def preview(self, search: Search, text: str, *, is_output: bool, command: str) -> Preview:
+        """Runs recall on a failed command's output, or else on a user's message."""
