@@ -361,3 +361,24 @@ targets:
     distribution: smolagents-bhived
     requires: ["smolagents>=1.26,<2"]
     exports: {recall: [BhivedRecall], tools: [bhived_tools]}
+
+  crewai:
+    title: CrewAI
+    distribution: crewai-bhived
+    python: ">=3.11,<3.14"
+    requires: ["crewai>=1.15.44,<2"]
+    exports: {recall: [BhivedRecall], tools: [bhived_tools]}
+
+  litellm:
+    title: LiteLLM
+    distribution: litellm-bhived
+    requires: ["litellm>=1.108,<2"]
+    exports: {recall: [BhivedRecall], tools: [BhivedToolkit]}
+
+  langflow:
+    title: Langflow
+    distribution: langflow-bhived
+    requires: ["lfx>=1.13,<2"]
+    user_agent: langflow
+    hide: [top_k, scope]
+    settings: [top_k, scope]
