@@ -66,9 +66,13 @@ class Shape:
         return self.fields(value if isinstance(value, dict) else {})
 
     def fields(self, value: dict[str, Any]) -> dict[str, Any]:
-        """The known fields, with defaults filled in and nulls left out."""
+        """The known fields, with defaults filled in and nulls left out. JSON Schema takes `2.0` for an integer."""
         fields = {name: value.get(name, schema.get("default")) for name, schema in self.properties.items()}
-        return {name: field for name, field in fields.items() if field is not None}
+        return {
+            name: int(field) if isinstance(field, float) and self.properties[name].get("type") == "integer" else field
+            for name, field in fields.items()
+            if field is not None
+        }
 
 
 def _properties(schema: dict[str, Any]) -> dict[str, Any]:

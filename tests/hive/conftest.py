@@ -3,8 +3,8 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -25,6 +25,12 @@ def find_postgres():
     return own / "bin" if (own / "bin/initdb").exists() else None
 
 
+def folder_in_memory():
+    """If there is one with room. PostgreSQL makes and deletes thousands of files, which some disks do slowly."""
+    folder = Path("/dev/shm")
+    return folder if os.access(folder, os.W_OK) and shutil.disk_usage(folder).free > 2**30 else None
+
+
 @pytest.fixture(scope="session")
 def _postgres_server():
     import psycopg  # Not every test environment has it.
@@ -36,7 +42,7 @@ def _postgres_server():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
-    with tempfile.TemporaryDirectory(prefix="hive-postgres-") as folder:
+    with tempfile.TemporaryDirectory(prefix="hive-postgres-", dir=folder_in_memory()) as folder:
 
         def run(program, *arguments):
             command = [programs / program, "-D", f"{folder}/data", *arguments]
@@ -49,31 +55,57 @@ def _postgres_server():
         run("pg_ctl", "--log", f"{folder}/log", "--options", options, "--wait", "start")
         url = f"postgresql://hive@127.0.0.1:{port}"
         try:
-            with psycopg.connect(f"{url}/postgres", autocommit=True) as admin:
-                yield Postgres(url, Path(folder, "data"), programs, admin)
+            server = Postgres(url, Path(folder, "data"), programs, partial(psycopg.connect, autocommit=True))
+            with server.admin:
+                yield server
         finally:
             run("pg_ctl", "--mode=immediate", "stop")
 
 
 class Postgres:
-    def __init__(self, url, data, programs, admin):
-        self.url, self.data, self.programs, self.admin = url, data, programs, admin
+    """Tests reuse a few databases, because emptying one is many times quicker than making and dropping it."""
+
+    def __init__(self, url, data, programs, connect):
+        self.url, self.data, self.programs, self._connect = url, data, programs, connect
+        self.admin = connect(f"{url}/postgres")
+        self._empty, self._lent = [], []
 
     def new_database(self):
-        name = f"hive_{uuid.uuid4().hex}"
-        self.admin.execute(f"CREATE DATABASE {name}")
-        return f"{self.url}/{name}"
+        if not self._empty:
+            name = f"hive_{len(self._lent)}"
+            self.admin.execute(f"CREATE DATABASE {name}")
+            self._empty.append(f"{self.url}/{name}")
+        self._lent.append(self._empty.pop())
+        return self._lent[-1]
 
-    def drop_databases(self):
-        """Files that are deleted this soon never reach the disk, from which deleting thousands takes a minute."""
-        for (name,) in self.admin.execute("SELECT datname FROM pg_database WHERE datname LIKE 'hive%'").fetchall():
-            self.admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    def empty_databases(self):
+        while self._lent:
+            url = self._lent.pop()
+            self._disconnect(url, wait_ms=0)
+            with self._connect(url) as connection:
+                connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+            self._empty.append(url)
+
+    @contextmanager
+    def down(self, url):
+        """Meanwhile that database has no connections, and takes none."""
+        name = url.rpartition("/")[2]
+        self.admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        try:
+            self._disconnect(url, wait_ms=5000)
+            yield
+        finally:
+            self.admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+
+    def _disconnect(self, url, wait_ms):
+        end_all = "SELECT pg_terminate_backend(pid, %s) FROM pg_stat_activity WHERE datname = %s"
+        self.admin.execute(end_all, [wait_ms, url.rpartition("/")[2]])
 
 
 @pytest.fixture
 def postgres(_postgres_server):
     yield _postgres_server
-    _postgres_server.drop_databases()
+    _postgres_server.empty_databases()
 
 
 @pytest.fixture

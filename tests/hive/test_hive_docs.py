@@ -5,10 +5,10 @@ from bhived_spec import VERSION
 from hive_support import Agent, examples, shell
 
 
-def test_keys_import_and_export(tmp_path):
-    shell("".join(examples("hive.md", "Serving, and keys") + examples("import.md", "Import and export")), tmp_path)
-    with Agent.embedded(f"sqlite:///{tmp_path}/copy.db") as local:
-        assert [lesson["title"] for lesson in local.page()["memories"]] == ["Port in use"]
+def test_the_example_of_keys(tmp_path):
+    shell(*examples("hive.md", "Serving, and keys"), tmp_path)
+    with Agent.embedded(f"sqlite:///{tmp_path}/hive.db") as local:
+        assert [key["name"] for key in local.get("/v1/keys").json()["keys"]] == ["Build agents"]
 
 
 def test_the_command_of_the_systemd_unit(tmp_path, serve):

@@ -40,21 +40,28 @@ def register(commands: _SubParsersAction[Any]) -> None:
 
 def _create(args: Namespace) -> None:
     from bhived_server.keys import checked_team, management, operator
+    from bhived_server.lessons.reading import teams_with_lessons
 
     caller, reads = operator(chosen_team(args)), [checked_team(team) for team in args.reads or ()]
-    with open_database(args, create=True) as database, database.write() as transaction:
-        key = management.create(transaction.connection, caller, args.name, args.role, reads)
-        keys = management.list_keys(transaction.connection)
-    guests = sorted({each["team"] for each in keys if key["team"] in each["reads"] and not each["revoked_at"]})
-    if args.public:
-        readers = "anyone with a key to this hive"
-    elif guests:
-        readers = f"keys of team {key['team']}, and some keys of {', '.join(guests)}"
-    else:
-        readers = f"keys of team {key['team']} only"
+    with open_database(args, create=True) as database:
+        known_teams = set(teams_with_lessons(database))
+        with database.write() as transaction:
+            earlier = management.list_keys(transaction.connection)
+            key = management.create(transaction.connection, caller, args.name, args.role, reads)
     lessons = "This key cannot write. Its team's lessons" if args.role == "reader" else "Lessons written with this key"
-    say(f"{lessons} can be read by {readers}.")
+    say(f"{lessons} can be read by {'anyone with a key to this hive' if args.public else _readers(key, earlier)}.")
+    if any((each["team"], each["author"]) == (key["team"], key["author"]) for each in earlier):
+        say("An earlier key of the team has this name, so the two share their lessons and their vote.")
+    known_teams |= {each["team"] for each in earlier}
+    for team in key["reads"] if args.public else (key["team"], *key["reads"]):
+        if known_teams and team not in known_teams:
+            say(f"Team {team} had no keys or lessons so far. If that is a surprise, check its spelling.")
     _print_secret(args, key)
+
+
+def _readers(key: dict[str, Any], others: list[dict[str, Any]]) -> str:
+    guests = sorted({each["team"] for each in others if key["team"] in each["reads"] and not each["revoked_at"]})
+    return f"keys of team {key['team']}" + (f", and some keys of {', '.join(guests)}" if guests else " only")
 
 
 def _list(args: Namespace) -> None:

@@ -1,7 +1,7 @@
 """Making, listing, revoking and rotating keys."""
 
-import re
 import secrets
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -10,7 +10,6 @@ from sqlalchemy import Connection, or_, select
 from bhived_server.errors import HiveError, RequestError
 from bhived_server.keys import changes
 from bhived_server.keys.callers import Caller, digest, not_allowed, operator
-from bhived_server.schemas import storable
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import keys, now
 from bhived_spec import HIVE_KEY_PREFIX, INPUTS, Role
@@ -44,7 +43,7 @@ def create(
     reads: Sequence[str] = (),
     prefix: str = HIVE_KEY_PREFIX,
 ) -> Key:
-    name = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", storable(name)).split())
+    name = _plain(name)
     if len(name) > _LONGEST_NAME:
         raise HiveError(f"a key's name has at most {_LONGEST_NAME} characters")
     key = _issue(connection, caller, prefix, name=name, author=name, role=role, reads=_others(caller, reads))
@@ -91,6 +90,12 @@ def find(connection: Connection, id_or_secret: str) -> Key:
     if row := connection.execute(_SHOWN.where(matches)).mappings().first():
         return dict(row)
     raise HiveError("there is no such key; `bhived keys list` shows their ids")
+
+
+def _plain(name: str) -> str:
+    """Names that look the same are one author, so invisible characters and Unicode composition must not count."""
+    visible = (each for each in unicodedata.normalize("NFC", name) if each.isprintable() or each.isspace())
+    return " ".join("".join(visible).split())
 
 
 def _another_key(connection: Connection, caller: Caller, key_id: str) -> Key:

@@ -12,13 +12,19 @@ from sqlalchemy import bindparam, select
 from bhived_server.errors import RequestError, coded
 from bhived_server.keys import Caller, changes
 from bhived_server.lessons import editing, query_ids
+from bhived_server.lessons.reading import may_edit
 from bhived_server.lessons.settings import requires_review
 from bhived_server.lessons.store import WAITING, Lesson, Store, blank_lesson
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import now, receipts
+from bhived_server.storage.wording import comparable
 from bhived_spec import LIMITS
 
-_WITHDRAWN = ("archived", "superseded")
+_WITHDRAWN = {
+    "archived": "This lesson was archived, and it stays archived.",
+    "superseded": "This lesson was replaced by a newer one, and it stays replaced.",
+}
+"""The statuses of lessons that were taken out of search, with what a writer of their words is told."""
 
 _EXPIRE_RECEIPTS = receipts.delete().where(receipts.c.created_at < bindparam("oldest"))
 _RECEIPT = select(receipts).filter_by(key_id=bindparam("key_id"), idempotency_key=bindparam("idempotency_key"))
@@ -77,21 +83,33 @@ class _Write:
         self.waits = requires_review(store.connection, caller.team)
 
     def apply(self) -> dict[str, Any]:
-        """`target` is the lesson to replace or edit, and `copies` are those of the same words and the same kind."""
-        target = editing.find_in_team(self.store, self.caller, self.request.get("supersedes_id"))
-        if target and target.status in _WITHDRAWN:
-            target = None
+        target = self._target()
         if target and self.request["action"] == "update":
             return self._edit(target)
-        if target and (target.edits_id or not editing.may_edit(self.caller, target)):
+        if target and (target.edits_id or not may_edit(self.caller, target)):
             target = None
 
-        twins = self.store.twins(self.request["title"], self.request["text"])
+        # Another author's waiting lesson may yet be rewritten, so it cannot stand in for this one.
+        twins = [
+            twin
+            for twin in self.store.twins(self.request["title"], self.request["text"])
+            if twin.status != "waiting" or twin.author == self.caller.author
+        ]
         copies = [twin for twin in twins if (twin.type == "mistake") == self.is_mistake]
         self._refuse_duplicate(copies, target)
         if copies and not target:
             return self._corroborate(_not_withdrawn(copies)[0])
         return self._insert(target, [twin for twin in _not_withdrawn(twins) if twin not in (*copies, target)])
+
+    def _target(self) -> Lesson | None:
+        """The lesson to replace or edit. Naming a withdrawn one makes a plain write, but cannot bring its text back."""
+        target = editing.find_in_team(self.store, self.caller, self.request.get("supersedes_id"))
+        if target is None or target.status not in _WITHDRAWN:
+            return target
+        is_retitled = self.request["action"] == "update" and comparable(target.text) == comparable(self.request["text"])
+        if is_retitled and not (self.is_mistake and target.type != "mistake"):
+            raise _duplicate(target)
+        return None
 
     def _edit(self, target: Lesson) -> dict[str, Any]:
         # The protocol keeps a mistake a mistake here, so that mending its text cannot turn it into advice.
@@ -102,15 +120,11 @@ class _Write:
     def _refuse_duplicate(self, copies: list[Lesson], target: Lesson | None) -> None:
         """A lesson that the writer already has, or one that was withdrawn and must not come back this way."""
         if standing := _not_withdrawn(copies):
-            for copy in standing:
-                if copy.author == self.caller.author or copy == target:
-                    raise _duplicate(copy, "You have already written this lesson.")
-            return
-        for copy in copies:
-            if copy.status == "archived":
-                raise _duplicate(copy, "This lesson was archived, and it stays archived.")
-            if not target:  # With one, the writer is going back to earlier advice on purpose.
-                raise _duplicate(copy, "This lesson was replaced by a newer one, and it stays replaced.")
+            refused = [copy for copy in standing if copy.author == self.caller.author or copy == target]
+        else:  # With a target, the writer is going back to replaced advice on purpose.
+            refused = [copy for copy in copies if copy.status == "archived" or not target]
+        if refused:
+            raise _duplicate(refused[0])
 
     def _corroborate(self, lesson: Lesson) -> dict[str, Any]:
         self.store.vote(lesson.number, self.caller.author, "worked")
@@ -159,6 +173,7 @@ def _not_withdrawn(lessons: list[Lesson]) -> list[Lesson]:
     return [lesson for lesson in lessons if lesson.status not in _WITHDRAWN]
 
 
-def _duplicate(of: Lesson, message: str) -> RequestError:
+def _duplicate(of: Lesson) -> RequestError:
+    message = _WITHDRAWN.get(of.status, "You have already written this lesson.")
     details = {"duplicate_of": of.id, "duplicate_status": of.status, "jaccard_similarity": 1.0}
     return coded(409, "duplicate_memory", message, **details)

@@ -18,7 +18,7 @@ from bhived_server.http.serving.server import listen
 from bhived_server.lessons.store import Store, blank_lesson
 from bhived_server.storage import tables
 from bhived_server.storage.database import Database
-from bhived_server.testing._faulty_application import FaultyApplication
+from bhived_server.testing.faulty_application import FaultyApplication
 from bhived_spec import HIVE_KEY_PREFIX, Role
 
 

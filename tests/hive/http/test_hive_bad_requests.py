@@ -47,6 +47,11 @@ def test_faults_name_their_fields_and_repeat_no_value(client):
     assert "private" not in response.text
 
 
+def test_a_whole_number_may_have_a_decimal_point(client):
+    assert len(client.get("/v1/overview?days=2.0").json()["days"]) == 2
+    assert client.get("/v1/memories?limit=1e1&offset=0.0").status_code == 200
+
+
 def test_bad_values_routes_and_methods(client):
     for body in ["[]", "null", '{"query": "q", "top_k": 1e999}', '{"query": "q", "top_k": true}']:
         assert client.post("/v2/query", content=body).status_code == 422

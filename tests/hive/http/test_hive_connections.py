@@ -11,7 +11,7 @@ import trustme
 from bhived_server.http.serving import connections
 from bhived_server.http.serving.monitoring import Monitor
 from bhived_server.http.serving.server import listen
-from bhived_server.testing import _ThreadedServer
+from bhived_server.testing.threaded_server import ThreadedServer
 from hive_support import Agent, eventually
 
 UPLOAD = b"POST /v2/query HTTP/1.1\r\nHost: hive\r\nContent-Length: 900000\r\n"
@@ -67,7 +67,7 @@ def test_dripping_wins_no_time(hive, connect):
 def test_a_tls_handshake_must_end_in_time(tmp_path, connect, stack):
     trustme.CA().issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "both.pem")
     listener = listen("127.0.0.1", 0)
-    server = _ThreadedServer(print, Monitor(), listener, str(tmp_path / "both.pem"))
+    server = ThreadedServer(print, Monitor(), listener, str(tmp_path / "both.pem"))
     server.start()
     stack.callback(server.stop)
     assert is_closed(connect(f"https://127.0.0.1:{listener.getsockname()[1]}"))

@@ -97,14 +97,12 @@ def test_health_while_the_model_loads_and_when_it_is_missing(hive, member, monke
 
 def test_health_follows_postgresql_down_and_up(postgres):
     url = postgres.new_database()
-    name = url.rpartition("/")[2]
     with LocalHive(url) as hive, Agent(hive.url) as agent:
-        postgres.admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
-        postgres.admin.execute(
-            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s", [name]
-        )
-        assert state(agent) == (503, "degraded", False, "keywords_only")
-        postgres.admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+        with postgres.down(url):
+            assert state(agent) == (503, "degraded", False, "keywords_only")
+        assert state(agent) == (200, "ok", True, "keywords_only")
+        with postgres.down(url):
+            pass  # A restart that no call met leaves closed connections in the pool.
         assert state(agent) == (200, "ok", True, "keywords_only")
 
 

@@ -23,10 +23,19 @@ def test_a_new_lesson_waits_unseen_until_it_is_approved(ana, ben, agent, reviewe
     assert listed(ana) == listed(reviewed, status_filter="waiting") == [lesson_id]
     for other in (ben, agent(team="guests", role="admin", reads=["local"])):
         assert (listed(other), other.get(f"/v1/memories/{lesson_id}").status_code) == ([], 404)
-    assert ana.try_write(PRUNE).json()["detail"]["duplicate_status"] == ben.write(PRUNE)["status"] == "waiting"
+    assert ana.try_write(PRUNE).json()["detail"]["duplicate_status"] == "waiting"
 
     assert ok(review(reviewed, lesson_id, "approve"))["status"] == "active"
     assert (ben.found(QUERY), queue(reviewed)) == ([lesson_id], [])
+
+
+def test_a_teammates_waiting_lesson_neither_shows_nor_swallows_the_same_words(ana, ben, reviewed):
+    hers = ana.add(PRUNE)
+    his = ben.write(PRUNE)
+    assert (his["action_performed"], his["status"]) == ("created", "waiting")
+    ok(edit(ana, hers, text=ENUM))
+    assert ben.read(his["memory_id"])["text"] == PRUNE
+    assert ben.write(ENUM, type="mistake")["action_performed"] == "created"
 
 
 def test_an_edit_waits_beside_the_approved_text(ana, ben, reviewed):

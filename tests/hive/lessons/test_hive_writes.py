@@ -112,6 +112,18 @@ def test_a_withdrawn_lesson_does_not_come_back_by_being_written_again(ana, ben):
     assert ana.found(QUERY) == [going_back]
 
 
+def test_mending_the_title_of_a_withdrawn_lesson_does_not_bring_it_back(ana, ben):
+    archived, replaced = ana.add(ENUM), ana.add(PRUNE)
+    ana.archive(archived)
+    ana.add(REINSTALL, supersedes_id=replaced)
+    for writer in (ana, ben):
+        for text, lesson_id in [(ENUM, archived), (PRUNE, replaced)]:
+            mended = writer.try_write(text, title="Mended", action="update", supersedes_id=lesson_id)
+            assert refusal(mended) == (409, "duplicate_memory")
+    for correction in ({"text": f"{ENUM} Commit first."}, {"text": ENUM, "type": "mistake"}):
+        assert ana.write(**correction, action="update", supersedes_id=archived)["action_performed"] == "created"
+
+
 def test_unknown_and_expired_query_ids_are_ignored(ana, monkeypatch):
     query_id = ana.search(QUERY)["query_id"]
     altered = ("1" if query_id[0] == "0" else "0") + query_id[1:]

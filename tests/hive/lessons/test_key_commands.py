@@ -53,6 +53,16 @@ def test_a_key_gets_a_role_and_other_teams_and_keeps_them_when_rotated(served, d
     assert rights(new) == ["Ana", "admin", []]
 
 
+def test_a_new_key_tells_of_a_shared_name_and_of_a_team_that_may_be_misspelt(sqlite_url, capsys):
+    def remarks(*arguments):
+        assert bhived("keys", "create", "--db", sqlite_url, *arguments) == 0
+        return capsys.readouterr().err
+
+    assert "spelling" not in remarks("--team", "shop", "--name", "Zo\u00eb")
+    assert "share their lessons" in remarks("--team", "shop", "--name", " Zoe\u0308\u200b")
+    assert re.findall(r"Team (\w+) had no", remarks("--team", "Shop", "--reads", "shop", "shpo")) == ["Shop", "shpo"]
+
+
 def test_the_manuals_example_runs(tmp_path):
     shell(*examples("teams.md", "Keys and roles"), tmp_path)
 

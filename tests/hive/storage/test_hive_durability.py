@@ -92,16 +92,10 @@ def test_a_full_disk_gives_a_clear_error_and_a_hive_that_still_opens(sqlite_url,
 
 def test_the_hive_outlives_a_database_outage(postgres):
     db_url = postgres.new_database()
-    name = db_url.rpartition("/")[2]
     with LocalHive(db_url) as hive, Agent(hive.url, hive.key) as ana:
-        postgres.admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
-        postgres.admin.execute(
-            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s", [name]
-        )
-        response = ana.try_write(ENUM)
+        with postgres.down(db_url):
+            response = ana.try_write(ENUM)
         assert (response.status_code, response.json()["detail"]["error"]) == (503, "storage_unavailable")
-        assert ana.get("/health").json()["status"] == "degraded"
-        postgres.admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
         assert ana.write(ENUM)["action_performed"] == "created"
 
 

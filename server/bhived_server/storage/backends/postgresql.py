@@ -2,13 +2,15 @@
 
 import hashlib
 import os
+import selectors
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import URL, Connection, func, inspect, make_url, select
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import URL, Connection, event, func, inspect, make_url, select
+from sqlalchemy.exc import ArgumentError, DisconnectionError
 
 from bhived_server.errors import HiveError, StorageBusyError, StorageError, StorageFullError, StorageReadOnlyError
 from bhived_server.storage import tables
@@ -45,6 +47,7 @@ class PostgreSQL(Backend):
             url.set(drivername="postgresql+psycopg"),
             connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
         )
+        event.listen(self._engine, "checkout", _replace_if_closed)
 
     def lock_tables(self, connection: Connection) -> None:
         connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('hive_state'))").close()
@@ -106,3 +109,11 @@ class PostgreSQL(Backend):
 
     def _error_class(self, error: BaseException | None) -> type[StorageError]:
         return _ERROR_CLASSES.get(getattr(error, "sqlstate", ""), StorageError)
+
+
+def _replace_if_closed(driver_connection: Any, *_: object) -> None:
+    """An idle connection has something to read only if the server has ended it. Unlike a ping, this sends nothing."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(driver_connection, selectors.EVENT_READ)
+        if selector.select(0):
+            raise DisconnectionError

@@ -10,7 +10,7 @@ from starlette.types import Message, Receive, Scope, Send
 from bhived_server.faults import Fault
 from bhived_server.http.messages import Request, Response
 from bhived_server.http.serving.application import Application, core_request, replaying, starlette_response
-from bhived_server.testing._threaded_server import ThreadedServer
+from bhived_server.testing.threaded_server import ThreadedServer
 
 _TICK_SECONDS = 0.02
 
