@@ -1,6 +1,7 @@
 """What changed between two texts, marked in one."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
@@ -8,9 +9,9 @@ from markupsafe import Markup
 
 from bhived_server.console.markdown import revealed
 
-# Comparing takes quadratic time or worse, so longer runs of lines or words are shown as replaced whole.
 _MOST_PIECES = 600
-_LINES, _WORDS = r"[^\n]*\n|[^\n]+", r"\s*\w+|\s*[^\w\s]|\s+"
+_MOST_TWINS = 20
+_LINES, _WORDS = r"[^\n]*\n+|[^\n]+", r"\s*\w+|\s*[^\w\s]|\s+"
 
 
 def difference(before: str, after: str) -> Markup:
@@ -23,9 +24,15 @@ def _marked(before: str, after: str, *units: str) -> Iterator[str]:
         yield after
         return
     old, new = (re.findall(units[0], text) if units else [] for text in (before, after))
-    if not (old and new) or max(len(old), len(new)) > _MOST_PIECES:
+    if not (old and new) or _is_slow_to_compare(old, new):
         yield Markup("<del>{}</del>").format(before) if before else ""
         yield Markup("<ins>{}</ins>").format(after) if after else ""
         return
     for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         yield from _marked("".join(old[old_start:old_end]), "".join(new[new_start:new_end]), *units[1:])
+
+
+def _is_slow_to_compare(old: list[str], new: list[str]) -> bool:
+    """difflib takes up to cubic time on long or repetitive input, which is therefore shown as replaced whole."""
+    twins = Counter(new)
+    return max(len(old), len(new)) > _MOST_PIECES or sum(twins[piece] for piece in old) > _MOST_TWINS * len(old)

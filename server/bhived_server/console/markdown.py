@@ -1,4 +1,4 @@
-"""Lessons as HTML. Anyone may have written one, so it can hide nothing, load nothing and run nothing."""
+"""Lessons as HTML. Anyone may have written one, so it can load nothing and run nothing."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 # Link definitions stay as text: rendered they would vanish, though a model still reads them.
-_PARSER = MarkdownIt("js-default", {"breaks": True}).disable("reference")
+_PARSER = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).disable("reference")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]"
 )

@@ -49,7 +49,12 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.globals |= {"STYLES": _STYLES.name, "ICON": _ICON.name, "INPUTS": INPUTS, "wording": wording}
+TEMPLATES.globals |= {
+    "STYLES": _STYLES.name,
+    "ICON": _ICON.name,
+    "LESSON_FIELDS": INPUTS["write_memory"]["properties"],
+    "wording": wording,
+}
 TEMPLATES.filters |= {
     "ago": _ago,
     "as_code": markdown.as_code,

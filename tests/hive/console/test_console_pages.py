@@ -249,3 +249,7 @@ def test_a_difference_holds_both_texts_whole(before, after):
         return html.unescape(re.sub(f"<{tag}>.*?</{tag}>|</?(?:ins|del)>", "", difference(before, after), flags=re.S))
 
     assert (without("ins"), without("del")) == (before, after)
+
+
+def test_text_that_would_take_seconds_to_compare_is_shown_as_replaced():
+    assert difference("a " * 198, "a b " * 99).count("<ins>") == 1
