@@ -156,6 +156,7 @@ texts:
   public_heading: Public lessons
   shared_heading: Shared lessons
   upstream_heading: Upstream lessons
+  upstream_missing: (The upstream hive gave no answer, so its lessons are missing here.)
   recommendations_heading: Recommendations
   failed_heading: Failed approaches
   warnings_heading: "Warnings: known mistakes"

@@ -17,7 +17,7 @@ from bhived._core.errors import APIError, InvalidArgumentError, WriteRefusedErro
 from bhived._core.settings import BhivedConfig, user_key
 from bhived._core.tracing import SetAttribute, span
 from bhived._policy import audience, delivery
-from bhived._policy.privacy import prose_in, screen_change, screen_read, screen_search
+from bhived._policy.privacy import prose_in, screen_change, screen_read, screen_search, without_keys
 from bhived._results.lessons import OutgoingLesson, StoredLesson, WriteResult
 from bhived._results.search import QueryResult
 from bhived._transport.connection import Answer, Connection
@@ -102,8 +102,7 @@ class Operations(Connection):
     def search_with_upstream(self, fields: Fields) -> Flow[QueryResult]:
         if self.upstream is None:
             return self.search(fields)
-        fields = screen_search(fields, self.config, None)  # The upstream's own screening does not know our key.
-        return search_both(self.search(fields), self.upstream.search(fields), self.upstream)
+        return search_both(self.search(fields), self.upstream.search(without_keys(fields, self.config)), self.upstream)
 
     def read_lesson(self, fields: Fields) -> Flow[StoredLesson]:
         """A search also shows the upstream's ids, so one that this hive lacks is looked for there."""
@@ -112,7 +111,9 @@ class Operations(Connection):
         except APIError as error:
             if error.status_code != 404 or self.upstream is None:
                 raise
-        return (yield from self.upstream.read_lesson(screen_read("read_memory", fields, self.config)))
+        fields = without_keys(fields, self.config)
+        lesson = yield from self.upstream.call("read_memory", fields, StoredLesson.from_api)
+        return replace(lesson, origin="upstream")
 
     def read_plan(self) -> Flow[str | None]:
         return audience.read_plan(self)
@@ -159,7 +160,12 @@ class Operations(Connection):
                 yield from self._get_approval(operation, fields)
                 if audience.must_stay_private(self):
                     yield from audience.check_audience(self)
-            return (yield from delivery.deliver(self, operation, fields, pending))
+            try:
+                return (yield from delivery.deliver(self, operation, fields, pending))
+            except APIError as error:
+                if error.status_code == 404 and self.upstream and "memory_id" in fields:
+                    error.args = (f"{error}. The upstream's lessons can only be read",)
+                raise
 
     def _get_approval(self, operation: str, fields: Fields) -> Flow[None]:
         self.headers()  # A missing key is reported before anyone is asked.

@@ -34,6 +34,11 @@ def screen_search(fields: Mapping[str, Any], config: BhivedConfig, query_limit: 
     return screened
 
 
+def without_keys(fields: Mapping[str, Any], config: BhivedConfig) -> dict[str, Any]:
+    """For a read that goes to the upstream, whose own screening does not know the first hive's key."""
+    return {name: map_texts(partial(_keys_hidden, config=config), value) for name, value in fields.items()}
+
+
 def screen_change(
     operation: str, fields: Mapping[str, Any], config: BhivedConfig
 ) -> tuple[dict[str, Any], tuple[str, ...]]:
@@ -79,11 +84,15 @@ def _free_fields(operation: str, fields: Mapping[str, Any]) -> list[str]:
 
 
 def _masked(text: str, config: BhivedConfig) -> str:
-    text = sendable(keep_both_ends(text, LONGEST_SCANNED)).strip()
+    text = mask_credentials(_keys_hidden(keep_both_ends(text, LONGEST_SCANNED), config).strip())
+    return text if config.is_self_hosted else replace_personal_details(text)[0]
+
+
+def _keys_hidden(text: str, config: BhivedConfig) -> str:
+    text = sendable(text)
     for key in _own_keys_in(text, config):
         text = text.replace(key, "<api-key>")
-    text = mask_credentials(text)
-    return text if config.is_self_hosted else replace_personal_details(text)[0]
+    return text
 
 
 def _refuse_credential(name: str, config: BhivedConfig, text: str) -> None:

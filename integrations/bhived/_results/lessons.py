@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from bhived._hits import raw_field
+from bhived._hits import Origin, raw_field
 from bhived.rendering.fence import code, inline
 from bhived.rendering.report import lesson_report
 from bhived_api.readers import as_int, as_models, as_str
@@ -167,6 +167,7 @@ class StoredLesson:
     """Newest first."""
     earlier_versions: tuple[LessonVersion, ...] = ()
     """Oldest first."""
+    origin: Origin = "own"
 
     @classmethod
     def from_api(cls, data: dict[str, Any]) -> Self:
@@ -188,8 +189,9 @@ class StoredLesson:
     @property
     def facts(self) -> dict[str, str | int | None]:
         """The short fields, without the id and the title."""
-        others = ("id", "title", "text", "raw", "votes", "earlier_versions")
-        return {name: value for name, value in vars(self).items() if name not in others}
+        others = ("id", "title", "text", "raw", "votes", "earlier_versions", "origin")
+        facts = {name: value for name, value in vars(self).items() if name not in others}
+        return facts if self.origin == "own" else {"origin": self.origin, **facts}
 
     @property
     def objections(self) -> list[str]:

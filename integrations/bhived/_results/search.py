@@ -37,6 +37,8 @@ class QueryResult:
     raw: Mapping[str, Any] = raw_field()
     query: str = field(default="", repr=False, compare=False)
     """What was searched for. Its words choose the part of a long lesson that is shown."""
+    lacks_upstream: bool = False
+    """Whether the upstream failed or was late, so that its lessons are missing."""
 
     @classmethod
     def from_api(cls, data: dict[str, Any], scope: str | None = None, query: str | None = None) -> Self:
@@ -109,7 +111,7 @@ class QueryResult:
         """Everything that was found, as a search tool reports it."""
         hits: list[Hit] = [*self.notes(), *self.disputed, *self.failed_approaches, *self.capabilities]
         by_tier = self.scope == "team_only" or any(hit.tier == "team" and hit.origin == "own" for hit in hits)
-        return search_report(hits, self.query, self.query_id, by_tier)
+        return search_report(hits, self.query, self.query_id, by_tier, self.lacks_upstream)
 
     def text_cutter(self) -> Callable[[Note | FailedApproach], str]:
         """For tools with typed results: gives the part of a hit to show, so that all fit the budget of a report."""

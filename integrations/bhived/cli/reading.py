@@ -45,7 +45,7 @@ def _query(args: Namespace) -> None:
     if args.json:
         kinds = ("lessons", "warnings", "disputed", "failed_approaches", "capabilities")
         found = {kind: [plain(hit) for hit in getattr(result, kind)] for kind in kinds}
-        return print_json({"query_id": result.query_id, **found})
+        return print_json({"query_id": result.query_id, **found, "lacks_upstream": result.lacks_upstream})
     for note in sorted(result.notes(), key=lambda note: (note.origin != "own", -_score(note))):
         _print_note(note)
     for failed in result.failed_approaches:

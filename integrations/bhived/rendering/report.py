@@ -18,7 +18,7 @@ _RECOMMENDATIONS, _FAILED = texts.RECOMMENDATIONS_HEADING, texts.FAILED_HEADING
 _KINDS = (_RECOMMENDATIONS, texts.WARNINGS_HEADING, texts.DISPUTES_HEADING, _FAILED, texts.CAPABILITIES_HEADING)
 
 
-def search_report(hits: Sequence[Hit], query: str, query_id: str, by_tier: bool) -> str:
+def search_report(hits: Sequence[Hit], query: str, query_id: str, by_tier: bool, lacks_upstream: bool) -> str:
     """The hits under a heading for each source, and within that for each kind."""
     sources: dict[str, list[Hit]] = {_TEAM: [], _PUBLIC: []} if by_tier else {_SHARED: []}
     for hit in hits:
@@ -44,6 +44,7 @@ def search_report(hits: Sequence[Hit], query: str, query_id: str, by_tier: bool)
                 for rank, hit in enumerate(section[:most], 1)
             ]
             lines += [texts.DID_NOT_FIT] if len(section) > most else []
+    lines += [texts.UPSTREAM_MISSING] if lacks_upstream else []
     body, advice = ([fenced(*lines)], texts.SEARCH_ADVICE) if hits else (lines, texts.SEARCH_ADVICE_IF_EMPTY)
     return "\n".join([texts.SEARCH_HEADING, *body, "", f"query_id: {code(query_id)}", advice])
 

@@ -1,8 +1,11 @@
+import threading
+
 import httpx
 import pytest
 
 import bhived
 from bhived._client import upstream as upstream_module
+from bhived._core.recent import Recent
 from bhived_server import faults
 from bhived_server.testing import LocalHive
 from support import LESSON, QUESTION, TEXT, TITLE, code_blocks, searches, writes
@@ -72,6 +75,45 @@ def test_its_failure_costs_only_its_lessons(public, client, hive, monkeypatch, c
     assert origins(client.query(QUESTION)) == ["own"]
     assert "left out the upstream" in caplog.text
     assert "NoRegionError" not in caplog.text
+
+
+def test_each_is_masked_as_it_would_be_alone(public, connect, hive):
+    hosted_first = connect(config=public.config, upstream=bhived.BhivedConfig(hive.key, hive.url))
+    hosted_first.query("ops.lead@acme-widgets.io saw it")
+    assert searches(public)[0]["query"] == "<email> saw it"
+    assert searches(hive)[0]["query"] == "ops.lead@acme-widgets.io saw it"
+
+
+def test_its_lessons_are_labelled_and_cannot_be_changed(public, client, hive):
+    assert "- origin: upstream" in client.get_lesson(public.lesson_id).to_markdown()
+    assert "origin" not in client.get_lesson(hive.add(TITLE, TEXT)).to_markdown()
+    with pytest.raises(bhived.APIError, match="The upstream's lessons can only be read"):
+        client.give_feedback(public.lesson_id, "worked")
+    assert {request.method for request in public.requests} == {"GET"}
+
+
+def test_an_outage_is_waited_for_once_and_ends_by_itself(connect, monkeypatch, caplog):
+    is_up, has_recovered = threading.Event(), threading.Event()
+
+    def answer(request):
+        is_up.wait(30)
+        return httpx.Response(200, json={"public_recommendations": [{"id": "a", "title": TITLE, "text": TEXT}]})
+
+    http = httpx.Client(transport=httpx.MockTransport(answer))
+    upstream = bhived.BhivedClient(f"bhv_{id(answer)}", api_url="http://localhost", http_client=http)
+    monkeypatch.setattr(upstream_module, "_failing", failing := Recent(1))
+    monkeypatch.setattr(failing, "forget", lambda name: (Recent.forget(failing, name), has_recovered.set()))
+    monkeypatch.setattr(upstream_module, "SECONDS_WHILE_FAILING", 0)
+    monkeypatch.setattr(upstream_module, "UPSTREAM_SECONDS", 0.01)
+    assert "its lessons are missing" in connect(upstream=upstream).query(QUESTION).to_markdown()
+
+    monkeypatch.setattr(upstream_module, "UPSTREAM_SECONDS", 30)
+    assert connect(upstream=upstream).query(QUESTION).lacks_upstream
+    assert "did not answer within 0 s" in caplog.text
+
+    is_up.set()
+    assert has_recovered.wait(30)
+    assert origins(connect(upstream=upstream).query(QUESTION)) == ["upstream"]
 
 
 def test_the_first_hives_failure_is_not_hidden(public, client, hive):
