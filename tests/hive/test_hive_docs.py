@@ -8,7 +8,7 @@ from hive_support import Agent, examples, shell
 def test_the_example_of_keys(tmp_path):
     shell(*examples("hive.md", "Serving, and keys"), tmp_path)
     with Agent.embedded(f"sqlite:///{tmp_path}/hive.db") as local:
-        assert [key["name"] for key in local.get("/v1/keys").json()["keys"]] == ["Build agents"]
+        assert [key["name"] for key in local.get("/v1/keys").json()["keys"]] == ["Platform lead", "Build agents"]
 
 
 def test_the_command_of_the_systemd_unit(tmp_path, serve):

@@ -11,7 +11,7 @@ from bhived_server.keys import Caller
 
 
 def handle(hive: Hive, request: Request, caller: Caller) -> Response:
-    """Answer any request from `caller`, be it with a refusal."""
+    """Route a request and answer it. Errors become responses."""
     try:
         return answer(hive, contract.route(request.method, request.path), request, caller)
     except (RequestError, StorageError) as error:

@@ -79,7 +79,7 @@ def _list_memories(call: Call) -> Reply:
 
 
 def _edit_memory(call: Call) -> Reply:
-    # The model runs before the write lock is taken, so the lesson must then still be what was read here.
+    # The model runs before the write lock is taken. `_changing` refuses if the lesson was edited in between.
     with call.hive.database.read() as connection:
         before = call.reader(connection).find(call.arguments["memory_id"])
     content = {name: call.arguments.get(name, getattr(before, name)) for name in ("type", "title", "text")}

@@ -34,7 +34,7 @@ class Caller:
 
     @property
     def readable_teams(self) -> list[str]:
-        """The same with the public lessons. Where two teams have one id, the earlier one's lesson is meant."""
+        """Those and the public lessons. If several of them have a lesson with some id, the first one's is meant."""
         return list(dict.fromkeys((self.team, *self.reads, PUBLIC)))
 
 
@@ -51,7 +51,7 @@ NOBODY = Caller(author="", team=PUBLIC)
 _BY_DIGEST = select(*keys.c["author", "team", "role", "reads", "id"]).where(
     keys.c.digest == bindparam("digest"), keys.c.revoked_at.is_(None)
 )
-_known: WeakKeyDictionary[Database, dict[str, tuple[State, Caller]]] = WeakKeyDictionary()
+_callers: WeakKeyDictionary[Database, dict[str, tuple[State, Caller]]] = WeakKeyDictionary()
 """The holders of keys, by digest, each with the state that its database was in when it was looked up."""
 
 
@@ -59,7 +59,7 @@ def authenticate(database: Database, key: str) -> Caller:
     """An answer is reused only until the database's next change, so a revocation holds at once on every replica."""
     if not key:
         raise RequestError(401, "Send an API key in the X-API-Key header.")
-    state, key_digest, known = database.state(), digest(key), _known.setdefault(database, {})
+    state, key_digest, known = database.state(), digest(key), _callers.setdefault(database, {})
     if (earlier := known.get(key_digest)) and earlier[0] == state:
         return earlier[1]
     with database.read() as connection:

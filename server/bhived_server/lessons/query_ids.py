@@ -1,4 +1,4 @@
-"""A query id is the time of the search and a few random bytes, signed for one team. So a search stores nothing."""
+"""A query id is the time of the search and a few random bytes, signed for one team, so none need be stored."""
 
 import hmac
 import secrets

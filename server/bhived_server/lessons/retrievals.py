@@ -20,7 +20,7 @@ _ADD = (
 class Retrievals:
     def __init__(self) -> None:
         self._unsaved: Counter[int] = Counter()
-        self._known: dict[int, int] = {}  # So that a total does not dip while it is being saved.
+        self._known: dict[int, int] = {}  # Totals with the unsaved counts, so that none dips during a save.
         self._lock = threading.Lock()
 
     def count(self, found: Iterable[Lesson]) -> None:

@@ -21,7 +21,7 @@ def queue(reader: Reader, limit: int, offset: int) -> tuple[Sequence[Lesson], in
 
 
 def beside_neighbours(reader: Reader, lesson: Lesson, nearest: Sequence[int]) -> dict[str, Any]:
-    """One entry of the queue. `nearest` has a lesson to spare, because the original is shown on its own."""
+    """One entry of the queue. The lesson that it edits or replaces is shown apart, so `nearest` has one to spare."""
     review: dict[str, Any] = {"memory": reader.in_full(lesson)}
     original_id = lesson.edits_id or lesson.supersedes_id
     for original in reader.page([lessons.c.team == lesson.team, lessons.c.id == original_id], (), 1):

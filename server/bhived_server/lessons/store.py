@@ -134,7 +134,7 @@ class Store:
         self.settle(*set(self.connection.scalars(set_aside)))
 
     def settle(self, *numbers: int) -> None:
-        """Work out the status and counts of these lessons again, and of all whose status hangs on theirs."""
+        """Work out the status and counts of these lessons again, and of those that they replace or vote against."""
         if not numbers:
             return
         replaced = [earlier for number in numbers for earlier in self._predecessors(self.get(number))]

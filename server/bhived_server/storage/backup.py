@@ -57,7 +57,7 @@ def restore_backup(url: str, file: Path, *, overwrite: bool = False) -> Summary:
         backup.check()
         if not overwrite:
             _refuse_used_hive(url)
-        with closing(_sound_hive(url)) as hive:
+        with closing(_open_or_replace_damaged(url)) as hive:
             _replace_contents(hive, backup, overwrite)
             hive.remove_derived_files()
             return _summary(backup.backend, hive.name)
@@ -107,7 +107,7 @@ def _in_use(name: str) -> HiveError:
     return HiveError(f"{name} holds a hive; to replace all its lessons and keys with the backup's, add --overwrite")
 
 
-def _sound_hive(url: str) -> Database:
+def _open_or_replace_damaged(url: str) -> Database:
     """A damaged SQLite file cannot take a transaction, so it is renamed, and a new hive takes its place."""
     if path := sqlite_path(url):
         try:

@@ -52,7 +52,7 @@ class Database:
         self.backend = backend_for(location, create=create) if isinstance(location, str) else location
         self.name = self.backend.name
         self.is_read_only = self.backend.is_read_only
-        self._known: tuple[bytes, State] | None = None
+        self._known: tuple[bytes, State] | None = None  # The latest state, after the back end's mark of that time.
         try:
             self._open(create)
         except BaseException:

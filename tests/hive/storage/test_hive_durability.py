@@ -4,20 +4,12 @@ import subprocess
 import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import httpx
 import pytest
 
-from bhived_server.keys import create_key
-from bhived_server.storage.database import Database
 from bhived_server.testing import LocalHive
-from hive_support import ENUM, PRUNE, Agent, eventually
-
-
-def new_key(db_url):
-    with closing(Database(db_url, create=True)) as database:
-        return create_key(database, "local")
+from hive_support import ENUM, PRUNE, Agent, eventually, new_key
 
 
 def test_sigkill_loses_no_acknowledged_write_and_doubles_none(db_url, serve):

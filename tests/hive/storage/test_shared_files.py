@@ -112,9 +112,17 @@ def test_a_write_to_deleted_or_replaced_files_is_not_saved_and_the_next_one_is(m
         with pytest.raises(BhivedError, match="deleted or replaced") as raised:
             client.write_instruction(title="Disk", text=PRUNE)
         assert not isinstance(raised.value, WriteOutcomeUnknownError)
-        if mishap != ": > hive.db-wal":  # That alone leaves a database that is damaged.
-            client.write_instruction(title="Disk", text=PRUNE)
-            assert PRUNE in texts(sqlite_url)
+        client.write_instruction(title="Disk", text=PRUNE)
+    assert PRUNE in texts(sqlite_url)
+
+
+@pytest.mark.parametrize("command", ["ln", "mv"])
+def test_a_hive_in_use_cannot_be_opened_under_a_second_name(command, tmp_path, sqlite_url):
+    with Agent.embedded(sqlite_url) as agent:
+        agent.add("first")
+        subprocess.run([command, "hive.db", "other.db"], cwd=tmp_path, check=True)
+        with pytest.raises(NotSavedError, match="is in use, but its log"):
+            Agent.embedded(f"sqlite:///{tmp_path}/other.db")
 
 
 def test_touching_the_files_is_harmless(tmp_path, sqlite_url):

@@ -32,7 +32,7 @@ class Gate:
     def __init__(self, hive: Hive, calls_per_second: int = CALLS_PER_SECOND) -> None:
         self.hive = hive
         self._rate_limit = RateLimit(calls_per_second)
-        # Apart, so that writes that wait for the lock leave threads for searches, and neither holds up a check.
+        # Separate pools: writes that wait for the lock leave threads for searches, and neither holds up a key's check.
         self._checkers = ThreadPoolExecutor(2, "hive-check")
         self._prober = ThreadPoolExecutor(1, "hive-health")
         self._readers = _Workers(4, "hive-read")
@@ -95,7 +95,7 @@ class Gate:
 
 
 class _Workers:
-    """Threads that keys share fairly: however much one key asks for, only a little of it is ahead of another's."""
+    """Threads that keys share fairly. A key queues no more calls than there are threads, and the rest wait outside."""
 
     def __init__(self, count: int, name: str) -> None:
         self.threads = ThreadPoolExecutor(count, name)

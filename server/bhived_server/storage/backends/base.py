@@ -22,7 +22,9 @@ _CLOSING_SECONDS = 0.5
 class Backend(ABC):
     is_read_only = False
     begin_snapshot: str
+    """The statement after which a connection's reads all see one moment."""
     session_settings: tuple[str, ...]
+    """Statements that each new connection runs."""
 
     def __init__(self, name: str, url: URL, **engine_options: Any) -> None:
         self.name = name

@@ -23,6 +23,7 @@ from bhived_server.storage.waiting import wait_until, waiting_at_most
 _IN_USE = (0x40000002, 510)  # SQLite's. Whoever can lock all of it on closing deletes the log.
 _DOOR = 0x40000200  # Ours: one process at a time opens or closes the files.
 _TURN = _DOOR + 1  # Ours: one process at a time writes.
+_PRESENT = _DOOR + 2  # Ours: shared by all processes that have the hive open.
 
 # Locks in the index of the log.
 _WRITER = 120  # SQLite's.
@@ -47,10 +48,11 @@ class LiveFiles:
         self._idle_readers: list[LockableFile] = []  # Each reader needs its own descriptor, to hold its own lock.
         self._turnstile = threading.Lock()
         self.are_lost = False
-        self._last_look: tuple[object, int, int] = (None, 0, 0)
+        self._last_look: tuple[object, int, int] = (None, 0, 0)  # See `_is_overwritten`.
         try:
             with self._holding(_DOOR):
                 self._remove_foreign_log(beside(path, "wal"), beside(path, "shm"))
+                self._join_others(beside(path, "wal"))
                 use_log()
                 wait_until(lambda: self._database.try_shared(*_IN_USE), self._name)
                 connect()
@@ -68,7 +70,7 @@ class LiveFiles:
     @contextmanager
     def leaving(self) -> Iterator[None]:
         """Close SQLite's connections in this block. If no other process is left, it moves the log into the file."""
-        # That would spoil a file which was put in the place of ours, or delete a log that is another's.
+        # SQLite does that only if we give up `_IN_USE`. We keep it if the file or the log is no longer ours.
         is_ours = self._log.is_in_place() or not self._log.path.exists()
         if is_ours and not self._is_overwritten():
             with suppress(StorageBusyError), waiting_at_most(1):
@@ -93,7 +95,7 @@ class LiveFiles:
         except IndexError:
             file = self._open(self._index.path)
         try:
-            with self._turnstile:
+            with self._turnstile:  # Wait here if a checkpoint is waiting for the readers to finish.
                 pass
             wait_until(lambda: file.try_shared(_READERS) and file.try_shared(_BACKFILL), self._name)
             yield
@@ -156,13 +158,22 @@ class LiveFiles:
     def _remove_foreign_log(self, log: Path, index: Path) -> None:
         """An empty file or a backup has no log. One beside it is left from the file that it replaced."""
         header = self._database.read(20)
-        uses_no_log = not header or header[18:] == b"\1\1"
+        uses_no_log = not header or header[18:] == b"\1\1"  # These two bytes are 2 in a file that uses one.
         if uses_no_log and (log.exists() or index.exists()):
             if not self._database.try_exclusive(_IN_USE[0]):
                 raise NotSavedError(f"{self._name} was overwritten while in use; stop the programs that had it open")
             self._database.unlock(_IN_USE[0])
             log.unlink(missing_ok=True)
             index.unlink(missing_ok=True)
+
+    def _join_others(self, log: Path) -> None:
+        """The log is found by the file's name. Under a second name there would be two, and one would undo the other."""
+        if not log.exists() and not self._database.try_exclusive(_PRESENT):
+            raise NotSavedError(
+                f"{self._name} is in use, but its log {log.name} is not beside it. "
+                "Open the hive where the others do, or stop the programs that have it open"
+            )
+        self._database.try_shared(_PRESENT)
 
     def _is_overwritten(self) -> bool:
         """Whether the database file has changed without a checkpoint, as it does when another is copied over it."""

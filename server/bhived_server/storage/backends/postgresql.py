@@ -20,7 +20,7 @@ from bhived_server.storage.copying import copy_rows, portable_tables
 from bhived_server.storage.waiting import LOCK_WAIT_SECONDS, seconds_left
 
 _ERROR_CLASSES = {"53100": StorageFullError, "55P03": StorageBusyError, "25006": StorageReadOnlyError}
-_USERS_WORDS = ("title", "text", "reason", "query")
+_COLUMNS_OF_TEXT = ("title", "text", "reason", "query")
 
 
 class PostgreSQL(Backend):
@@ -57,7 +57,7 @@ class PostgreSQL(Backend):
     def adjust_tables(self, connection: Connection) -> None:
         for table in tables.metadata.sorted_tables:
             # The planner's statistics hold sample values, which a purge could not reach.
-            for name in filter(table.c.__contains__, _USERS_WORDS):
+            for name in filter(table.c.__contains__, _COLUMNS_OF_TEXT):
                 connection.exec_driver_sql(f"ALTER TABLE {table.name} ALTER {name} SET STATISTICS 0")
 
     def adjust_numbers(self, connection: Connection) -> None:
