@@ -82,7 +82,7 @@ def measure(kind: type[System], folder: Path, queries: Sequence[Record]) -> Run:
 
 def recalled(folder: Path, queries: Sequence[Record]) -> list[Results]:
     """The lessons in the block that recall makes of each query."""
-    recall = Recall(api_url=Bhived(folder).url, timeout=60)
+    recall = Recall(api_url=Bhived(folder).url, deadline=60)
     return [[(each, 1) for each in ids_in(recall.block_for(query["query"]) or "")] for query in queries]
 
 
@@ -118,7 +118,7 @@ def print_speed(runs: dict[str, Run], size: int) -> None:
 
 
 def print_first_answers(folders: dict[int, Path]) -> None:
-    command = [str(Path(sys.executable).with_name("bhived")), "query", QUESTION, "--db"]
+    command = [sys.executable, "-m", "bhived.cli", "query", QUESTION, "--db"]
     run = partial(subprocess.run, check=True, capture_output=True)
     calls = [partial(run, [*command, Bhived(folder).url]) for folder in folders.values()]
     times = asyncio.run(side_by_side(calls, rounds=5, batch=1))

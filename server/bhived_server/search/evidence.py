@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bhived_server.search.query import STORY, Wording
+from bhived_server.search.query import Wording
 from bhived_server.search.segment import Passages
 from bhived_server.search.words import term_ids
 
@@ -17,10 +17,11 @@ Evidence = dict[str, Any]
 _SATURATION = 1.2  # BM25's k1
 _LENGTH_PENALTY = 0.75  # BM25's b
 _USUAL_LENGTH = 140  # terms
-_FILLER_IN_A_QUOTE = 0.1
-_RARE_NAME = 0.7
-_IN_TITLE = 0.5
-_PROSE = 0.4  # Its share of filler words.
+_FILLER_IN_A_QUOTE = 0.1  # The weight of a filler word there, on the scale of rarity.
+_RARE_NAME = 0.7  # A query's names count in full once their weights add up to this.
+_IN_TITLE = 0.5  # What a name earns on top for standing in the title.
+_PROSE = 0.4  # The share of filler words in what people write.
+_LONG_STORY = 30  # filler words
 _LONG_TEXT = 150  # terms
 
 
@@ -69,7 +70,7 @@ def measure(wording: Wording, rarities: dict[str, float], candidates: Passages) 
         "textbook": is_common_slip * title,  # A page on "IndexError" as such tells a model nothing new.
         "has_every_keyword": holds[:, : len(wording.keywords)].all(axis=1) & (not wording.filler_count),
         "length": length,
-        "story": min(wording.filler_count / STORY, 1),  # Chat around a problem lowers every cosine.
+        "story": min(wording.filler_count / _LONG_STORY, 1),  # Chat around a problem lowers every cosine.
         "is_error_line": wording.is_error_line,
         "constant": 1,
     }

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bhived_server.search import scoring
-from bhived_server.search.evidence import Evidence, bm25, measure
+from bhived_server.search.evidence import Evidence, Measures, bm25, measure
 from bhived_server.search.query import Query, Wording
 from bhived_server.search.rarity import rarity
 from bhived_server.search.scoring import Match
@@ -89,7 +89,9 @@ class Candidates:
         size = sum(part.size for part in parts)
         self._rarities = {word: rarity(word, held, size) for word, held in zip(words, holders, strict=True)}
         weights = np.array(list(self._rarities.values())) * (np.arange(len(words)) < len(wording.keywords))
-        self._leads = [part.leads(each, weights, count) for part, each in zip(parts, postings, strict=True)]
+        totals = [part.bm25(each, weights) for part, each in zip(parts, postings, strict=True)]
+        self._leads = [part.leads(each, count) for part, each in zip(parts, totals, strict=True)]
+        self.is_promising = max(each.max() for each in totals) >= scoring.PROMISING * weights.sum() ** 0.5
 
     def evidence(self, vector: Vector | None) -> tuple[NDArray[Any], Evidence]:
         """The candidates' rows, and their measures. A vector adds the passages that are nearest to it."""
@@ -105,10 +107,10 @@ class Candidates:
 
 
 def _best_evidence(candidates: Candidates, query: Query) -> tuple[NDArray[Any], Evidence]:
-    """The model takes most of a search's time, so it runs only if keywords leave room for doubt."""
+    """The model takes most of a search's time, so it runs only if keywords leave doubt or a context must be weighed."""
     if candidates.wording.is_error_line:
         return candidates.evidence(None)
-    if query.can_embed and not (query.context or candidates.wording.is_story):
+    if query.can_embed and candidates.is_promising and not query.context:
         rows, evidence = candidates.evidence(None)
         if scoring.is_decisive(evidence):
             return rows, evidence
@@ -157,10 +159,11 @@ class _Part:
             places, terms = places[is_live], terms[is_live]
         return _Postings(holders, terms, self.segment.holders[places], self.segment.times[places])
 
-    def leads(self, postings: _Postings, weights: NDArray[np.float64], count: int) -> Rows:
-        """The rows with the best BM25."""
+    def bm25(self, postings: _Postings, weights: Measures) -> Measures:
         shares = weights[postings.terms] * bm25(postings.times, self.segment.rows["length"][postings.rows])
-        totals = np.bincount(postings.rows, shares, minlength=len(self._is_live))
+        return np.bincount(postings.rows, shares, minlength=len(self._is_live)).astype(np.float64, copy=False)
+
+    def leads(self, totals: Measures, count: int) -> Rows:
         is_lead = totals > 0
         by_kind = [np.flatnonzero(is_of_kind & is_lead) for is_of_kind in self._kinds]
         return np.concatenate([_best(rows, totals[rows], count) for rows in by_kind])

@@ -16,6 +16,8 @@ SHORT_LESSON = 1200
 _PASSAGE = 600
 """About as much as the model reads."""
 _EXCERPT = 1800
+_LEAD_IN = 400
+"""Of a section that does not fit, so much is shown before the passage."""
 _SHORTEST_SECTION = 60
 
 _FIX = (
@@ -123,6 +125,8 @@ def _excerpt(section: list[_Block], matched: range) -> str:
     shown = {*matched, *range(fix, len(section))[:2], *[index for index in earlier if section[index].heading][:1]}
     room = _EXCERPT - sum(len(section[index].text) for index in shown)
     for stretch in range(fix, len(section)), later, earlier:
+        if stretch is earlier and sum(len(block.text) for block in section) > _EXCERPT:
+            room = min(room, _LEAD_IN)
         for index in stretch:
             if index not in shown:
                 if len(section[index].text) > room:

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 Trigger = Literal["message", "failure"] | None
 """What made recall search. None is a search that someone asked for."""
 
-STORY = 30
-"""So many filler words show that a person tells a problem at length."""
 _MOST_ERROR_LINES = 4
 _LONG_PASTE = 300  # characters
 # The model's time grows with the tokens that it reads. A program's output says what matters in few of them, whereas
@@ -30,7 +28,7 @@ _SLIP = re.compile(
 )
 # In an error line: the module of an exception, and small numbers such as counts and positions. Lessons leave these out.
 _INCIDENTAL = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])|\b\d\d?\b")
-_PARTICULAR = re.compile(r"""['"`‘]([\w.-]+)['"`’]|([\w.]+)\(\)""")
+_PARTICULAR = re.compile(r"""['"`‘]([\w.-]+)['"`’]|(?<![\w.])([\w.]+)\(\)""")
 
 
 class Wording(NamedTuple):
@@ -49,10 +47,6 @@ class Wording(NamedTuple):
     is_error_line: bool = False
     """A lesson has to quote such a line, so the model has nothing to add."""
 
-    @property
-    def is_story(self) -> bool:
-        return self.filler_count >= STORY // 2
-
     @classmethod
     def of(cls, text: str, program: str = "") -> Wording:
         words = terms(text)
@@ -68,7 +62,8 @@ class Wording(NamedTuple):
 
     @classmethod
     def of_error_lines(cls, lines: list[str], program: str = "") -> list[Wording]:
-        """Compilers name the cause first, and interpreters last."""
+        """Of too many, the first and the last ones: compilers name the cause first, and interpreters last."""
+        lines = [line for line in lines if line.strip()]
         del lines[1 : 1 - _MOST_ERROR_LINES]
         wordings = (cls.of(_INCIDENTAL.sub(" ", gist(line)), program) for line in lines)
         return [wording._replace(is_error_line=True) for wording in wordings]

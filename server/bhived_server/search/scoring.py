@@ -26,7 +26,7 @@ class Scale(NamedTuple):
     generosity: float = 0
     """How much further the bar of an asked search falls with each tenfold below the usual size."""
     caution: float = 0
-    """How much of `CAUTION` a message meets."""
+    """The share of `CAUTION` that applies when a message is scored this way."""
 
 
 BY_MEANING = Scale(
@@ -54,12 +54,15 @@ CAUTION: Weights = {"length": 9.0, "slip": 5.6, "constant": -1.5}
 
 # The rest is chosen, not fitted.
 NAMES = 14
-"""For holding the rare names in a question. The labelled queries have too few of those to fit this."""
+"""The points for holding a question's rare names. The labelled queries have too few of those to fit this."""
 LEAST_CAUTION = 0.7
+"""So that recall is stricter than an asked search on a short message too."""
 UNCONFIRMED = 2
 """What keywords lose when the model does not agree. It reads only a passage's start, and knows no rare names."""
 DECISIVE = 6
 """With so many points from keywords alone, the model would hardly change the answer."""
+PROMISING = 1.3
+"""If no passage has this much of the measure "keywords", none is likely to reach those points."""
 USUAL_SIZE = 2500
 _POINTS_PER_SCORE = 4
 
@@ -71,7 +74,7 @@ class Company(NamedTuple):
     behind_the_best: float
 
 
-ASKED, RECALLED = Company(2.5, 9), Company(1, 3.5)
+ASKED, RECALLED = Company(2.5, math.inf), Company(1, 3.5)
 
 
 class Match(NamedTuple):
@@ -98,6 +101,7 @@ def is_decisive(evidence: Evidence) -> bool:
 
 
 def points_and_margins(evidence: Evidence, trigger: Trigger, hive_size: int) -> Measures:
+    """Two rows, with a column for each passage."""
     tenfolds = math.log10(hive_size / USUAL_SIZE)
 
     def on(scale: Scale) -> Measures:

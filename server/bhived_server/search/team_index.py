@@ -18,8 +18,8 @@ from bhived_server.storage.tables import SEARCHABLE, lessons
 PAGE = 2000
 WORTH_SAVING = 200
 """The index is merged and saved once so many passages have changed, and a hundredth of all."""
-_FEW = 32
-"""So many missing vectors are worked out on the spot. More than that are left to the background."""
+_LITTLE_TEXT = 20_000
+"""Missing vectors for so many characters are worked out on the spot. More are left to the background."""
 
 # Changes with a lesson's words, and with all else that search must see. The database can sum it from an index.
 _MARK = (lessons.c.wording % 1_000_003 + lessons.c.change) * (lessons.c.number % 1009 + 1)
@@ -63,6 +63,7 @@ class TeamIndex:
         return []
 
     def current(self) -> SearchIndex:
+        """A database that was restored or replaced is opened anew."""
         with self._lock:
             state = self._database.state()
             if self._state is None or state.identity != self._state.identity or state.last_change < self._change:
@@ -75,20 +76,17 @@ class TeamIndex:
     def settle(self) -> None:
         """Merge and save the index if enough has changed. Searches go on meanwhile."""
         with self._lock:
-            index, change, state = self.current(), self._change, self._state
+            index, change = self.current(), self._change
         if _is_worth_saving(index):
             merged = index.merged()
             with self._lock:
-                if state and self._state and state.identity != self._state.identity:
-                    return
                 self._start_from((merged, change))
                 is_true = self._repair()
             if is_true and (file := self._file):
                 file.save(merged, change, self._agrees)
 
     def _open(self, state: State) -> None:
-        saved = file.load() if (file := self._file) else None
-        self._start_from(saved if saved and saved[1] <= state.last_change else None)
+        self._start_from(file.load() if (file := self._file) else None)
         self._repair()
         self._state = state
         self.settle()
@@ -104,6 +102,7 @@ class TeamIndex:
         return False
 
     def _agrees(self) -> bool:
+        """Whether the index, once it has caught up, holds just what the database does."""
         with self._lock:
             for _ in range(5):
                 self._catch_up()
@@ -136,22 +135,20 @@ class TeamIndex:
 
     def _changes(self, last_change: int) -> Iterator[Sequence[Lesson]]:
         """Later changes wait for the next call, so that no lesson comes twice."""
-        after = {"change": self._change + 1, "number": 0}
+        wanted = {"team": self._team, "page": PAGE, "last": last_change, "change": self._change + 1, "number": 0}
         while True:
             with self._database.read() as connection:
-                page = connection.execute(
-                    _CHANGES, {"team": self._team, "page": PAGE, "last": last_change, **after}
-                ).all()
+                page = connection.execute(_CHANGES, wanted).all()
             yield page
             if len(page) < PAGE:
                 return
-            after = {"change": page[-1].change, "number": page[-1].number}
+            wanted |= {"change": page[-1].change, "number": page[-1].number}
 
     def _passages(self, searchable: Sequence[Lesson]) -> Passages:
         embedder = self._embedder
         vectors = {lesson.number: usable_vector(lesson, embedder) for lesson in searchable}
         missing = [lesson for lesson in searchable if not vectors[lesson.number]]
-        if embedder and len(missing) <= _FEW:
+        if embedder and sum(len(lesson.text) + len(lesson.title) for lesson in missing) <= _LITTLE_TEXT:
             vectors |= {lesson.number: embedder.embed_lesson(lesson.title, lesson.text) for lesson in missing}
         entries = (
             Entry(
