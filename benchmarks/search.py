@@ -82,7 +82,7 @@ def measure(kind: type[System], folder: Path, queries: Sequence[Record]) -> Run:
 
 def recalled(folder: Path, queries: Sequence[Record]) -> list[Results]:
     """The lessons in the block that recall makes of each query."""
-    recall = Recall(api_url=Bhived(folder).url, deadline=60)
+    recall: Recall[None] = Recall(api_url=Bhived(folder).url, deadline=60)
     return [[(each, 1) for each in ids_in(recall.block_for(query["query"]) or "")] for query in queries]
 
 
@@ -137,14 +137,17 @@ def print_young_hives(lessons: list[Record], queries: Sequence[Record]) -> None:
         for query in queries
     ]
     for size in 1, 10, 100:
-        dice, hits, empty = random.Random(0), [], []
+        dice = random.Random(0)
+        hits: list[list[bool]] = []
+        empty: list[list[bool]] = []
         for query, searches in zip(queries, prepared, strict=True):
             right = [numbers[each] for each in query["relevant"]]
             others = dice.sample([number for number in numbers.values() if number not in right], size)
             index = index_of(passages, [*right[:1], *others][:size])
             found = [{match.number for match in index.search(search, 5)[:5]} for search in searches]
             (hits if right else empty).append([bool(each & set(right)) if right else not each for each in found])
-        row(str(size), *map("{:.2f} / {:.2f}".format, np.mean(hits, axis=0), np.mean(empty, axis=0)))
+        shares = ([mean(column) for column in zip(*each, strict=True)] for each in (hits, empty))
+        row(str(size), *map("{:.2f} / {:.2f}".format, *shares))
 
 
 def main() -> None:

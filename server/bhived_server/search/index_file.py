@@ -32,7 +32,7 @@ class IndexFile:
     def __init__(self, folder: Path, team: str, model: str) -> None:
         name = hashlib.sha256(team.encode()).hexdigest()[:16]
         self._path = folder / f"{name}-{'vectors' if model else 'keywords'}.npz"
-        self._made_with = [LAYOUT, tantivy.__version__, model]
+        self._made_with = [LAYOUT, tantivy.__version__, model]  # type: ignore[attr-defined]
 
     def load(self) -> tuple[Segment, int] | None:
         """The segment, and the last change that it includes."""

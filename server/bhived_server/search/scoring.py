@@ -30,10 +30,10 @@ class Scale(NamedTuple):
 
 
 BY_MEANING = Scale(
-    {"meaning": 21.2, "keywords": 4.0, "story": 2.7, "constant": -13.0}, bar_per_tenfold=0.25, generosity=0.5, caution=1
+    {"meaning": 20.2, "keywords": 3.7, "story": 2.8, "constant": -12.4}, bar_per_tenfold=0.25, generosity=0.5, caution=1
 )
 BY_KEYWORDS = Scale(
-    {"keywords": 6.6, "title": 3.9, "longest_quote": 1.7, "story": 1.8, "constant": -9.7},
+    {"keywords": 6.3, "title": 3.7, "longest_quote": 1.3, "story": 2.0, "constant": -9.8},
     bar_per_tenfold=1.3,
     caution=0.6,
 )
@@ -49,7 +49,7 @@ BY_ERROR_LINE = Scale(
     },
     bar_per_tenfold=0.5,
 )
-CAUTION: Weights = {"length": 9.0, "slip": 5.6, "constant": -1.5}
+CAUTION: Weights = {"length": 8.6, "slip": 5.4, "constant": -1.3}
 """What recall asks of a message beyond the bar. A long task has many words to match by chance, and its own bugs."""
 
 # The rest is chosen, not fitted.

@@ -46,6 +46,8 @@ class TeamIndex:
         self._embedder = embedder
         self._lock = threading.RLock()
         self._state: State | None = None  # Of the database, when the index last caught up.
+        self._index: SearchIndex
+        self._change: int  # The last that it includes.
         self._start_from(None)
 
     def search(self, query: Query, limit: int) -> list[Found]:
