@@ -22,7 +22,7 @@ SPARE_CANDIDATES = 15
 """Keywords and meaning each put forward so many more passages than were asked for."""
 _SHORTLIST = 400
 """So many passages, chosen by their vectors' signs, get their exact cosine."""
-_MOST_HOLDERS = 40_000
+_MOST_HOLDERS = 25_000
 """The rarest keywords choose the candidates, until their holders add up to this."""
 
 
@@ -141,7 +141,7 @@ class _Part:
 
     @property
     def passages(self) -> Passages:
-        return self.segment.passages.only(self._is_live)
+        return self.segment.passages if self._is_live.all() else self.segment.passages.only(self._is_live)
 
     def column(self, name: str) -> NDArray[Any]:
         return self.segment.rows[name][self._is_live]
@@ -160,7 +160,7 @@ class _Part:
         return _Postings(holders, terms, self.segment.holders[places], self.segment.times[places])
 
     def bm25(self, postings: _Postings, weights: Measures) -> Measures:
-        shares = weights[postings.terms] * bm25(postings.times, self.segment.rows["length"][postings.rows])
+        shares = weights[postings.terms] * bm25(postings.times, self._lengths[postings.rows])
         return np.bincount(postings.rows, shares, minlength=len(self._is_live)).astype(np.float64, copy=False)
 
     def leads(self, totals: Measures, count: int) -> Rows:
@@ -175,6 +175,11 @@ class _Part:
             shortlist = _best(rows, agreeing[rows], _SHORTLIST)
             found += _best(shortlist, cosines(self.segment.vectors[shortlist], vector), count).tolist()
         return found
+
+    @cached_property
+    def _lengths(self) -> NDArray[np.float32]:
+        """Side by side, which is quicker to pick from than the rows."""
+        return self.segment.rows["length"].astype(np.float32)
 
     @cached_property
     def _kinds(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

@@ -34,7 +34,7 @@ BY_MEANING = Scale(
 )
 BY_KEYWORDS = Scale(
     {"keywords": 6.3, "title": 3.7, "longest_quote": 1.3, "story": 2.0, "constant": -9.8},
-    bar_per_tenfold=1.3,
+    bar_per_tenfold=1.45,
     caution=0.6,
 )
 BY_ERROR_LINE = Scale(

@@ -98,9 +98,7 @@ class Segment(NamedTuple):
         pairs <<= 32
         pairs |= np.arange(len(lengths), dtype=np.uint32).repeat(lengths)
         pairs.sort()
-        firsts = _starts_of_repeats(pairs)
-        times = np.diff(firsts, append=len(pairs)).clip(max=255).astype(np.uint8)
-        pairs = pairs[firsts]
+        pairs, times = _counted(pairs)
         ids = (pairs >> 32).astype(np.uint32)
         starts = _starts_of_repeats(ids)
         return cls(
@@ -137,6 +135,13 @@ def stretches(starts: NDArray[np.int64], lengths: NDArray[Any]) -> Rows:
 
 def _indexed(text: str) -> list[str]:
     return [*terms(text), _BREAK, *compounds(text), *humps(text), _BREAK]
+
+
+def _counted(ordered: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.uint8]]:
+    """Like `np.unique` with counts, without sorting a copy."""
+    starts = _starts_of_repeats(ordered)
+    times = np.diff(starts.astype(np.int32), append=np.int32(len(ordered))).clip(max=255).astype(np.uint8)
+    return ordered[starts], times
 
 
 def _starts_of_repeats(ordered: NDArray[Any]) -> Rows:
