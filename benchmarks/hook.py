@@ -53,6 +53,11 @@ def main() -> None:
             payload = json.dumps({"session_id": str(next(sessions)), **event}).encode()
             assert bool(run([BIN / "bhived-hook", "claude"], input=payload).stdout) == shows_lesson
 
+        def with_no_helper(event: dict[str, object]) -> None:
+            """Other settings have another helper, which nothing here starts."""
+            payload, other = json.dumps(event).encode(), variables | {"BHIVED_HELPER_IDLE_SECONDS": "1"}
+            assert not run([BIN / "bhived-hook", "claude"], input=payload, env=other).stdout
+
         started = time.perf_counter()
         hook(FAILURE, True)
         first = (time.perf_counter() - started) * 1000
@@ -60,6 +65,7 @@ def main() -> None:
             "`python -c pass`": partial(run, [sys.executable, "-c", "pass"]),
             "`python -c 'import httpx'`": partial(run, [sys.executable, "-c", "import httpx"]),
             **{label: partial(hook, event, False) for label, event in WITHOUT_SEARCH.items()},
+            **{f"{label}, and no helper runs": partial(with_no_helper, each) for label, each in WITHOUT_SEARCH.items()},
             **{label: partial(hook, event, True) for label, event in WITH_SEARCH.items()},
         }
         times = asyncio.run(side_by_side(list(calls.values()), rounds=20, batch=1))

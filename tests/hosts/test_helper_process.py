@@ -11,12 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from host_formats import FIX, LESSON, ran, text_in
+from host_formats import FIX, LESSON, compacted, prompt, ran, text_in
 
 from bhived import BhivedClient
 from bhived.coding_agents import hook, settings
 from bhived.coding_agents.shared_hive import agent_client
 from bhived_server.testing import LocalHive
+from bhived_spec.hosts import WRITE_BACK
 from support import BIN, eventually, searches
 
 only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds the helper through /proc")
@@ -135,6 +136,24 @@ def test_the_hook_imports_nothing_slow(user, connected):
     imported = {line.rpartition("| ")[2].strip() for line in done.stderr.partition("| site\n")[2].splitlines()}
     assert "bhived.coding_agents.hook" in imported
     assert not imported & {"httpx", "typing", "pathlib", "socket", "hashlib", "subprocess", "bhived_spec"}
+
+
+def test_an_event_with_nothing_to_search_starts_no_helper(user, connected):
+    for event in (ran("claude", "ls", "a.txt", 0), ran("claude", "grep x a", ""), prompt("claude", "ok, go on")):
+        assert user.hook("claude", event) is None
+    assert not user.sockets
+
+
+def test_what_a_conversation_waits_for_starts_a_helper(user, connected):
+    def with_no_helper(event):
+        shutil.rmtree(user.home / ".bhived/helpers")
+        return text_in("claude", user.hook("claude", event))
+
+    assert FIX in told(user)
+    user.hook("claude", ran("claude", "npm ci", "sh: 1: npm: not found", 127))
+    assert with_no_helper(ran("claude", "npm ci", "", 0)) == WRITE_BACK
+    assert not with_no_helper(compacted("claude"))
+    assert FIX in told(user)
 
 
 def test_an_mcp_server_writes_through_the_helper_that_the_hook_uses(user, monkeypatch):

@@ -11,6 +11,8 @@ from bhived_server import faults
 from bhived_spec.hosts import WRITE_BACK
 from support import github_token, searches
 
+RAISED = 'Traceback (most recent call last):\n  File "/app/{}", line 1, in run\n{}'
+
 every_host = pytest.mark.parametrize("host", HOSTS)
 
 
@@ -144,6 +146,9 @@ def test_the_reminder_comes_once_when_the_failed_command_passes(told, host):
         ("python a.py", ERROR, "python b.py", False),
         ("pytest", "E   assert 1 == 2\nFAILED a.py::test_a - assert 1 == 2\n1 failed in 0.1s", "pytest", False),
         ("python a.py", "NameError: name 'total' is not defined", "python a.py", False),
+        ("python a.py", RAISED.format("shop/orders.py", "shop.EmptyCart: no items"), "python a.py", False),
+        ("python a.py", RAISED.format("lib/site-packages/orm.py", "orm.UsageError: wrap it"), "python a.py", True),
+        ("python a.py", RAISED.format("shop/db.py", "shop.DbError: connection refused"), "python a.py", True),
         ("gcc a.c", "a.c:3:5: error: expected ';' before 'return'", "gcc a.c", False),
         ("cat a.txt", "cat: a.txt: No such file or directory", "cat a.txt", False),
         ("grep x a.txt", "", "grep x a.txt", False),

@@ -1,6 +1,5 @@
 """What the hook remembers of each conversation. It is kept in files, so that it outlasts the helper process."""
 
-import hashlib
 import json
 import threading
 import time
@@ -13,7 +12,7 @@ from weakref import WeakValueDictionary
 from bhived.recall import Entry
 
 from .files import write_private
-from .settings import own_path
+from .quiet_events import memory_path
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _LONGEST_WAIT_SECONDS = 2  # With a search of its own after that, an event still ends before its hook gives up.
@@ -33,7 +32,7 @@ class Memory:
 @contextmanager
 def remembered(conversation: str) -> Iterator[Memory]:
     """Saves what the caller changes. Events of one conversation take turns, or two could show the same lesson."""
-    path = _folder() / f"{hashlib.sha256(ascii(conversation).encode()).hexdigest()[:32]}.json"
+    path = Path(memory_path(conversation))
     with _making_a_lock:
         lock = _locks.setdefault(conversation, threading.Lock())
     if not lock.acquire(timeout=_LONGEST_WAIT_SECONDS):
@@ -50,7 +49,7 @@ def remembered(conversation: str) -> Iterator[Memory]:
 
 
 def forget_old() -> None:
-    for path in _folder().glob("*"):
+    for path in Path(memory_path("")).parent.glob("*"):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > _KEPT_SECONDS:
                 path.unlink()
@@ -61,7 +60,3 @@ def _read(path: Path) -> Memory:
         return Memory(**json.loads(path.read_bytes()))
     except (OSError, TypeError, ValueError):
         return Memory()
-
-
-def _folder() -> Path:
-    return Path(own_path("conversations"))

@@ -1,14 +1,15 @@
 """Translates between a host's hook JSON and recall's terms, by the host's entry in `spec/hosts.yaml`."""
 
+# Importing pathlib would slow the hook.
+# ruff: noqa: PTH113, PTH123
+
 import json
 import os
 import re
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from bhived.failures import ToolResult
-from bhived.rendering.fence import square_fenced
 
 Host = dict[str, Any]
 
@@ -42,6 +43,8 @@ def read_event(host: Host, name: str, payload: dict[str, Any]) -> Event | None:
 def reply(host: Host, name: str, text: str) -> dict[str, Any]:
     """What the hook prints so that the model gets this text."""
     if host["escapes_tags"]:
+        from bhived.rendering.fence import square_fenced
+
         text = square_fenced(text)
     if tag := host["wrapper_tag"]:
         text = re.sub(rf"(?i)<(?=[\s/]{{0,9}}{tag})", "‹", text)
@@ -67,10 +70,10 @@ def _result(fields: dict[str, Any], means: str, payload: dict[str, Any]) -> Tool
 
 def _exit_code_in_transcript(payload: dict[str, Any]) -> object:
     """Codex tells a hook no exit code. Its transcript's format is internal, so the output decides if this fails."""
-    call, path = _text(payload, "tool_use_id"), Path(_text(payload, "transcript_path"))
-    if not (call and path.is_file()):
+    call, path = _text(payload, "tool_use_id"), _text(payload, "transcript_path")
+    if not (call and os.path.isfile(path)):
         return None
-    with suppress(OSError), path.open("rb") as file:
+    with suppress(OSError), open(path, "rb") as file:
         size = file.seek(0, os.SEEK_END)
         for length in (_END_OF_TRANSCRIPT_BYTES // 64, _END_OF_TRANSCRIPT_BYTES):  # It is nearly always the last line.
             file.seek(max(size - length, 0))

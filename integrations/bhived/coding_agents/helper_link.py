@@ -5,7 +5,7 @@ helper, and those that differ can never be given each other's hive or key.
 """
 
 # Importing pathlib would slow the hook by a quarter.
-# ruff: noqa: PTH101, PTH103, PTH108, PTH112, PTH116, PTH118, PTH119, PTH120, PTH123
+# ruff: noqa: PTH101, PTH103, PTH108, PTH110, PTH112, PTH116, PTH118, PTH119, PTH120, PTH123
 
 import _socket  # With `_blake2`: what `socket` and `hashlib` wrap. Those two would slow the hook by a third.
 import json
@@ -32,6 +32,10 @@ class HelperLink:
     def __init__(self, settings: Settings, project: str) -> None:
         self.settings = settings
         self.project = project
+
+    @property
+    def may_be_running(self) -> bool:
+        return os.name == "posix" and os.path.exists(self.socket_path())
 
     def ask(self, question: dict[str, object], timeout: float) -> object:
         connection = self.connect(timeout)

@@ -28,7 +28,13 @@ def main() -> int:
 def _reply_to(payload: dict[str, object], host: str, event_name: str | None = None) -> object:
     project = settings.project_folder(str(payload.get("cwd") or "."))
     helper = HelperLink(settings.for_session(project), project)
-    event = {"host": host, "name": event_name or payload.get("hook_event_name"), "payload": payload}
+    name = event_name or str(payload.get("hook_event_name"))
+    if not helper.may_be_running:
+        from .quiet_events import is_quiet
+
+        if is_quiet(host, name, payload):
+            return None
+    event = {"host": host, "name": name, "payload": payload}
     try:
         try:
             return helper.ask({"event": event}, _PATIENCE_SECONDS)

@@ -10,7 +10,7 @@ from bhived_spec.hosts import WRITE_BACK
 from .conversations import Memory
 
 _MOST_UNEXPLAINED = 50
-_LONGEST_COMMAND = 20_000
+_LONGEST_COMMAND = _END_OF_OUTPUT = 20_000
 _STEP = r"""(?s)(?:"[^"]*"|'[^']*'|<<.*|\\.|[^;&|\n()])+"""
 _REDIRECTION = r"\d?>+ ?(?:&\d|[^\s;&|]+)"
 _ONLY_ASKS = {"--help", "-h", "--version", "-V"}
@@ -21,12 +21,19 @@ _OWN_MISTAKE = (
     r"(?m)\b(?:Syntax|Indentation|Tab|Name|UnboundLocal|ZeroDivision|Index|Key|Lookup|Type|Value|Validation|Recursion"
     r"|NotImplemented|Attribute|Reference|Range)Error\b|NullPointer|OutOfBounds|panicked at|^panic: runtime"
     r"|syntax error|\.\w+[:(]\d+[:,\d)]*:? (?:error|undefined|[A-Z]+\d+)|\berror(?:\[E\d+\]| TS\d+)|^\d+:\d+ error"
-    r"|can't open file|file or directory not found"
+    r"|can't open file|file or directory not found|^Failed: |fixture '\w+' not found|no collectors|\.py: error: "
+)
+# Any other exception counts too if the project's own code raised it, and not an installed library...
+_PYTHON_FRAME = r'File "([^"\n]+)", line \d|(?m:^(\S+\.py):\d+: )'
+_LIBRARY = r"(?:site|dist)-packages"
+_TROUBLE_AROUND_THE_CODE = (
+    r"(?:Import|NotFound|OS|IO|Permission|Connection\w*|Timeout|SSL\w*|HTTP|URL|Operational|Runtime|Memory|Process)Error"
+    r"|Errno|Configur|'ascii' codec|(?i:not set|refused|denied|timed out|certificate|unauthorized)"
 )
 # ...unless they point at a library's version or at the environment.
 _OUTSIDE_CAUSE = (
     r"module '[\w.]+' has no attribute|[Cc]annot find module|\.h(?:pp)?: No such file|KeyError: '[A-Z_]{4,}'"
-    r"|(?i:\b(?:deprecated|removed|no longer|version|incompatib\w+|environment|installed|api.key|locale)\b)"
+    r"|(?i:\b(?:deprecated|removed|no longer|version|incompatib\w+|environment|(?<!No )installed|api.key|locale)\b)"
 )
 
 
@@ -35,7 +42,7 @@ def reminder_after(result: ToolResult, ledger: Ledger, memory: Memory) -> str | 
     if memory.was_reminded:
         return None
     failure = find_failure(result)
-    if failure and ledger.matched(failure) is False and _lies_outside_the_task(failure):
+    if failure and ledger.matched(failure) is False and _lies_outside_the_task(failure, str(result.output)):
         failed = [run for run, program in _runs_in(result.command).items() if program == failure.program]
         memory.unexplained = [*memory.unexplained, *failed[-1:]][-_MOST_UNEXPLAINED:]
     elif not failure and memory.unexplained and _runs_in(result.command).keys() & set(memory.unexplained):
@@ -44,12 +51,21 @@ def reminder_after(result: ToolResult, ledger: Ledger, memory: Memory) -> str | 
     return None
 
 
-def _lies_outside_the_task(failure: Failure) -> bool:
+def _lies_outside_the_task(failure: Failure, output: str) -> bool:
     if failure.is_assertion or not failure.lines:
         return False
     if failure.program in _FILE_TOOLS and not re.search(r"\boption\b|not found|denied", failure.query):
         return False
-    return bool(re.search(_OUTSIDE_CAUSE, failure.query) or not re.search(_OWN_MISTAKE, failure.query))
+    if re.search(_OUTSIDE_CAUSE, failure.query):
+        return True
+    is_projects_own = _was_raised_by_the_project(output) and not re.search(_TROUBLE_AROUND_THE_CODE, failure.query)
+    return not (is_projects_own or re.search(_OWN_MISTAKE, failure.query))
+
+
+def _was_raised_by_the_project(output: str) -> bool:
+    files = ["".join(groups) for groups in re.findall(_PYTHON_FRAME, output[-_END_OF_OUTPUT:])]
+    innermost = next((file for file in reversed(files) if re.search(_LIBRARY, file) or "/lib/python" not in file), None)
+    return innermost is not None and not re.search(_LIBRARY, innermost)
 
 
 def _runs_in(command: str) -> dict[str, str]:
