@@ -1,6 +1,6 @@
 """Import and export. Both are exact: no guard, and no check for duplicates.
 
-An import reads its files (`sources`), works out what they change (`plan`), and carries that out (`importing`).
+An import reads its files (`sources`), works out what they change (`plan`), and carries that out (`storing`).
 """
 
 from bhived_server.transfer.exporting import export_lessons

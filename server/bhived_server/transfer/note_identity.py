@@ -1,141 +1,119 @@
-"""Recognises a note that was imported before, also after its folder was renamed or checked out elsewhere."""
+"""Recognises a note that was imported before, also after its folder was renamed or checked out elsewhere.
 
-import re
+A file that is where it was is the same note. Any other is compared with the stored notes of the same name or
+content. Each of these is one sign that they are the same: their words are alike, their titles are, the old file is
+gone, and the other notes of the two folders are alike too. If those other notes differ, that counts against it,
+because it means two projects that each have a README.md, say.
+"""
+
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import count, takewhile
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
 
-from bhived_server.lessons.store import Lesson
 from bhived_server.schemas import storable
-from bhived_server.transfer.plan import are_alike, is_retired, says, stable_id
-from bhived_server.transfer.sources import MARKDOWN, Source, SourceFile
+from bhived_server.transfer.plan import stable_id
+from bhived_server.transfer.sources import Source, SourceFile
+from bhived_server.transfer.stored_notes import StoredNote
 
-_SOURCE_OF_A_NOTE = re.compile(r"[^/]*/(.+?\.(?:md|markdown|mdx))(#.*)?", re.IGNORECASE)
-_SIGNS_OF_ONE_NOTE = 2
+_SIGNS_NEEDED = 2
+_MOST_OF_THE_SAME_CONTENT = 20
 
 
-@dataclass(eq=False)
-class StoredNote:
-    folder: str
-    """Empty if the lessons have no origin, because they came from format 1 or through an export."""
+class _Candidate(NamedTuple):
     path: str
-    lessons: list[Lesson] = field(default_factory=list)
-
-    @property
-    def is_gone(self) -> bool:
-        return bool(self.folder) and not Path(self.folder, self.path).exists()
-
-    def is_stored_whole(self, file: SourceFile) -> bool:
-        """Format 1 did not split by headings, so its titles are not those of the file's topics."""
-        return not self.folder and len(file.records) > len(self.lessons)
-
-    def resembles(self, file: SourceFile) -> bool:
-        current = [lesson for lesson in self.lessons if not is_retired(lesson)]
-        if current and len(current) == len(file.records) and all(map(says, current, file.records)):
-            return True
-        if self.is_stored_whole(file):
-            return are_alike(" ".join(each.text for each in current), file.note or "")
-        return are_alike(" ".join(each.text for each in current), " ".join(each.text for each in file.records))
-
-    def shares_a_title(self, file: SourceFile) -> bool:
-        """Of a note with many lessons, most titles have to match."""
-        if self.is_stored_whole(file):
-            return self.resembles(file)
-        own, theirs = {_unnumbered(x.title) for x in self.lessons}, {_unnumbered(x.title) for x in file.records}
-        return 2 * len(own & theirs) > min(len(own), len(theirs))
+    """Of the file that may be this note."""
+    note: StoredNote
+    resembles: bool
+    shares_titles: bool
 
 
-def stored_notes(lessons: Iterable[Lesson]) -> list[StoredNote]:
-    notes: dict[tuple[str, ...], StoredNote] = {}
-    for lesson in lessons:
-        if lesson.path and lesson.path.lower().endswith(MARKDOWN):
-            note = notes.setdefault((lesson.folder, lesson.path), StoredNote(lesson.folder, lesson.path))
-        elif source := _SOURCE_OF_A_NOTE.fullmatch(lesson.source):
-            # Many projects have a docs/README.md, and only the titles of whole notes tell them apart.
-            key = "", lesson.source[: source.end(1)], "" if source[2] else _unnumbered(lesson.title)
-            note = notes.setdefault(key, StoredNote("", source[1]))
-        else:
-            continue
-        note.lessons.append(lesson)
-    return list(notes.values())
-
-
-def recognise(source: Source, notes: list[StoredNote]) -> tuple[dict[str, StoredNote], set[str]]:
-    """The stored note of each file that has one, by path, and the folders of which the imported one is a copy."""
+def recognise(source: Source, notes: list[StoredNote]) -> dict[str, StoredNote]:
+    """The stored note of each file that has one, by the file's path."""
     found = dict(_at_the_same_place(source, notes))
     taken = set(found.values())
-    by_name, by_digest = defaultdict(list), defaultdict(list)
-    for note in notes:
-        if note not in taken:
-            by_name[PurePosixPath(note.path).name].append(note)
-            for digest in {lesson.digest for lesson in note.lessons}:
-                by_digest[digest].append(note)
+    files = [file for file in source.files if file.path not in found and file.records]
+    free = [note for note in notes if note not in taken and note.lessons]
+    candidates = list(_candidates(files, free, source.folder))
 
-    namesakes = {
-        file.path: [
-            (note, note.resembles(file)) for note in by_name[PurePosixPath(file.path).name] if _could_be(note, file)
-        ]
-        for file in source.files
-        if file.path not in found and file.records
-    }
-    alike = Counter(
-        folder
-        for path, candidates in namesakes.items()
-        for folder in {note.folder for note, resembles in candidates if resembles and note.path == path}
-    )
+    sizes = Counter(note.folder for note in free)
+    alike = _files_by_folder([each for each in candidates if each.resembles])
+    related = _files_by_folder([each for each in candidates if each.resembles or each.shares_titles])
 
-    def signs(file: SourceFile, note: StoredNote, resembles: bool) -> int:
-        neighbours_match = note.path == file.path and 2 * (alike[note.folder] - resembles) >= max(len(namesakes) - 1, 1)
-        return resembles + note.shares_a_title(file) + note.is_gone + neighbours_match
+    def signs(each: _Candidate) -> int:
+        folder, neighbours = each.note.folder, len(files) - 1
+        neighbours_agree = 2 * (len(alike[folder]) - each.resembles) >= max(neighbours, 1)
+        neighbours_differ = 2 * (len(related[folder]) - 1) < min(neighbours, sizes[folder] - 1)
+        return each.resembles + each.shares_titles + each.note.is_gone + neighbours_agree - neighbours_differ
 
-    for file in source.files:
-        if file.path in namesakes:
-            renamed = [
-                (note, True)
-                for note in by_digest[file.records[0].digest]
-                if _has_left(note, source) and note.resembles(file)
-            ]
-            scored = [(signs(file, *each), each[0]) for each in namesakes[file.path] + renamed if each[0] not in taken]
-            best = max(scored, key=lambda each: (each[0], each[1].path == file.path), default=None)
-            if best and best[0] >= _SIGNS_OF_ONE_NOTE:
-                found[file.path] = best[1]
-                taken.add(best[1])
+    for each in sorted(candidates, key=lambda each: (-signs(each), each.note.path != each.path)):
+        if signs(each) >= _SIGNS_NEEDED and each.path not in found and each.note not in taken:
+            found[each.path] = each.note
+            taken.add(each.note)
+    return found
 
+
+def copied_folders(found: dict[str, StoredNote], notes: list[StoredNote]) -> set[str]:
+    """The stored folders that the imported one stands for: it has most of their notes, or some and they are gone."""
     sizes = Counter(note.folder for note in notes)
-    matched = Counter(note.folder for path, note in found.items() if note.folder and note.path == path)
-    copied = {folder for folder, n in matched.items() if 2 * n > sizes[folder] or not Path(folder).exists()}
-    return found, copied
+    matches = Counter(note.folder for path, note in found.items() if note.folder and note.path == path)
+    return {folder for folder, matched in matches.items() if 2 * matched > sizes[folder] or not Path(folder).exists()}
+
+
+def format_1_id(file: Path, part: int) -> str:
+    return stable_id(storable(str(file.resolve())), str(part))
 
 
 def _at_the_same_place(source: Source, notes: list[StoredNote]) -> Iterator[tuple[str, StoredNote]]:
     by_file = {Path(note.folder, note.path): note for note in notes if note.folder}
-    without_origin = {lesson.id: note for note in notes if not note.folder for lesson in note.lessons}
+    by_id = {lesson.id: note for note in notes if not note.folder for lesson in note.lessons}
     for file in source.files:
         place = Path(source.folder, file.path)
-        if note := by_file.get(place):
+        if note := by_file.get(place) or (by_id and _from_format_1(place, by_id)):
             yield file.path, note
-        elif without_origin:
-            # Format 1 made a lesson's id from the whole path of its note and the number of its part.
-            ids = (stable_id(storable(str(place.resolve())), str(part)) for part in count(1))
-            if parts := list(dict.fromkeys(takewhile(bool, map(without_origin.get, ids)))):
-                first, *others = filter(None, parts)
-                for other in others:
-                    first.lessons += other.lessons
-                    other.lessons = []
-                yield file.path, first
 
 
-def _has_left(note: StoredNote, source: Source) -> bool:
-    """Whether the note is anything but another file of the folder that is imported."""
-    return note.folder != source.folder or note.is_gone
+def _from_format_1(file: Path, by_id: dict[str, StoredNote]) -> StoredNote | None:
+    """Parts whose titles were edited look like notes of their own, so they are handed back to the first."""
+    first = by_id.get(format_1_id(file, 1))
+    for part in count(2):
+        if not (first and (other := by_id.get(format_1_id(file, part)))):
+            break
+        if other is not first:
+            first.lessons, other.lessons = first.lessons + other.lessons, []
+    return first
 
 
-def _could_be(note: StoredNote, file: SourceFile) -> bool:
-    """One path may be longer, where a folder further up was imported."""
-    return bool(note.lessons) and (f"/{note.path}".endswith(f"/{file.path}") or file.path.endswith(f"/{note.path}"))
+def _candidates(files: list[SourceFile], notes: list[StoredNote], folder: str) -> Iterator[_Candidate]:
+    by_path, by_end_of_path, by_digest = defaultdict(list), defaultdict(list), defaultdict(list)
+    for note in notes:
+        by_path[note.path].append(note)
+        for end in _ends_of(note.path):
+            by_end_of_path[end].append(note)
+        if note.folder != folder or note.is_gone:  # Otherwise it is another file of this folder.
+            for digest in {lesson.digest for lesson in note.lessons}:
+                by_digest[digest].append(note)
+
+    for file in files:
+        # Either path may be the longer one, where a folder further up was imported.
+        namesakes = by_end_of_path[file.path] + [note for end in _ends_of(file.path)[1:] for note in by_path[end]]
+        for note in namesakes:
+            yield _Candidate(file.path, note, note.resembles(file), note.shares_titles_with(file))
+        # A file that was renamed. Of many identical notes, any will do.
+        for note in by_digest[file.records[0].digest][:_MOST_OF_THE_SAME_CONTENT]:
+            if note not in namesakes and note.resembles(file):
+                yield _Candidate(file.path, note, True, note.shares_titles_with(file))
 
 
-def _unnumbered(title: str) -> str:
-    return re.sub(r" \(\d+/\d+\)$", "", title)
+def _files_by_folder(candidates: list[_Candidate]) -> defaultdict[str, set[str]]:
+    files = defaultdict(set)
+    for each in candidates:
+        files[each.note.folder].add(each.path)
+    return files
+
+
+def _ends_of(path: str) -> list[str]:
+    """a/b/c.md, b/c.md and c.md."""
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]

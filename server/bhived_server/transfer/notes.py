@@ -7,15 +7,14 @@ from pathlib import PurePosixPath
 
 from bhived_server.schemas import storable
 from bhived_server.transfer.front_matter import split_front_matter
-from bhived_server.transfer.outline import Topic, pieces, topics
+from bhived_server.transfer.outline import Topic, topics
 from bhived_server.transfer.records import (
     LESSON_TYPES,
-    LONGEST_TEXT,
     LONGEST_TITLE,
     LeftOut,
     Record,
+    in_parts,
     record,
-    shortened,
     stored_time,
 )
 
@@ -54,12 +53,8 @@ def read_note(note: str, place: str, source: str, default_type: str | None, left
         # What the title cannot hold opens the text, so that no word is lost.
         cut_off = heading if heading not in title or len(title) > LONGEST_TITLE else ""
         text = "\n\n".join(filter(None, (cut_off, "" if records else summary, topic.text, tags))) or title
-        parts = pieces(text, LONGEST_TEXT)
         anchor = f"#{_anchor(heading)}" if len(found) > 1 and topic.headings else ""
-        for number, part in enumerate(parts, start=1):
-            suffix = f" ({number}/{len(parts)})" if len(parts) > 1 else ""
-            lesson = {"title": shortened(title, LONGEST_TITLE - len(suffix)) + suffix, "text": part}
-            records.append(record(place, shared | lesson | {"source": source + anchor}))
+        records += [record(place, shared | part | {"source": source + anchor}) for part in in_parts(title, text)]
     if not records:
         left_out.append(LeftOut(place, "it has no text"))
     return records

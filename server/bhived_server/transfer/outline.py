@@ -14,12 +14,15 @@ _INLINE = MarkdownIt("commonmark")
 
 # Headings that name a part of a topic. Any short heading that a document repeats is one too, in whatever language.
 _REMEDY = re.compile(
-    r"(?:(?:possible|recommended|suggested|the|quick) )?"
-    r"(?:solutions?|fix|resolution|remedy|remediation|workarounds?|mitigations?|answer|how to (?:fix|resolve)(?: it)?)"
-    r"(?: ?#?\d+)?(?:$| ?[:(-])"
+    r"(?:(?:possible|recommended|suggested|the|quick|temporary|permanent|immediate|steps to|how to|how we) )?"
+    r"(?:solutions?|fix(?:ed)?|resolution|(?:re)?solve|remedy|remediation|workarounds?|mitigations?|answer|what to do"
+    r"|lösung|solución|solução|soluzione|oplossing|решение|解决(?:方案|方法|办法)?|解決(?:策|方法)|対処(?:法|方法)?)"
+    r"(?: it| this| steps| ?#?\d+)?(?:$| ?[:(-])"
 )
 _PART = re.compile(
-    r"(?:the )?(?:problem|issue|error(?: message)?|question|description|summary|overview|context|background|meaning)$"
+    r"(?:the )?(?:problem|issue|error(?: message)?|question|description|summary|overview|context|background|meaning"
+    r"|what (?:you see|happened|it means)|why(?: (?:it|this) happens)?|investigation|environment|logs|symptome|ursache"
+    r"|problème|problema|síntomas?|causa|проблема|симптомы|причина|问题|問題|现象|症状|原因)$"
     r"|(?:symptoms?|(?:root |possible )?causes?|diagnosis|impact|details|explanation|verification|prevention|rollback"
     r"|escalation|steps(?: to \w+)?|(?:step|option) \w+|examples?|notes?|references|see also)(?:$| ?[:(.-])"
 )
@@ -40,7 +43,12 @@ class _Heading:
 
     @property
     def name(self) -> str:
-        return self.title.lower().rstrip(":?. ")
+        """The title in small letters, without a leading symbol such as ✅."""
+        return re.sub(r"^\W+", "", self.title.lower()).rstrip(":?.： ")
+
+    @property
+    def has_remedy(self) -> bool:
+        return any(_REMEDY.match(child.name) for child in self.children)
 
 
 @dataclass(frozen=True)
@@ -112,8 +120,7 @@ def _starts_of_topics(root: _Heading) -> list[_Heading]:
     def is_one_problem(heading: _Heading) -> bool:
         """A runbook, say, whose other headings are parts too, although we do not know them."""
         names = [child.name for child in heading.children]
-        has_remedy = any(map(_REMEDY.match, names))
-        return has_remedy and len(set(names)) == len(names) <= 3 * sum(map(is_part, heading.children))
+        return heading.has_remedy and len(set(names)) == len(names) <= 3 * sum(map(is_part, heading.children))
 
     def starts_below(parent: _Heading, is_within_part: bool) -> Iterator[_Heading]:
         all_are_parts = is_within_part or is_one_problem(parent)
@@ -122,11 +129,9 @@ def _starts_of_topics(root: _Heading) -> list[_Heading]:
         opener = names[0] if names[1:] and names.count(names[0]) > 1 and not _REMEDY.match(names[0]) else None
         for heading in parent.children:
             heading.is_generic = heading.name == opener
-            has_remedy = any(_REMEDY.match(child.name) for child in heading.children) and not _REMEDY.match(
-                heading.name
-            )
+            is_problem = heading.has_remedy and not _REMEDY.match(heading.name)
             is_title = heading.level == 1 and heading is root.children[0]
-            joins = (all_are_parts or is_part(heading)) and not (has_remedy or is_title or heading.is_generic)
+            joins = (all_are_parts or is_part(heading)) and not (is_problem or is_title or heading.is_generic)
             if not joins:
                 yield heading
             yield from starts_below(heading, joins)

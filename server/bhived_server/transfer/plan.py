@@ -4,7 +4,6 @@ import re
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, Select, select
@@ -47,16 +46,16 @@ class Plan:
 
     def keep(self, path: str, record: Record, lesson: Lesson, *, keeps_origin: bool = False) -> None:
         if lesson.archived_at and is_retired(lesson):
-            return self.update(path, record, lesson)
-        if lesson.archived_at and record.fields.get("status") != "archived":
+            self.update(path, record, lesson)  # Its text is back in the file.
+            return
+        if lesson.archived_at and not record.is_archived:
             self.remarks.append(
                 f"{record.place}: {lesson.title!r} stays archived; `bhived restore {lesson.id}` undoes that"
             )
         self.steps.append(Step("unchanged", path, record, lesson, keeps_origin))
-        return None
 
     def update(self, path: str, record: Record, lesson: Lesson, *, keeps_origin: bool = False) -> None:
-        if lesson.archived_at and not is_retired(lesson) and record.fields.get("status") != "archived":
+        if lesson.archived_at and not is_retired(lesson) and not record.is_archived:
             self.remarks.append(f"{record.place}: {lesson.title!r} was archived, and is back because it has changed")
         self.steps.append(Step("updated", path, record, lesson, keeps_origin))
 
@@ -90,17 +89,9 @@ def earlier_versions(connection: Connection, lesson: Lesson) -> list[tuple[str, 
     return [(row.type, row.title, row.text) for row in connection.execute(earlier)]
 
 
-def shared_words(first: str, second: str) -> float:
-    one, other = (set(re.findall(r"\w+", text.lower())) for text in (first, second))
-    return len(one & other) / max(len(one | other), 1)
-
-
 def are_alike(first: str, second: str) -> bool:
-    return first == second or shared_words(first, second) > _MOST_WORDS_SHARED_BY_CHANCE
-
-
-def file_of(lesson: Lesson) -> Path | None:
-    return Path(lesson.folder, lesson.path) if lesson.folder else None
+    one, other = (set(re.findall(r"\w+", text.lower())) for text in (first, second))
+    return first == second or len(one & other) > _MOST_WORDS_SHARED_BY_CHANCE * len(one | other)
 
 
 def stable_id(*parts: str) -> str:

@@ -11,6 +11,7 @@ from bhived_server.errors import HiveError
 from bhived_server.lessons import history
 from bhived_server.schemas import Shape
 from bhived_server.storage.tables import timestamp
+from bhived_server.transfer.outline import pieces
 from bhived_spec import LessonType, MemoryStatus, MemoryType
 from bhived_spec.openapi import OPENAPI
 
@@ -62,6 +63,10 @@ class Record:
         return str(self.fields["text"])
 
     @property
+    def is_archived(self) -> bool:
+        return self.fields.get("status") == "archived"
+
+    @property
     def content(self) -> tuple[str, str, str]:
         return self.type, self.title, self.text
 
@@ -92,6 +97,16 @@ def record(place: str, value: Any, defaults: Mapping[str, Any] | None = None) ->
         except ValueError:
             raise HiveError(f"{place}: {name}: {fields[name]!r} is not an ISO 8601 time") from None
     return Record(place, fields)
+
+
+def in_parts(title: str, text: str) -> list[dict[str, str]]:
+    """The title and text of each lesson that is needed to hold this text."""
+    parts = pieces(text, LONGEST_TEXT)
+    suffixes = [f" ({number}/{len(parts)})" for number in range(1, len(parts) + 1)] if parts[1:] else [""]
+    return [
+        {"title": shortened(title, LONGEST_TITLE - len(suffix)) + suffix, "text": part}
+        for part, suffix in zip(parts, suffixes, strict=True)
+    ]
 
 
 def stored_time(iso: str) -> str:

@@ -1,14 +1,12 @@
 """Finds the stored lesson that each row of a file stands for, by its id."""
 
-from pathlib import Path
-
 from sqlalchemy import Connection
 
 from bhived_server.errors import HiveError
 from bhived_server.lessons.store import Lesson
 from bhived_server.storage.tables import lessons, origins
 from bhived_server.transfer import plan as planning
-from bhived_server.transfer.plan import Plan, Step, file_of, says
+from bhived_server.transfer.plan import Plan, Step, says
 from bhived_server.transfer.records import Record
 from bhived_server.transfer.sources import MARKDOWN, Source
 
@@ -25,7 +23,7 @@ def plan_rows(connection: Connection, team: str, source: Source) -> Plan:
         if (lesson := stored.get(key)) is None:
             plan.add(file.path, Record(record.place, record.fields | {"id": key}))
             continue
-        is_from_this_file = file_of(lesson) == Path(source.folder, file.path)
+        is_from_this_file = (lesson.folder, lesson.path) == (source.folder, file.path)
         # An export that is imported again does not take lessons away from their notes, or claim those of agents.
         keeps_origin = not lesson.path or lesson.path.lower().endswith(MARKDOWN)
         if says(lesson, record):

@@ -160,12 +160,48 @@ def test_another_tools_rows_with_named_fields(sqlite_url, tmp_path, export, caps
 
 
 @pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("jira.csv", "Title,Comment,Comment\nCrash,Pin it.,Or wait.\n", "--text-field Comment"),
+        (
+            "dates.csv",
+            'Title,Text,Created at,Updated at\nCrash,"Pin it.\nOr wait.",2024-03-12 10:15:00 UTC,2024-13-99',
+            "",
+        ),
+        ("state.json", '[{"title": "Crash", "text": "Pin it.\\nOr wait.", "status": "closed"}]', ""),
+        ("kind.json", '[{"title": "Crash", "text": "Pin it.\\nOr wait.", "type": "bug"}]', "--type instruction"),
+        (
+            "nested.json",
+            '[{"fields": {"summary": "Crash"}, "comments": [{"body": "Pin it."}, {"body": "Or wait."}]}]',
+            "--title-field fields.summary --text-field comments.body",
+        ),
+    ],
+)
+def test_tickets_as_trackers_export_them(sqlite_url, tmp_path, export, name, content, options):
+    (path := tmp_path / name).write_text(content)
+    assert bhived("import", path, "--db", sqlite_url, *options.split()) == 0
+    assert [(x["title"], x["text"], x["status"]) for x in export(sqlite_url)] == [
+        ("Crash", "Pin it.\nOr wait.", "active")
+    ]
+
+
+def test_a_long_ticket_is_stored_in_parts_and_a_misspelt_id_field_is_refused(sqlite_url, tmp_path, export, capsys):
+    (path := tmp_path / "long.csv").write_text(f"id,title,text\n7,Crash,{'word ' * 5000}\n")
+    assert bhived("import", path, "--db", sqlite_url, "--id-field", "key") == 1
+    assert "no row has the field 'key'" in capsys.readouterr().err
+    assert bhived("import", path, "--db", sqlite_url) == 0
+    lessons = export(sqlite_url)
+    assert [(x["id"], x["title"]) for x in lessons] == [("7", "Crash (1/2)"), ("7-part-2", "Crash (2/2)")]
+    assert sum(x["text"].count("word") for x in lessons) == 5000
+
+
+@pytest.mark.parametrize(
     ("content", "cause"),
     [
         ("Summary,Fix\na,b\n", "--title-field"),
         ("title,text\na,b, and c\n", "line 2: more cells"),
         ('title,text\na,b\nc,"d\ne,f\n', "line 3: a quote is not closed"),
-        ("title,text,text\na,b,c\n", "two columns"),
+        ("title,title,text\na,b,c\n", "two columns"),
         ("type,title,text\nmistak,a,b\n", "line 2: type 'mistak'"),
     ],
 )

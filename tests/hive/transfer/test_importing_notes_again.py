@@ -93,6 +93,19 @@ def test_notes_of_the_same_name_in_two_projects_are_both_kept(tmp_path, load):
     assert texts == ["Run make install.", "Run npm install."]
 
 
+@pytest.mark.parametrize("keeps_checkout", [True, False])
+def test_two_projects_from_one_template_do_not_overwrite_each_other(tmp_path, load, keeps_checkout):
+    for project in ("web", "api"):
+        (docs := tmp_path / project / "docs").mkdir(parents=True)
+        port = f"and then open the service in a browser, as {project}" if keeps_checkout else project
+        (docs / "README.md").write_text(f"# Setup\nRun {port}.")
+        (docs / f"{project}.md").write_text(f"# About {project}\n{project}")
+        texts = load(docs, "--prune")
+        if not keeps_checkout:
+            shutil.rmtree(docs)
+    assert len(texts) == 4
+
+
 def import_as_format_1_did(notes, load, **changes):
     """Each note whole, with an id made from its path, and with no record of its origin."""
     lines = []

@@ -45,6 +45,21 @@ def test_a_note_on_one_subject_is_one_lesson(read, note, title, text):
     assert [(lesson["title"], lesson["text"]) for lesson in read(note)] == [(title, text)]
 
 
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ("What you see", "Why it happens", "What to do"),
+        ("🔍 Symptom", "✅ Solution"),
+        ("1. Symptom", "2. Fix steps"),
+        ("Symptom", "Ursache", "Lösung"),
+        ("现象", "原因", "解决方案"),
+    ],
+)
+def test_a_problem_stays_with_its_solution_however_the_parts_are_headed(read, headings):
+    note = "# Disk full\n" + "".join(f"## {heading}\nText.\n" for heading in headings)
+    assert [lesson["title"] for lesson in read(note)] == ["Disk full"]
+
+
 def test_front_matter_gives_the_type_and_the_date(read):
     (lesson,) = read("---\nType: Mistake # careful\ndate: 2023-04-05\n---\nIt broke the cache.")
     assert (lesson["type"], lesson["created_at"][:10], lesson["text"]) == (
