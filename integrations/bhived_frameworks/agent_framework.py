@@ -66,10 +66,11 @@ class _EachCall(ChatMiddleware):
 
     async def process(self, context: ChatContext, call_next: Callable[[], Awaitable[None]]) -> None:
         options = context.options or {}
+        is_history_passed_in = any(message.role == "assistant" for message in self.run.input_messages)
         conversation = Conversation(
             context.messages,
             MessageFormat(_read, lambda message, block: [message, ChatMessage("user", [block])]),
-            self.state.get("ledger", ()),
+            self.state.get("ledger", None if is_history_passed_in else ()),
             context=self.run,
             tool_names=(getattr(tool, "name", "") for tool in options.get("tools") or ()),
             is_whole=not options.get("conversation_id"),

@@ -1,6 +1,5 @@
 """Google Agent Development Kit."""
 
-import reprlib
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -56,8 +55,8 @@ class RecallHook(Hook[CallbackContext], BasePlugin):
         keys = sorted(key for key in context.session.state if key.startswith(prefix))
         saved = [context.session.state[key] for key in keys]
         conversation = Conversation(request.contents, _FORMAT, saved, context=context, tool_names=request.tools_dict)
-        asked = dict(enumerate(conversation.unanswered)).get(-1 if age_of_question is None else age_of_question)
-        conversation.question = asked.text if asked and asked.role == "user" else None
+        asked = (each for age, each in enumerate(conversation.unanswered) if age == age_of_question)
+        conversation.question = next((each.text for each in asked if each.role == "user"), None)
         request.contents = await self.recall.amessages_for(conversation)
         if conversation.new_entry:
             context.state[f"{prefix}{len(keys):06}"] = conversation.new_entry
@@ -80,7 +79,9 @@ def _read(content: types.Content) -> Message:
     responses = [part.function_response for part in parts if part.function_response]
     results = [ToolResult(each.response, tool=each.name or "", call_id=each.id or each.name) for each in responses]
     if results:  # ADK takes its own call ids out of a request, so a glimpse of the output tells results apart.
-        return Message("tool", reprlib.repr(results[0].output), results=results)
+        # Only of its strings, which a session's store gives back as they were.
+        glimpse = sorted(value[-80:] for value in (results[0].output or {}).values() if isinstance(value, str))
+        return Message("tool", " ".join(glimpse), results=results)
     return Message("user", "\n".join(part.text for part in parts if part.text))
 
 

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Annotated, Any, ClassVar, NotRequired
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ExtendedModelResponse, ModelRequest, ModelResponse
@@ -13,7 +14,8 @@ from langgraph.types import Command
 from pydantic import ConfigDict, Field
 
 from bhived import BhivedClients, Scope
-from bhived.recall import Conversation, Entry, Message, MessageFormat, ToolCall, ToolResult
+from bhived._core.recent import Recent
+from bhived.recall import Conversation, Entry, Ledger, Message, MessageFormat, ToolCall, ToolResult
 from bhived.tools import Tool, ToolDefinition, ToolReply
 
 from ._content import text_of, with_text
@@ -69,6 +71,11 @@ Response = ModelResponse[Any] | ExtendedModelResponse[Any]
 class RecallHook(Hook[ModelRequest], AgentMiddleware[_State]):
     state_schema = _State
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # The state changes only after a model call succeeds. Until then its ledger is here, for a retry to find.
+        self._awaiting_answer: Recent[str, Ledger] = Recent(256)
+
     def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]) -> Response:
         conversation = self._conversation(request)
         messages = self.recall.messages_for(conversation)
@@ -89,14 +96,26 @@ class RecallHook(Hook[ModelRequest], AgentMiddleware[_State]):
     def _conversation(self, request: ModelRequest) -> Conversation[AnyMessage]:
         tool_names = (tool.name for tool in request.tools if isinstance(tool, BaseTool))
         message_format = MessageFormat(_read, _with_block)
-        saved = self._saved(request)
-        return Conversation(request.messages, message_format, saved, context=request, tool_names=tool_names)
+        attempts = (self._awaiting_answer.get(message_id) for message_id in _unanswered_ids(request))
+        saved = next((ledger.entries for ledger in attempts if ledger), self._saved(request))
+        conversation = Conversation(request.messages, message_format, saved, context=request, tool_names=tool_names)
+        for message_id in _unanswered_ids(request)[:1]:
+            self._awaiting_answer.put(message_id, conversation.ledger)
+        return conversation
 
     def _with_ledger(self, response: ModelResponse, conversation: Conversation[Any], request: ModelRequest) -> Response:
+        for message_id in _unanswered_ids(request):
+            self._awaiting_answer.forget(message_id)
         entries = conversation.ledger.entries
         if entries == self._saved(request):
             return response
         return ExtendedModelResponse(response, Command(update={"bhived": {self.name: entries}}))
+
+
+def _unanswered_ids(request: ModelRequest) -> list[str]:
+    """Newest first."""
+    unanswered = takewhile(lambda message: not isinstance(message, AIMessage), reversed(request.messages))
+    return [message.id for message in unanswered if message.id]
 
 
 def _read(message: AnyMessage) -> Message:

@@ -1,6 +1,7 @@
 """LlamaIndex."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from workflows import Context
 from workflows.errors import WorkflowRuntimeError
 
 from bhived.recall import Conversation, Entry, Message, MessageFormat, Recall, ToolCall, ToolResult
-from bhived.rendering.recognition import is_block
+from bhived.rendering.recognition import is_block, without_blocks
 from bhived.tools import Tool, ToolReply
 
 from ._hook import Hook
@@ -46,26 +47,23 @@ class RecallHook(Hook[list[ChatMessage]]):
         return _Memory.from_defaults(**options).model_copy(update={"recall": self.recall})
 
     def memory_block(self, name: str = "bhived") -> BaseMemoryBlock[str]:
-        """For a `Memory` of your own, which cannot save the ledger."""
+        """For a `Memory` of your own. A block that follows a failed tool is then stored in its history."""
         return _LessonsBlock(name=name, recall=self.recall)
 
 
 class _Memory(Memory):
-    """Keeps the ledger in the chat store, under a key of its own."""
-
     recall: Any = Field(default=None, exclude=True)
-    entries: list[Entry] = Field(default_factory=list, exclude=True)
+    """None in a memory that was rebuilt from a serialised `Context`."""
 
     async def aget(self, input: Any = None, **options: Any) -> list[ChatMessage]:
         history = await super().aget(input, **options)
-        if input is None:  # A run starts, and another process may have had the last one.
-            records = await self.sql_store.get_messages(self._ledger_key)
-            self.entries = [record.additional_kwargs["entry"] for record in records]
-        history, conversation = await _with_lessons(self.recall, history, self.entries)
-        self.entries = conversation.ledger.entries
-        if entry := conversation.new_entry:
-            await self.sql_store.add_message(self._ledger_key, ChatMessage(additional_kwargs={"entry": entry}))
-        return history
+        return await _with_saved_lessons(self.recall, history, self) if self.recall else history
+
+    async def aput(self, message: ChatMessage) -> None:
+        """A ReAct agent saves a run as one message of its own, where blocks would pass for the model's words."""
+        if message.role == "assistant" and (text := message.content or "") != without_blocks(text):
+            message = ChatMessage(role="assistant", content=without_blocks(text))
+        await super().aput(message)
 
     async def aput_messages(self, messages: list[ChatMessage]) -> None:
         """A run ends by saving its scratchpad, which has the blocks that followed failed tools."""
@@ -73,11 +71,7 @@ class _Memory(Memory):
 
     async def areset(self, status: Any = None) -> None:
         await super().areset(status)
-        await self.sql_store.delete_messages(self._ledger_key)
-
-    @property
-    def _ledger_key(self) -> str:
-        return f"{self.session_id}:bhived"
+        await self.sql_store.delete_messages(_ledger_key(self))
 
 
 class _LessonsBlock(BaseMemoryBlock[str]):
@@ -87,36 +81,73 @@ class _LessonsBlock(BaseMemoryBlock[str]):
 
     async def _aget(self, messages: list[ChatMessage] | None = None, **_: Any) -> str:
         history = list(messages or ())
-        if len(history) > 1 and history[-1].content == history[-2].content:
+        if history[-1:] and history[-1].role == "user" and await _of_run("current_tool_calls"):
             del history[-1]  # After a tool call, a block is given the question once more.
-        await _with_lessons(self.recall, history, None)
+        if isinstance(memory := await _of_run("memory"), Memory):
+            await _with_saved_lessons(self.recall, history, memory)
+        else:
+            await _with_lessons(self.recall, history, None)
         return ""
 
     async def _aput(self, messages: list[ChatMessage]) -> None:
         """Conversations are never sent to bhived."""
 
 
+def _ledger_key(memory: Memory) -> str:
+    return f"{memory.session_id}:bhived"
+
+
+async def _with_saved_lessons(recall: Recall[Any], history: list[ChatMessage], memory: Memory) -> list[ChatMessage]:
+    """The ledger is in the memory's chat store, under a key of its own."""
+    store, key = memory.sql_store, _ledger_key(memory)
+    saved = [record.additional_kwargs["entry"] for record in await store.get_messages(key)]
+    if saved and not await _of_run("current_tool_calls") and all(each.role != "assistant" for each in history):
+        saved = []  # The history was emptied, so this is a new conversation.
+        await store.delete_messages(key)
+    messages, conversation = await _with_lessons(recall, history, saved)
+    if conversation.new_entry:
+        await store.add_message(key, ChatMessage(additional_kwargs={"entry": conversation.new_entry}))
+    return messages
+
+
 async def _with_lessons(
     recall: Recall[Any], history: list[ChatMessage], saved: list[Entry] | None
 ) -> tuple[list[ChatMessage], Conversation[ChatMessage]]:
-    """An agent sends its memory and then its scratchpad, where this run's tool calls are. Both can get blocks."""
-    try:
-        run = Context.get_step_context().store
-        calls = {call.tool_id: call for call in await run.get("current_tool_calls", default=[])}
-        scratchpad = await run.get("scratchpad", default=[]) if calls else []
-    except WorkflowRuntimeError:  # The program itself reads the memory.
-        calls, scratchpad = {}, []
-    steps = [each for each in scratchpad if not is_block(each.content or "")]
+    """An agent sends its memory and then the steps of this run, which it keeps apart. Both can get blocks."""
+    calls = {call.tool_id: call for call in await _of_run("current_tool_calls")}
+    scratchpad, reasoning = (await _of_run("scratchpad"), await _of_run("current_reasoning")) if calls else ([], [])
+    # ReAct and CodeAct agents write a tool's result as text in the user's role. Recall sees it as a tool's message.
+    is_text = bool(reasoning) or (bool(scratchpad) and all(each.role != "tool" for each in scratchpad))
+    steps = _as_messages(calls) if is_text else [each for each in scratchpad if not is_block(each.content or "")]
     message_format = MessageFormat(lambda message: _read(message, calls), _with_block)
     conversation = Conversation(history + steps, message_format, saved, context=history)
-    if calls and not steps:  # A ReAct agent keeps its steps in another form.
+    if calls and not steps:  # The run has ended, or was handed to another agent.
         conversation.takes_block = False
     messages = await recall.amessages_for(conversation)
-    if steps:
-        start = next(index for index, message in enumerate(messages) if message is steps[0])
-        await run.set("scratchpad", messages[start:])
-        del messages[start:]
-    return messages, conversation
+    if not steps:
+        return messages, conversation
+
+    start = next(index for index, message in enumerate(messages) if message is steps[0])
+    if not is_text:
+        scratchpad[:] = messages[start:]
+    elif conversation.new_entry and (block := conversation.new_entry["block"]):
+        if reasoning:
+            reasoning[-1].observation += f"\n\n{block}"
+        else:
+            _with_block(scratchpad[-1], block)
+    return messages[:start], conversation
+
+
+async def _of_run(name: str) -> Any:
+    """What the running agent has stored. Empty if the program itself reads the memory."""
+    with suppress(WorkflowRuntimeError):
+        return await Context.get_step_context().store.get(name, default=[])
+    return []
+
+
+def _as_messages(calls: Mapping[str, Any]) -> list[ChatMessage]:
+    results = [ChatMessage(role="tool", additional_kwargs={"tool_call_id": call_id}) for call_id in calls]
+    return [message for result in results for message in (ChatMessage(role="assistant"), result)]
 
 
 def _read(message: ChatMessage, calls: Mapping[str, Any]) -> Message:
@@ -125,9 +156,8 @@ def _read(message: ChatMessage, calls: Mapping[str, Any]) -> Message:
         result = ToolResult(message.content, call_id=call_id)
         if call := calls.get(call_id or ""):  # The message does not say that the tool raised.
             output, command = call.tool_output, ToolCall(call_id, call.tool_name, call.tool_kwargs).command
-            result = ToolResult(
-                output.exception or message.content, command, None, output.is_error, call.tool_name, call_id
-            )
+            text = output.exception or output.content
+            result = ToolResult(text, command, failed=output.is_error, tool=call.tool_name, call_id=call_id)
         return Message("tool", results=[result])
     roles: dict[str, Any] = {"user": "user", "assistant": "model"}
     return Message(roles.get(message.role.value, "other"), message.content or "")

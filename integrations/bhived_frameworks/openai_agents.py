@@ -1,6 +1,7 @@
 """OpenAI Agents SDK."""
 
 import inspect
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,8 +26,8 @@ def as_tool(tool: Tool) -> FunctionTool:
 
 
 # The model reads a fixed text in place of a tool's exception. These are the real ones, by call id.
-_exceptions: Recent[str, str] = Recent(256)
-_server_ledgers: Recent[str, list[Entry]] = Recent(2048)
+_exceptions: Recent[str, BaseException] = Recent(256)
+_ledgers: Recent[Hashable, list[Entry]] = Recent(2048)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -43,15 +44,17 @@ class RecallHook(Hook[CallModelData[Any]]):
             return await self(replace(call, model_data=await filtered if inspect.isawaitable(filtered) else filtered))
 
         def note_exception(failure: ToolErrorFormatterArgs[Any]) -> Any:
-            if error := failure.error:
-                _exceptions.put(failure.call_id, f"{type(error).__name__}: {error}")
+            if failure.error:
+                _exceptions.put(failure.call_id, failure.error)
             return own_formatter(failure) if own_formatter else None
 
         return replace(config, call_model_input_filter=both, tool_error_formatter=note_exception)
 
     async def __call__(self, call: CallModelData[Any]) -> ModelInputData:
         session, server = _history_keepers()
-        saved = _ledger_of(session, server)
+        saved = self._ledger_of(session, server)
+        if saved and server is None and all(item.get("role") == "user" for item in call.model_data.input):
+            saved.clear()  # The session was emptied, so this is a new conversation.
         conversation = Conversation(
             call.model_data.input if session is None else _in_sent_order(call.model_data.input),
             MessageFormat(_read, lambda item, block: [item, _as_item(block)]),
@@ -69,14 +72,16 @@ class RecallHook(Hook[CallModelData[Any]]):
             await session.add_items([_as_item(entry["block"])])  # For other processes. A session has no side state.
         return replace(call.model_data, input=items)
 
-
-def _ledger_of(session: Any, server: Any) -> list[Entry] | None:
-    """It lives on the object that stands for the conversation, or under the conversation's id on the server."""
-    if conversation_id := server and server.conversation_id:
-        known = _server_ledgers.get(conversation_id)
-        return _server_ledgers.put(conversation_id, []) if known is None else known
-    attributes = getattr(session if server is None else server, "__dict__", None)
-    return None if attributes is None else attributes.setdefault("_bhived_ledger", [])
+    def _ledger_of(self, session: Any, server: Any) -> list[Entry] | None:
+        """This process keeps it under the conversation's id, since programs open a session anew for each run."""
+        if server is not None and not server.conversation_id:  # A chain of responses has no id of its own.
+            ledger: list[Entry] = vars(server).setdefault("_bhived_ledger", [])
+            return ledger
+        if server is None and session is None:
+            return None
+        key = self.clients.async_.operations.identity, server.conversation_id if server else session.session_id
+        known = _ledgers.get(key)
+        return _ledgers.put(key, []) if known is None else known
 
 
 def _history_keepers() -> tuple[Any, Any]:
@@ -108,9 +113,7 @@ def _in_sent_order(items: list[Any]) -> list[Any]:
 def _read(item: Any) -> Message:
     kind, role, call_id = item.get("type") or "message", item.get("role"), item.get("call_id")
     if kind.endswith("_output"):
-        exception = _exceptions.get(call_id)
-        result = ToolResult(exception or item.get("output"), failed=bool(exception), call_id=call_id)
-        return Message("tool", results=[result])
+        return Message("tool", results=[ToolResult(_exceptions.get(call_id) or item.get("output"), call_id=call_id)])
     if call_id:  # A function has arguments, and a built-in tool such as the shell an action.
         call = ToolCall(call_id, item.get("name", kind), item.get("arguments") or item.get("action"))
         return Message("model", call_id, calls=[call])

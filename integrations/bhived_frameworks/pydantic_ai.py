@@ -56,6 +56,8 @@ class RecallHook(Hook[RunContext[Any]], AbstractCapability[Any]):
             context=ctx,
             tool_names=(tool.name for tool in request_context.model_request_parameters.function_tools),
         )
+        if ctx.run_step > 1:  # Later in a run, a user prompt is a history processor's, such as a summary.
+            conversation.question = None
         messages = await self.recall.amessages_for(conversation)
         if conversation.new_entry:
             request = ctx.messages[-1]

@@ -81,6 +81,7 @@ class _Held:
     messages: Messages | None = None
     entries: list[Entry] | None = None
     is_stored: bool = False
+    """The entries are in `agent.state` too."""
     is_first_call: bool = True
     question: str | None = None
     """The user's words in this turn, until the trigger lets us search for them."""
@@ -111,14 +112,20 @@ class RecallHook(Hook[InjectionContext], ContextInjector):
         agent.hooks.add_callback(AfterModelCallEvent, self._store_if_signed)
 
     def _start_turn(self, event: BeforeInvocationEvent) -> None:
-        self._held.setdefault(event.agent, _Held()).is_first_call = True
+        agent = event.agent
+        held = self._held.get(agent)
+        if not agent.messages:  # A new conversation, also if the program has emptied an agent to use it again.
+            agent.state.delete(self.name)
+        if held is None or not agent.messages:
+            entries = agent.state.get(self.name)
+            held = self._held[agent] = _Held(agent.messages, entries, is_stored=bool(entries))
+        elif held.messages is not agent.messages:  # Another history, whose ledger this process may remember.
+            held = self._held[agent] = _Held(agent.messages)
+        held.is_first_call = True
 
     async def _add_lessons(self, call: Any) -> Any:
         agent = call.agent
         held = self._held.setdefault(agent, _Held())
-        if held.messages is not agent.messages:  # A new agent, or one that was given another history.
-            held.messages, held.entries = agent.messages, agent.state.get(self.name)
-            held.is_stored = bool(held.entries)
         context = InjectionContext(messages=list(call.messages), state=agent.state, agent=agent)
         conversation = Conversation(
             call.messages,

@@ -5,6 +5,7 @@ from importlib import import_module
 
 import pytest
 
+from bhived import BhivedClient
 from bhived_server.testing import LocalHive
 from drivers import driver_for
 from drivers.base import YAML_FIX, Script, shell
@@ -40,6 +41,12 @@ def other_hive():
 
 def queries(hive):
     return [body["query"] for body in searches(hive)]
+
+
+def correct_the_lesson(hive):
+    with BhivedClient() as client:
+        client.archive(next(each["id"] for each in hive.lessons() if each["title"] == TITLE))
+    hive.add(TITLE, "boto3 raises NoRegionError inside Lambda unless AWS_REGION is set.")
 
 
 def assert_stacked(script, other_hive):
@@ -102,6 +109,106 @@ def test_langchains_threads_share_an_agent_and_no_lessons(hive):
     for thread, text in [("a", QUESTION), ("b", FOLLOW_UP), ("a", FOLLOW_UP), ("b", QUESTION)]:
         driver.agent.invoke({"messages": [text]}, {"configurable": {"thread_id": thread}})
     assert [seen.text().count(TEXT) for seen in driver.script.seen] == [1, 0, 1, 1]
+
+
+@pytest.mark.xdist_group("langchain")
+def test_langchain_retries_a_model_call_with_the_same_block_and_no_search(model, script, hive):
+    from langchain.agents import create_agent
+    from langchain.agents.middleware import ModelRetryMiddleware, wrap_model_call
+
+    from langchain_bhived import BhivedMiddleware
+
+    @wrap_model_call
+    def overloaded_once(request, handler):
+        response = handler(request)
+        if len(script.seen) == 1:
+            raise ConnectionError
+        return response
+
+    middleware = [ModelRetryMiddleware(initial_delay=0), BhivedMiddleware(show_query_id=True), overloaded_once]
+    create_agent(model, middleware=middleware).invoke({"messages": [QUESTION]})
+    assert script.seen[0] == script.seen[1]
+    assert queries(hive) == [QUESTION]
+
+
+@pytest.mark.xdist_group("langchain")
+def test_langchain_takes_one_message_object_sent_twice_for_two_conversations(model, script, hive):
+    from langchain.agents import create_agent
+    from langchain_core.messages import HumanMessage
+
+    from langchain_bhived import BhivedMiddleware
+
+    agent, question = create_agent(model, middleware=[BhivedMiddleware()]), HumanMessage(QUESTION)
+    agent.invoke({"messages": [question]})
+    correct_the_lesson(hive)
+    agent.invoke({"messages": [question]})
+    assert [TEXT in seen.text() for seen in script.seen] == [True, False]
+
+
+@pytest.mark.xdist_group("langchain")
+def test_langchain_keeps_a_failures_block_in_every_branch_of_a_history_without_ids(model, script):
+    from langchain.agents import create_agent
+    from langchain_core.messages import convert_to_openai_messages
+
+    from langchain_bhived import BhivedMiddleware
+
+    agent = create_agent(model, [shell], middleware=[BhivedMiddleware()])
+    script.plan("shell", {"command": "python app.py"})
+    messages = agent.invoke({"messages": [QUESTION]})["messages"]
+    for history in (messages, messages, convert_to_openai_messages(messages)):
+        agent.invoke({"messages": [*history, FOLLOW_UP]})
+    assert [seen.text().count(YAML_FIX) for seen in script.seen] == [0, 1, 1, 1, 1]
+
+
+@pytest.mark.xdist_group("strands")
+@pytest.mark.parametrize("signs_thinking", [False, True])
+def test_an_emptied_strands_agent_starts_a_new_conversation(model, script, hive, signs_thinking):
+    from strands import Agent
+
+    from strands_bhived import BhivedPlugin
+
+    script.signs_thinking = signs_thinking
+    agent = Agent(model, plugins=[BhivedPlugin()], callback_handler=None)
+    agent(QUESTION)
+    correct_the_lesson(hive)
+    agent.messages.clear()
+    agent(QUESTION)
+    assert [TEXT in seen.text() for seen in script.seen] == [True, False]
+
+
+@pytest.mark.xdist_group("strands")
+def test_a_strands_history_never_gets_the_block_of_another_with_the_same_words(model, script, hive):
+    from strands import Agent
+
+    from strands_bhived import BhivedPlugin
+
+    def ask(text, history):
+        agent = Agent(model, history, plugins=[BhivedPlugin()], callback_handler=None)
+        agent(text)
+        return agent.messages
+
+    question = "Why does Redis say MISCONF?"
+    first = ask(question, [])
+    hive.add("Redis says MISCONF", "Redis says MISCONF when its disk is full.")
+    ask(question, [])
+    ask(FOLLOW_UP, first)
+    assert ["disk is full" in seen.text() for seen in script.seen] == [False, True, False]
+
+
+@pytest.mark.xdist_group("pydantic_ai")
+def test_pydantic_ais_summary_in_mid_run_is_not_the_users(model, script, hive):
+    from pydantic_ai import Agent, ModelRequest, UserPromptPart
+    from pydantic_ai.capabilities import ProcessHistory
+
+    from pydantic_ai_bhived import BhivedCapability
+
+    def summarise(messages):
+        return [ModelRequest([UserPromptPart("The customer is Acme.")])] if len(messages) > 2 else messages
+
+    script.plan("shell", {"command": "ls"})
+    asyncio.run(Agent(model, tools=[shell], capabilities=[BhivedCapability(), ProcessHistory(summarise)]).run(QUESTION))
+    assert "Acme" in script.seen[-1].text()
+    assert queries(hive) == [QUESTION]
 
 
 @pytest.mark.xdist_group("pydantic_ai")
@@ -230,6 +337,36 @@ def test_openai_conversations_that_open_alike_keep_their_blocks_without_a_sessio
     assert script.seen[2].messages[:2] == script.seen[0].messages
 
 
+@pytest.mark.xdist_group("openai_agents")
+def test_an_openai_session_is_one_conversation_until_it_is_emptied(hive):
+    driver = driver_for("openai_agents")("async", recall={})
+    driver.turn(QUESTION, ["python app.py"])
+    driver.resume()
+    driver.turn(FOLLOW_UP, ["python app.py"])
+    assert len(searches(hive)) == 3
+    correct_the_lesson(hive)
+    driver.loop.run(driver.options["session"].clear_session())
+    assert "AWS_REGION" in driver.turn(QUESTION)[0].text()
+    driver.close()
+
+
+@pytest.mark.xdist_group("agent_framework")
+def test_agent_framework_keeps_a_block_when_the_program_passes_the_history(model, script):
+    from agent_framework import Agent, Message
+
+    from agent_framework_bhived import BhivedContextProvider
+
+    agent, history = Agent(model, context_providers=[BhivedContextProvider()]), []
+
+    async def converse():
+        for text in (QUESTION, FOLLOW_UP):
+            history.append(Message("user", [text]))
+            history.extend((await agent.run(list(history))).messages)
+
+    asyncio.run(converse())
+    assert [seen.text().count(TEXT) for seen in script.seen] == [1, 1]
+
+
 @pytest.mark.xdist_group("agent_framework")
 def test_agent_frameworks_server_is_sent_each_block_once(hive):
     driver = driver_for("agent_framework")("async", recall={})
@@ -248,10 +385,48 @@ def test_in_llama_index_a_block_follows_its_message(is_own_memory):
     from llama_index_bhived import BhivedRecall
 
     driver = driver_for("llama_index")("async", recall={})
-    if is_own_memory:
-        driver.memory = Memory.from_defaults(memory_blocks=[BhivedRecall().memory_block()])
+
+    def resume():
+        driver.resume()
+        if is_own_memory:
+            blocks = [BhivedRecall().memory_block()]
+            driver.memory = Memory.from_defaults("1", memory_blocks=blocks, chat_store=driver.store)
+
+    resume()
     driver.loop.run(driver.memory.aput(ChatMessage(role="system", content="Be brief.")))
-    calls = driver.turn(FOLLOW_UP) + driver.turn(QUESTION, ["python app.py"], ["ls"]) + driver.turn(FOLLOW_UP)
+    calls = driver.turn(FOLLOW_UP) + driver.turn(QUESTION, ["python app.py"], ["ls"])
+    resume()
+    calls += driver.turn(FOLLOW_UP)
     assert all(calls[-1].messages[: len(seen.messages)] == seen.messages for seen in calls)
     text = calls[-1].text()
     assert text.index("Be brief.") < text.index(QUESTION) < text.index(TEXT) < text.index(YAML_FIX)
+
+
+@pytest.mark.xdist_group("llama_index")
+@pytest.mark.parametrize("kind", ["ReAct", "CodeAct"])
+def test_llama_index_agents_that_call_tools_in_text_get_the_fix_and_send_only_error_lines(kind, hive):
+    from llama_index.core.agent.workflow import CodeActAgent, ReActAgent
+    from llama_index.core.llms import ChatMessage
+    from llama_index.core.llms.mock import MockFunctionCallingLLM
+
+    from llama_index_bhived import BhivedRecall
+
+    call = 'Thought: .\nAction: shell\nAction Input: {"command": "%s"}' if kind == "ReAct" else "<execute>%s</execute>"
+    replies, seen = [call % "python app.py", call % "ls", "Thought: .\nAnswer: done"], []
+
+    def answer(messages, **_):
+        seen.append([each.content for each in messages])
+        return ChatMessage(role="assistant", content=replies.pop(0))
+
+    async def converse():
+        options = {"llm": MockFunctionCallingLLM(response_generator=answer, is_chat_model=True), "streaming": False}
+        if kind == "ReAct":
+            agent = ReActAgent(tools=[shell], **options)
+        else:
+            agent = CodeActAgent(lambda code: shell(code), **options)
+        await agent.run(QUESTION, memory=BhivedRecall().memory())
+
+    asyncio.run(converse())
+    assert all(seen[-1][: len(each)] == each for each in seen)
+    assert [str(each).count("Install PyYAML") for each in seen] == [0, 1, 1]
+    assert queries(hive) == [QUESTION, "ModuleNotFoundError: No module named 'yaml'"]

@@ -51,13 +51,6 @@ class Message(NamedTuple):
     calls: Sequence[ToolCall] = ()
     results: Sequence[ToolResult] = ()
 
-    @property
-    def anchor(self) -> str:
-        """What a block's message is known by. Not the id, which a framework may make up anew."""
-        call_ids = [str(result.call_id or result.tool) for result in self.results]
-        text = self.text.partition(BLOCK_HEADING)[0].strip()  # Another recall may have added its block.
-        return f"{crc32(' '.join([*call_ids, text]).encode(errors='replace')):x}"
-
 
 class MessageFormat(NamedTuple, Generic[M]):
     """All that a framework's hook has to say about its messages."""
@@ -97,6 +90,7 @@ class Conversation(Generic[M]):
         self._format = message_format
         self._is_whole = is_whole
         self._views: dict[int, Message] = {}
+        self._anchors: dict[int, str] = {}
 
         self.unanswered = list(takewhile(lambda message: message.role != "model", self.newest_first()))
         """What the model has not replied to yet, newest first."""
@@ -116,6 +110,15 @@ class Conversation(Generic[M]):
             )
             self._views[position] = message._replace(role="other") if is_ours else message
         return self._views[position]
+
+    def anchor(self, position: int) -> str:
+        """What a block's message is known by. Not its id, which a framework may make up anew."""
+        if position not in self._anchors:
+            message = self.view(position)
+            call_ids = [str(result.call_id or result.tool) for result in message.results]
+            text = message.text.partition(BLOCK_HEADING)[0].strip()  # Another recall may have added its block.
+            self._anchors[position] = f"{crc32(' '.join([*call_ids, text]).encode(errors='replace')):x}"
+        return self._anchors[position]
 
     def newest_first(self) -> Iterator[Message]:
         return map(self.view, reversed(range(len(self.messages))))
@@ -139,20 +142,25 @@ class Conversation(Generic[M]):
 
     def add(self, entry: Entry) -> None:
         """Ties the entry to the end of this request."""
-        self.new_entry = entry | {"anchor": self.view(self.end).anchor, "position": self.end}
+        self.new_entry = entry | {"anchor": self.anchor(self.end), "position": self.end}
         self.ledger.add(self.new_entry)
 
     def drop_lost_blocks(self) -> None:
         """Forgets each block whose message was trimmed away, so that its lessons may be shown again."""
-        kept = []
-        for entry in self.ledger.entries:
-            position = self._locate(entry) if entry["block"] and self._is_whole else entry["position"]
-            if position is not None:
+        if not self._is_whole:
+            return
+        kept: list[Entry] = []
+        last = len(self.messages) - 1  # Blocks keep their order, so none can follow a newer one.
+        for entry in reversed(self.ledger.entries):
+            if not entry["block"]:
+                kept.append(entry)
+            elif (position := self._locate(entry, last)) is not None:
                 kept.append(entry if position == entry["position"] else entry | {"position": position})
+                last = position
         if len(kept) < len(self.ledger.entries):
             # A search may have added nothing only because a lost block had its lessons.
             kept = [entry for entry in kept if entry["block"] or not any(entry["searched"].values())]
-        self.ledger.entries = kept
+        self.ledger.entries = kept[::-1]
 
     def with_blocks(self) -> list[M]:
         """The messages to send."""
@@ -169,11 +177,11 @@ class Conversation(Generic[M]):
                 end += len(replacement) - 1
         return messages
 
-    def _locate(self, entry: Entry) -> int | None:
+    def _locate(self, entry: Entry, last: int) -> int | None:
         """Trimming moves a message towards the start, so that is where we look first."""
-        last_seen = min(entry["position"], len(self.messages) - 1)
-        nearest_first = chain(range(last_seen, -1, -1), range(last_seen + 1, len(self.messages)))
-        return next((position for position in nearest_first if self.view(position).anchor == entry["anchor"]), None)
+        last_seen = min(entry["position"], last)
+        nearest_first = chain(range(last_seen, -1, -1), range(last_seen + 1, last + 1))
+        return next((position for position in nearest_first if self.anchor(position) == entry["anchor"]), None)
 
     def _already_has(self, entry: Entry) -> bool:
         """The framework stored the block, or another recall that shares this ledger has put it back."""

@@ -115,12 +115,13 @@ class Recall(RecallOptions[Context]):
         return (entry and entry["block"]) or None
 
     def _messages(self, operations: Operations, conversation: Conversation[M]) -> Flow[list[M]]:
-        _memory.restore(conversation, operations.identity)
+        if not conversation.has_saved_ledger:
+            _memory.restore(conversation, operations.identity)
         conversation.drop_lost_blocks()
         if conversation.takes_block:
             results = conversation.new_results()
             subjects = self._subjects(operations, conversation.question, conversation.context, results)
-            history = (message.text for message in conversation.newest_first() if message.role != "model")
+            history = (message.text for message in conversation.newest_first())
             ledger, tool_names = conversation.ledger, conversation.tool_names
             if entry := (yield from self._next_entry(operations, subjects, ledger, history, tool_names)):
                 conversation.add(entry)

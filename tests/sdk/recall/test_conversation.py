@@ -111,6 +111,17 @@ def test_lessons_come_back_once_their_block_is_trimmed_away():
     assert TEXT in chat.send(Message("tool", results=[FAILURE]))[-1]
 
 
+def test_a_lost_block_does_not_come_back_with_its_words():
+    """As in a framework that only ever adds to the saved ledger."""
+    chat = Chat(Recall())
+    chat.send(Message("user", QUESTION))
+    lost = json.loads(chat.saved)
+    chat.messages.clear()
+    chat.send(Message("user", f"{QUESTION} Again."))
+    chat.saved = json.dumps(lost + json.loads(chat.saved))
+    assert "".join(chat.send(Message("user", QUESTION))).count(TEXT) == 1
+
+
 def test_a_call_without_a_search_reads_a_few_messages_however_many_there_are():
     reads = []
     for turns in (5, 500):
@@ -131,7 +142,7 @@ def test_a_ledger_and_the_memory_of_ledgers_are_bounded():
         conversation = Conversation([Message("user", id=str(number))], MessageFormat(lambda each: each, None), [entry])
         _memory.keep(conversation, "owner")
     assert (len(ledger.entries), ledger.entries[0]["block"]) == (101, "shown")
-    assert len(_memory._ledgers._entries) == 2048
+    assert len(_memory._ledgers._entries) == 4096
 
 
 @pytest.fixture
