@@ -274,6 +274,29 @@ def test_ag2_stacks_two_recalls(model, script, other_hive):
     assert_stacked(script, other_hive)
 
 
+@pytest.mark.xdist_group("ag2")
+def test_ag2s_retries_add_no_block_and_no_search(model, script, hive):
+    from ag2 import Agent
+    from ag2.middleware import BaseMiddleware
+    from pydantic import ValidationError
+
+    from ag2_bhived import BhivedMiddleware
+
+    class Twice(BaseMiddleware):
+        async def on_llm_call(self, call_next, events, context):
+            await call_next(events, context)
+            return await call_next(events, context)
+
+    async def converse():
+        agent = Agent("a", config=model, middleware=[Twice, BhivedMiddleware()], response_schema=int)
+        await (await agent.ask(QUESTION)).content(retries=1)
+
+    with pytest.raises(ValidationError):
+        asyncio.run(converse())
+    assert [seen.text().count(TEXT) for seen in script.seen] == [1, 1, 1, 1]
+    assert queries(hive) == [QUESTION]
+
+
 @pytest.mark.xdist_group("google_adk")
 def test_adks_own_callbacks_block_and_redact_before_anything_is_sent(hive):
     from google.adk.models import LlmResponse

@@ -32,8 +32,9 @@ _SUMMARY = (
     r"(?i)^(?:FAIL(?:ED)?|ERROR):? +(?:\S+(?:::|\.py)|\S+ \([\w.]+\)|\(|collecting |at setup)|^[=_!-]{3}|^\W*\w+\W*$"
     r"|(?:^|[=,:;/] +|(?:found|with|and) )\d+ (?:failed|errors?|failures?|failing|exceptions?|problems?)\b"
     r"|\*\*\* .*Error \d|re-run maven|\[help 1\] http|error is not recoverable|returned status \d|BEGIN failed"
-    r"|exit (?:status|code):? \d|\d exit status"
-    r"|could not compile|aborting due to|complete log|build fail|compilation (?:terminated|failed)|for more information"
+    r"|aborting due to|complete log|for more information"
+    r"|(?:exit (?:status|code):? \d|\d exit status|could not compile|build fail|compilation (?:terminated|failed))"
+    r"(?!.*: \w+ \w)"  # Unless the cause follows on the same line.
     r"|\b(?:no|0) (?:errors?|issues)\b|(?:this|previous) error|subprocess-exited|^(?:errno|syscall|path) |https?://\S+/issues"
 )
 _TELLING = (

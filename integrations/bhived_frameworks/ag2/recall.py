@@ -24,6 +24,8 @@ from bhived.recall import Conversation, Entry, Message, MessageFormat, Recall, T
 from .._hook import Hook
 from .variables import resolved
 
+_SCHEMA_REMINDER = "Your previous response could not be validated"
+
 
 class BhivedRecallEvent(BaseEvent):
     """A ledger entry. It is saved in the stream's history, and never sent to a model."""
@@ -65,15 +67,18 @@ class _Turn(BaseMiddleware):
     def __init__(self, event: BaseEvent, context: Context, hook: RecallHook) -> None:
         super().__init__(event, context)
         self._recall = hook.for_conversation(context)
+        self._added: list[Entry] = []  # A retry gets the events of its first attempt, which lack that one's entry.
 
     async def on_llm_call(self, call_next: LLMCall, events: Sequence[BaseEvent], context: Context) -> ModelResponse:
         if self._recall is None:
             return await call_next(events, context)
         saved = [event.entry for event in events if type(event) is BhivedRecallEvent]
+        saved += [entry for entry in self._added if entry not in saved]
         message_format = MessageFormat(_read, _with_block)
         conversation = Conversation(events, message_format, saved, context=context, tool_names=_tool_names(context))
         events = await self._recall.amessages_for(conversation)
         if conversation.new_entry:
+            self._added.append(conversation.new_entry)
             await context.send(BhivedRecallEvent(entry=conversation.new_entry))
         return await call_next(events, context)
 
@@ -83,7 +88,10 @@ def _read(event: BaseEvent) -> Message:
         calls = event.tool_calls.calls if event.tool_calls else ()
         return Message("model", calls=[ToolCall(call.id, call.name, call.arguments) for call in calls])
     if isinstance(event, ModelRequest):
-        return Message("user", "\n".join(part.content for part in event.parts if isinstance(part, TextInput)))
+        text = "\n".join(part.content for part in event.parts if isinstance(part, TextInput))
+        # The queue that is drained in mid-turn also holds the answers of background agents.
+        is_users = type(event) is ModelRequest and not text.startswith(_SCHEMA_REMINDER)
+        return Message("user" if is_users else "other", text)
     if isinstance(event, ToolResultsEvent):
         return Message("tool", results=[_result(each) for each in event.results])
     return Message("other")

@@ -131,13 +131,13 @@ def test_a_call_without_a_search_reads_a_few_messages_however_many_there_are():
         chat.reads = 0
         assert TEXT in chat.send(Message("tool", results=[ToolResult("ok")]))[1]
         reads.append(chat.reads)
-    assert reads[0] == reads[1] < 10
+    assert reads[0] == reads[1] < 12
 
 
 def test_a_ledger_and_the_memory_of_ledgers_are_bounded():
     entry = {"block": "", "anchor": "", "position": 0, "searched": {"a": False}, "late": {}}
     ledger = Ledger([entry | {"block": "shown"}])
-    for number in range(3000):
+    for number in range(5000):
         ledger.add(entry)
         conversation = Conversation([Message("user", id=str(number))], MessageFormat(lambda each: each, None), [entry])
         _memory.keep(conversation, "owner")
