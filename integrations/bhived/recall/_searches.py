@@ -10,7 +10,7 @@ from bhived._core import process
 from bhived._core.errors import APITimeoutError
 from bhived._core.recent import Recent
 from bhived._core.text import keep_both_ends
-from bhived._policy.privacy import LONGEST_SCANNED, screen_search
+from bhived._policy.privacy import LONGEST_SCANNED, without_keys
 from bhived._results.search import QueryResult
 from bhived._transport.flow import Flow, Start, Wait
 
@@ -134,8 +134,7 @@ def _requests(options: RecallOptions[Any], first: Operations, subjects: Sequence
         }
         hives = hives_for_failures(options, first) if subject.trigger == "failure" else [first, first.upstream]
         for hive in filter(None, hives):
-            # The upstream's own screening does not know the first hive's key.
-            own = fields if hive is first else screen_search(fields, first.config, None)
+            own = fields if hive is first else without_keys(fields, first.config)
             name = f"{subject.id}@{digest(hive.identity)[:8]}"
             yield _Request(name, digest(hive.identity, own), hive, own, is_upstream=hive is not first)
 
