@@ -33,6 +33,7 @@ _AFTER_WORDS = re.compile(
 _TEXT_CALL = re.compile(r"^Action: *(.*?)\s*^Action Input:(.*?)^Observation: (.*)", re.S | re.M)
 _TOOL_ERROR = re.compile(r"\s*(?:Error executing tool|I encountered an error while .*? This was the error): ")
 _AFTER_RESULT = re.compile(r"\.\n Tool .* accepts these inputs: |\n+You ONLY have access to|\n+You have called '")
+_DROPPED_REPLY = {"role": "assistant"}
 
 
 class CrewTool(BaseTool):
@@ -74,8 +75,9 @@ class RecallHook(Hook[Any]):
 
         class Recalling(type(plain)):  # type: ignore[misc]
             def call(self, messages: Any, *args: Any, **call: Any) -> Any:  # Async runs use it too, in a thread.
-                if isinstance(messages, list):
-                    messages = hook.recall.messages_for(_conversation(messages, call))
+                if isinstance(messages, list) and messages:
+                    sent = hook.recall.messages_for(_conversation(_with_replies(messages), call))
+                    messages = [message for message in sent if message is not _DROPPED_REPLY]
                 return super().call(messages, *args, **call)
 
             def __copy__(self) -> Any:
@@ -91,9 +93,20 @@ class RecallHook(Hook[Any]):
         return with_recall(copy.copy(plain))
 
 
+def _with_replies(messages: list[Any]) -> list[Any]:
+    """Before a person's feedback or a reminder of the format, CrewAI drops the model's reply. This marks its place."""
+    marked = messages[:1]
+    for earlier, message in pairwise(messages):
+        is_feedback = text_of(message.get("content")).startswith("User feedback: ")
+        is_dropped = message.get("role") == "user" and (is_feedback or earlier.get("role") == "user")
+        marked += [_DROPPED_REPLY, message] if is_dropped else [message]
+    return marked
+
+
 def _conversation(messages: list[Any], call: dict[str, Any]) -> Conversation[Any]:
     before = {id(message): earlier for earlier, message in pairwise(messages)}
-    agent, task = call.get("from_agent"), call.get("from_task")
+    agent = call.get("from_agent")
+    task: Any = call.get("from_task")
     conversation = Conversation(
         messages,
         MessageFormat(lambda message: _read(message, before.get(id(message), {})), with_block),
@@ -101,11 +114,10 @@ def _conversation(messages: list[Any], call: dict[str, Any]) -> Conversation[Any
         tool_names=[*tool_names(call.get("tools")), *(tool.name for tool in getattr(agent, "tools", None) or ())],
     )
     # CrewAI writes user messages too: summaries, reminders of the format, and the prompts of its planner.
-    new = [text_of(each.get("content")) for each in messages[len(messages) - len(conversation.unanswered) :]]
-    asked = [text for text in new if _BEFORE_WORDS.match(text)]
-    if task and any(task.description in text for text in new):
-        asked.append(task.description)
-    conversation.question = _words(asked[-1]) if asked else None
+    prompt = text_of(messages[-1].get("content")) if conversation.question else ""
+    if not _BEFORE_WORDS.match(prompt):
+        is_quoted = task and task.description in prompt  # As it is in the steps of a plan.
+        conversation.question = _words(task.description) if is_quoted else None
     conversation.takes_block &= agent is not None  # Without one, CrewAI borrows the model for a job of its own.
     return conversation
 

@@ -8,7 +8,7 @@ os.environ |= {  # CrewAI reads these when it is imported.
     "CREWAI_DISABLE_VERSION_CHECK": "true",
     "CREWAI_STORAGE_DIR": _storage.name,
     "CREWAI_TRACING_ENABLED": "false",
-    "XDG_DATA_HOME": _storage.name,
+    "HOME": _storage.name,
 }
 
 from crewai import LLM, Agent  # noqa: E402

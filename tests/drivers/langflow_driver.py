@@ -3,13 +3,17 @@
 import functools
 import inspect
 import os
+import tempfile
 
-from langchain_core.utils.function_calling import convert_to_openai_tool
-from lfx.custom.eval import eval_custom_component_code
+_home = tempfile.TemporaryDirectory(prefix="langflow-")
+os.environ["HOME"] = _home.name  # Langflow writes there when it is imported.
 
-from langflow_bhived import BhivedSearchComponent, BhivedWriteComponent
+from langchain_core.utils.function_calling import convert_to_openai_tool  # noqa: E402
+from lfx.custom.eval import eval_custom_component_code  # noqa: E402
 
-from .base import ToolsOnlyDriver
+from langflow_bhived import BhivedSearchComponent, BhivedWriteComponent  # noqa: E402
+
+from .base import ToolsOnlyDriver  # noqa: E402
 
 
 @functools.cache
