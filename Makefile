@@ -27,7 +27,8 @@ demo: generate wheels .envs/demo/ready
 pytest = $(call install_wheels,$(1)) && .envs/$(1)/bin/pytest -q -n 2 --dist loadgroup
 test: lint .envs/oldest/ready .envs/oldest-nemo/ready
 	$(call pytest,oldest) tests/sdk tests/targets/test_strands.py tests/conformance --targets strands
-	$(call pytest,oldest-nemo) tests/hive/search tests/targets/test_nemo.py tests/conformance --targets nemo
+	$(call pytest,oldest-nemo) tests/hive/search tests/targets/test_nemo.py tests/conformance --targets nemo \
+		-k "not postgresql"
 	$(call pytest,newest)
 
 # These frameworks do not resolve with the rest, so each has its own environment.
