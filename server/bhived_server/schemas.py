@@ -45,7 +45,9 @@ class Shape:
         self.properties = _properties(schema)
         # A schema that contains itself keeps that one $ref, which points into the components.
         components = {"components": OPENAPI["components"]} if "$ref" in str(schema) else {}
-        self._validator = jsonschema_rs.Draft202012Validator(schema | components, mask="the value")
+        self._validator = jsonschema_rs.Draft202012Validator(
+            schema | components, validate_formats=True, mask="the value"
+        )
 
     def faults(self, value: Any, place: str) -> list[dict[str, Any]]:
         faults = []

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, select
 
 from bhived_server.errors import RequestError
 from bhived_server.keys import NOBODY, Caller, authenticate, digest
+from bhived_server.keys.callers import holder_of
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import keys, now, sessions
 
@@ -46,10 +47,8 @@ class KeySessions:
 
     def holder(self, token: str) -> Caller:
         """The key is read anew for each request, so revoking it or changing its role takes effect at once."""
-        its_key = select(keys).join(sessions, sessions.c.key_id == keys.c.id).where(sessions.c.digest == digest(token))
-        with self._database.read() as connection:
-            key = connection.execute(its_key.where(keys.c.revoked_at.is_(None), ~_has_expired())).first()
-        return Caller(key.author, key.team, key.role, tuple(key.reads), key.id) if key else NOBODY
+        its_key = select(sessions.c.key_id).where(sessions.c.digest == digest(token), ~_has_expired())
+        return holder_of(self._database, keys.c.id.in_(its_key)) or NOBODY
 
     def end(self, token: str) -> None:
         with self._database.write() as transaction:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import ColumnElement, select
 
 from bhived_server.errors import HiveError, RequestError, coded
 from bhived_server.storage.database import Database, State
@@ -48,9 +48,7 @@ LOCAL = operator("local")
 NOBODY = Caller(author="", team=PUBLIC)
 """The caller of an operation that needs no key."""
 
-_BY_DIGEST = select(*keys.c["author", "team", "role", "reads", "id"]).where(
-    keys.c.digest == bindparam("digest"), keys.c.revoked_at.is_(None)
-)
+_WORKING_KEYS = select(*keys.c["author", "team", "role", "reads", "id"]).where(keys.c.revoked_at.is_(None))
 _callers: WeakKeyDictionary[Database, dict[str, tuple[State, Caller]]] = WeakKeyDictionary()
 """The holders of keys, by digest, each with the state that its database was in when it was looked up."""
 
@@ -62,13 +60,18 @@ def authenticate(database: Database, key: str) -> Caller:
     state, key_digest, known = database.state(), digest(key), _callers.setdefault(database, {})
     if (earlier := known.get(key_digest)) and earlier[0] == state:
         return earlier[1]
-    with database.read() as connection:
-        row = connection.execute(_BY_DIGEST, {"digest": key_digest}).first()
-    if row is None:
+    caller = holder_of(database, keys.c.digest == key_digest)
+    if caller is None:
         raise RequestError(403, "This API key is unknown or revoked.")
-    caller = Caller(row.author, row.team, row.role, tuple(row.reads), row.id)
     known[key_digest] = state, caller
     return caller
+
+
+def holder_of(database: Database, which_key: ColumnElement[bool]) -> Caller | None:
+    """None if there is no such key, or it is revoked."""
+    with database.read() as connection:
+        key = connection.execute(_WORKING_KEYS.where(which_key)).first()
+    return Caller(key.author, key.team, key.role, tuple(key.reads), key.id) if key else None
 
 
 def not_allowed(message: str) -> RequestError:

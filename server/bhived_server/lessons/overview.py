@@ -24,7 +24,7 @@ _LISTS = {
 def overview(reader: Reader, days: int) -> dict[str, Any]:
     own = lessons.c.team == reader.caller.team
     lists = {
-        name: [reader.in_brief(lesson) for lesson in reader.page([own, condition], order, _LISTED)]
+        name: [reader.in_brief(lesson) for lesson in reader.first([own, condition], order, _LISTED)]
         for name, (condition, order) in _LISTS.items()
     }
     counts = reader.connection.execute(_COUNTS.where(own)).mappings().one()

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select
 
@@ -15,6 +15,9 @@ from bhived_server.lessons.store import Lesson
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import SEARCHABLE, lessons, versions
 
+Conditions: TypeAlias = Sequence[ColumnElement[bool]]
+Order: TypeAlias = Sequence[ColumnElement[Any]]
+
 IS_SEARCHABLE = lessons.c.status.in_(SEARCHABLE)
 FILTERS = {
     "flagged": IS_SEARCHABLE & (lessons.c.contradiction_count > 0),
@@ -22,7 +25,7 @@ FILTERS = {
 }
 
 _NEWEST_FIRST = (lessons.c.created_at.desc(), lessons.c.number.desc())
-ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
+ORDERS: dict[str, Order] = {
     "newest": _NEWEST_FIRST,
     "oldest": (lessons.c.created_at, lessons.c.number),
     "updated": (lessons.c.updated_at.desc(), lessons.c.number.desc()),
@@ -35,6 +38,7 @@ ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
     "retrieved": (lessons.c.times_retrieved.desc(), lessons.c.number),
 }
 
+_FEW = 500
 _LISTED_FIELDS = (
     *("id", "title", "text", "type", "status", "source", "created_at", "updated_at"),
     *("team", "author", "edited_by", "supersedes_id", "edits_id"),
@@ -96,27 +100,27 @@ class Reader:
             conditions.append(contains(text, autoescape=True) | lessons.c.number.in_(best_matches))
             if best_matches and "sort" not in parameters:
                 order = (_in_order_of(best_matches), *order)
-        page = self.page(conditions, order, parameters["limit"], parameters["offset"])
+        page, total = self.page(conditions, order, parameters["limit"], parameters["offset"])
         memories = [self.in_brief(lesson) for lesson in page]
-        return {"memories": memories, "count": len(memories), "total": self.count(conditions)}
+        return {"memories": memories, "count": len(memories), "total": total}
 
-    def page(
-        self,
-        conditions: Sequence[ColumnElement[bool]],
-        order: Sequence[ColumnElement[Any]],
-        limit: int,
-        offset: int = 0,
-    ) -> Sequence[Lesson]:
-        """The page is chosen from an index alone, and only its lessons are read."""
+    def page(self, conditions: Conditions, order: Order, limit: int, offset: int) -> tuple[list[Lesson], int]:
+        """With the number of all matches. If they are few, one pass over the lessons serves for both."""
+        matches = self.connection.scalars(select(lessons.c.number).where(*conditions).limit(_FEW + 1)).all()
+        if len(matches) <= _FEW:
+            return self.first([lessons.c.number.in_(matches)], order, limit, offset), len(matches)
+        total = self.connection.execute(select(func.count()).where(*conditions)).scalar_one()
+        return self.first(conditions, order, limit, offset), total
+
+    def first(self, conditions: Conditions, order: Order, limit: int, offset: int = 0) -> list[Lesson]:
+        """They are chosen from an index alone, and only then read."""
         chosen = select(lessons.c.number).where(*conditions).order_by(*order).limit(limit).offset(offset)
-        return self.connection.execute(select(lessons).where(lessons.c.number.in_(chosen)).order_by(*order)).all()
+        return self.numbered(self.connection.scalars(chosen).all())
 
     def numbered(self, numbers: Sequence[int]) -> list[Lesson]:
+        """These lessons, in this order."""
         found = self.connection.execute(select(lessons).where(lessons.c.number.in_(numbers)))
         return sorted(found, key=lambda lesson: numbers.index(lesson.number))
-
-    def count(self, conditions: Sequence[ColumnElement[bool]]) -> int:
-        return self.connection.execute(select(func.count()).where(*conditions)).scalar_one()
 
     @property
     def _is_visible(self) -> ColumnElement[bool]:

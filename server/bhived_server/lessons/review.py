@@ -17,14 +17,14 @@ _NEEDS_REVIEW = (lessons.c.status == "waiting") | FILTERS["flagged"]
 def queue(reader: Reader, limit: int, offset: int) -> tuple[Sequence[Lesson], int]:
     """A page of the lessons to settle, and how many there are."""
     conditions = [lessons.c.team == reader.caller.team, _NEEDS_REVIEW]
-    return reader.page(conditions, ORDERS["oldest"], limit, offset), reader.count(conditions)
+    return reader.page(conditions, ORDERS["oldest"], limit, offset)
 
 
 def beside_neighbours(reader: Reader, lesson: Lesson, nearest: Sequence[int]) -> dict[str, Any]:
     """One entry of the queue. The lesson that it edits or replaces is shown apart, so `nearest` has one to spare."""
     review: dict[str, Any] = {"memory": reader.in_full(lesson)}
     original_id = lesson.edits_id or lesson.supersedes_id
-    for original in reader.page([lessons.c.team == lesson.team, lessons.c.id == original_id], (), 1):
+    for original in reader.first([lessons.c.team == lesson.team, lessons.c.id == original_id], (), 1):
         review["original"] = reader.in_brief(original)
     neighbours = [each for each in reader.numbered(nearest) if each.id != original_id]
     return review | {"neighbours": [reader.in_brief(each) for each in neighbours[:NEIGHBOURS]]}

@@ -32,6 +32,7 @@ FILTERS = [
     parameter("count", type="integer", default=3),
     parameter("share", type="number"),
     parameter("exact", anyOf=[{"type": "boolean"}, {"type": "null"}]),
+    parameter("since", type="string", format="date-time"),
     parameter("sizes", type="array", items={"type": "integer"}),
 ]
 PATHS = {
@@ -63,6 +64,8 @@ def test_query_parameters_are_read_by_their_type(shelves):
     assert shelves.get("/shelves/all.json?name=true&sizes=1").json() == [{"name": "true", "count": 3, "sizes": [1]}]
     for query in ["", "name=a&count=null", "name=a&exact=yes", "name=a&sizes=x", "name=a&name=b", "name=a&share=NaN"]:
         assert shelves.get(f"/shelves/all.json?{query}").status_code == 422, query
+    for since, status in [("tomorrow", 422), ("2026-03-02T09:14:07Z", 200)]:
+        assert shelves.get("/shelves/all.json", params={"name": "a", "since": since}).status_code == status
 
 
 def test_path_query_and_body_arrive_together(shelves):

@@ -91,3 +91,12 @@ def test_health_needs_no_key(served):
     with Agent(served.url) as stranger:
         health = stranger.get("/health").json()
     assert (health["status"], health["version"]) == ("ok", VERSION)
+
+
+@pytest.mark.parametrize("few", [6, 7])
+def test_the_total_is_right_on_every_page_and_past_the_end(served, ana, monkeypatch, few):
+    monkeypatch.setattr("bhived_server.lessons.reading._FEW", few)
+    newest_first = [served.add("A lesson", f"Number {number}") for number in range(7)][::-1]
+    for offset in range(10):
+        page = ana.page(limit=2, offset=offset)
+        assert ([lesson["id"] for lesson in page["memories"]], page["total"]) == (newest_first[offset : offset + 2], 7)
