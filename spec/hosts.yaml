@@ -39,6 +39,7 @@ codex:
   hook: {timeout: 10}
   servers_key: mcp_servers
   server:
+    startup_timeout_sec: 60 # The first start after an install also compiles the MCP SDK.
     # Codex gives an MCP server only the variables that are named here.
     env_vars:
       [BHIVED_API_URL, BHIVED_API_KEY, BHIVED_UPSTREAM_URL, BHIVED_UPSTREAM_KEY, BHIVED_PRIVATE_ONLY,

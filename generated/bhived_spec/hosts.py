@@ -100,6 +100,7 @@ HOSTS: dict[str, dict[str, Any]] = {
         "server": {
             "command": "bhived",
             "args": ["mcp"],
+            "startup_timeout_sec": 60,
             "env_vars": [
                 "BHIVED_API_URL",
                 "BHIVED_API_KEY",

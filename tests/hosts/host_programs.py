@@ -34,6 +34,7 @@ def codex(home, url):
 model = "mock"
 model_provider = "mock"
 check_for_update_on_startup = false
+mcp_optional_startup_grace_ms = 60000  # On a busy machine, the turn would begin without our tools.
 analytics.enabled = false
 feedback.enabled = false
 otel.metrics_exporter = "none"

@@ -84,8 +84,8 @@ def record(place: str, value: Any, defaults: Mapping[str, Any] | None = None) ->
     for name in ("type", "status"):
         if isinstance(fields.get(name), str):
             fields[name] = fields[name].strip().lower()
-    if type(fields.get("id")) is int:
-        fields["id"] = str(fields["id"])
+    if type(fields.get("id")) in (int, float):
+        fields["id"] = str(fields["id"]).removesuffix(".0")
     for fault in _RECORD.faults(fields, place):
         hint = "; --title-field, --text-field and --type say where it is" if fault["type"] == "required" else ""
         raise HiveError(f"{place}: {'.'.join(map(str, fault['loc'][1:]))}: {fault['msg']}{hint}")

@@ -59,7 +59,8 @@ def read_csv(content: str, file: str, names: FieldNames, kind: str | None, left_
 
 def _is_another_tools(row: object) -> bool:
     kind, status = (_as_text(_values_at(row, name)).lower() for name in ("type", "status"))
-    return kind not in ("", *_TYPES) or status not in ("", *_STATUSES)
+    lacks_a_part = any(_values_at(row, name) in ([], [None]) for name in ("title", "text"))
+    return lacks_a_part or kind not in ("", *_TYPES) or status not in ("", *_STATUSES)
 
 
 def _lines(content: str, file: str) -> Rows:

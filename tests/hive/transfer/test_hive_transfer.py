@@ -168,6 +168,8 @@ def test_another_tools_rows_with_named_fields(sqlite_url, tmp_path, export, caps
             'Title,Text,Created at,Updated at\nCrash,"Pin it.\nOr wait.",2024-03-12 10:15:00 UTC,2024-13-99',
             "",
         ),
+        ("gaps.json", '[{"title": "Crash", "text": "Pin it.\\nOr wait."}, {"title": "Idea", "text": null}]', ""),
+        ("float.json", '[{"id": 7.0, "title": "Crash", "text": "Pin it.\\nOr wait."}]', ""),
         ("state.json", '[{"title": "Crash", "text": "Pin it.\\nOr wait.", "status": "closed"}]', ""),
         ("kind.json", '[{"title": "Crash", "text": "Pin it.\\nOr wait.", "type": "bug"}]', "--type instruction"),
         (
