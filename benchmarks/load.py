@@ -26,7 +26,8 @@ from typing import Any
 
 import psutil
 
-from .harness import read_retrieval, row, table
+from .harness import row, table
+from .search_sets import read_lines
 
 ROOT = Path(__file__).parents[1]
 SOURCES = ("integrations", "server", "generated")
@@ -42,7 +43,7 @@ class Workload:
 
     @classmethod
     def read(cls, folder: Path) -> "Workload":
-        lessons, queries = read_retrieval(folder)
+        lessons, queries = read_lines(folder / "lessons.jsonl"), read_lines(folder / "queries.jsonl")
         return cls(lessons, [query["query"] for query in queries])
 
     @classmethod

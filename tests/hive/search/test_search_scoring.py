@@ -81,3 +81,9 @@ def test_other_scripts_are_found_in_other_forms(hive_of, embedder):
     for number, queries in enumerate(forms.values()):
         for query in queries:
             assert agent.found(query) == agent.found(query, trigger="message") == [str(number)], query
+
+
+def test_an_error_inside_a_long_task_is_recalled(hive_of, embedder):
+    task = "\n".join(LABELLED["unwanted_messages"])
+    message = f"{task}\nfatal: detected dubious ownership in repository at '/srv/shop'\n{task.upper()}"
+    assert "8" in hive_of(LESSONS).found(message, trigger="message")
