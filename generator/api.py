@@ -13,6 +13,8 @@ Schema = dict[str, Any]
 _METHODS = ("get", "post", "put", "patch", "delete")
 _IDEMPOTENCY_KEY = "Idempotency-Key"
 _FIELD_KEYWORDS = ("type", "enum", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "default")
+_NULL_IF_UNSET = "x-null-if-unset"
+_JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 _PYTHON_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "object": "dict[str, Any]"}
 
 
@@ -76,7 +78,8 @@ def _operation(method: str, path: str, operation: Schema, shared_parameters: lis
     fields = {name: each | each["schema"] for name, each in parameters.items()} | body_fields
     required = [name for name, each in parameters.items() if each.get("required")] + required_in_body
     answers = {str(status): _json_schema(response) for status, response in operation["responses"].items()}
-    result = next((schema for status, schema in answers.items() if status.startswith("2")), None)
+    successes = [schema for status, schema in answers.items() if status.startswith("2")]
+    result = next((schema for schema in successes if schema is not None), None)
     errors = {int(status): schema for status, schema in answers.items() if status.isdigit() and status >= "300"}
     writes = method != "get" and not operation.get("x-read-only")
 
@@ -97,6 +100,7 @@ def _operation(method: str, path: str, operation: Schema, shared_parameters: lis
         "verbatim": names(fields, "x-verbatim", True),
         "also_answers_with": tuple(status for status, schema in errors.items() if result and schema == result),
         "answer": result is not None and (result["type"] if result.get("type") in ("object", "array") else "any"),
+        "may_answer_nothing": result is not None and None in successes,
     }
     return Operation(
         summary=operation.get("summary", ""),
@@ -111,17 +115,28 @@ def _body(request_body: Schema) -> tuple[Schema, list[str], bool]:
     if (schema := _json_schema(request_body)) is None:
         return {}, [], False
     parts = [schema, *schema.get("allOf", [])]
-    if fields := {name: field for part in parts for name, field in part.get("properties", {}).items()}:
-        return fields, [name for part in parts for name in part.get("required", [])], False
-    return {"body": schema}, ["body"] if request_body.get("required") else [], True
+    fields = {name: field for part in parts for name, field in part.get("properties", {}).items()}
+    if not fields:
+        return {"body": schema}, ["body"] if request_body.get("required") else [], True
+    required = [name for part in parts for name in part.get("required", [])]
+    # A field that must be there but may be null is optional for callers, and null unless they set it.
+    nullable = {name: fields[name] | {_NULL_IF_UNSET: True} for name in required if _allows_null(fields.get(name, {}))}
+    return fields | nullable, [name for name in required if name not in nullable], False
+
+
+def _allows_null(schema: Schema) -> bool:
+    choices = [*schema.get("anyOf", []), *schema.get("oneOf", [])]
+    return "null" in schema.get("type", ()) or any(map(_allows_null, choices))
 
 
 def _json_schema(body_or_response: Schema) -> Schema | None:
-    return body_or_response.get("content", {}).get("application/json", {}).get("schema")  # type: ignore[no-any-return]
+    schema: Schema | None = body_or_response.get("content", {}).get("application/json", {}).get("schema")
+    is_mere_wrapper = schema and schema.keys() <= {"allOf", "description"} and len(schema.get("allOf", ())) == 1
+    return schema["allOf"][0] if schema and is_mere_wrapper else schema
 
 
 def _field(schema: Schema) -> Schema:
-    """Only what the client checks, and never null: clients leave a field out, and Gemini takes only one type."""
+    """Only what the client checks, and one type without null: clients leave a field out, and Gemini takes no more."""
     parts = [part for keyword in ("anyOf", "oneOf", "allOf") for part in schema.get(keyword, [])]
     choices = [part for part in parts if part.get("type") != "null"]
     if len(choices) == 1:
@@ -135,4 +150,7 @@ def _field(schema: Schema) -> Schema:
         field["items"] = _field(schema.get("items", {}))
     if "enum" in field:
         field["enum"] = [value for value in field["enum"] if value is not None]
+        field.setdefault("type", _JSON_TYPES[type(field["enum"][0])])
+    if schema.get(_NULL_IF_UNSET):
+        field.setdefault("default", None)
     return field

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from jsonschema import Draft202012Validator
+from pydantic import BaseModel
 
 from .api import Api, Schema
 from .model import build_tools, limits_of
@@ -61,6 +62,8 @@ def _arguments(at: Location, arguments: Mapping[str, ArgumentEntry], inputs: Sch
             continue
         if field.get("items", field).get("type") not in _SCALAR_TYPES:
             yield (*at, name), f"its type in openapi.yaml must be one of {', '.join(_SCALAR_TYPES)}, or a list of these"
+        if name in ("self", "definition") or hasattr(BaseModel, name):
+            yield (*at, name), f"input models use this name themselves; choose another, and add `field: {name}`"
         if len(argument.description) >= DESCRIPTION_LIMIT:
             yield (*at, name, "description"), f"must be shorter than {DESCRIPTION_LIMIT:,} characters"
         for choice in argument.choice_labels.keys() - set(field.get("enum", [])):
@@ -95,7 +98,7 @@ def _limits(at: Location, limits: Limits, field: Schema) -> Faults:
     for keyword in own.keys() - {"default"}:
         yield from _value((*at, keyword), own[keyword], field)
     narrowed = field | own
-    if "default" in narrowed:
+    if narrowed.get("default") is not None:
         yield from _value((*at, "default"), narrowed["default"], narrowed)
 
 

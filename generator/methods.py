@@ -6,10 +6,17 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from .api import Api, Schema, python_type
+from .api import Api, Operation, Schema, python_type
 from .references import Referenced
 from .source import YamlFile
 from .tools_file import Entry, Name, Text, Value
+
+# What the clients have besides their generated methods, and the types that those methods' annotations name.
+_TAKEN_NAMES = (
+    *("aclose", "around", "base_url", "close", "config", "last_query_id", "operations", "with_key"),
+    *("bool", "date", "datetime", "dict", "float", "int", "list", "str"),
+)
+_MOMENTS = {"date-time": "datetime | str", "date": "date | str"}
 
 
 class FlowEntry(Entry):
@@ -60,6 +67,10 @@ def read_methods(source: YamlFile, api: Api) -> list[Method]:
             raise source.mistake(("methods", name, "operation"), f"openapi.yaml has no operation {entry.operation!r}")
     listed = {entry.operation for entry in file.methods.values()}
     others = {_identifier(name): MethodEntry(operation=name) for name in api.operations if name not in listed}
+    for name, entry in others.items():
+        if name in file.methods or name in _TAKEN_NAMES:
+            cause = f"the clients cannot have a method {name!r}; give the operation {entry.operation!r} another here"
+            raise source.mistake(("methods",), cause)
     return [_method(name, entry, file, api) for name, entry in (file.methods | others).items()]
 
 
@@ -79,7 +90,7 @@ def _method(name: str, entry: MethodEntry, file: ClientFile, api: Api) -> Method
     if entry.flow:
         flow, returns = f"{entry.flow.name}({fields if schemas else ''})", entry.flow.returns
     else:
-        returns, read = _result(operation.result, file)
+        returns, read = _result(operation, file)
         flow = f"call({entry.operation!r}, {fields}, {read})"
     return Method(
         name=name,
@@ -92,9 +103,9 @@ def _method(name: str, entry: MethodEntry, file: ClientFile, api: Api) -> Method
     )
 
 
-def _result(schema: Schema | None, file: ClientFile) -> tuple[str, str]:
+def _result(operation: Operation, file: ClientFile) -> tuple[str, str]:
     """The return annotation, and the function that makes such a value from JSON."""
-    if schema is None:
+    if (schema := operation.result) is None:
         return "None", "lambda _: None"
     is_list = schema.get("type") == "array"
     item = schema["items"] if is_list else schema
@@ -109,11 +120,14 @@ def _result(schema: Schema | None, file: ClientFile) -> tuple[str, str]:
         read = f"{name}.from_dict"
     if is_list:
         name, read = f"list[{name}]", f"lambda items: [{read}(item) for item in items]"
+    if operation.route.get("may_answer_nothing"):
+        name, read = f"{name} | None", f"lambda answer: None if answer is None else ({read})(answer)"
     return name if own_class else repr(name), read  # In quotes, a model is not loaded until it is used.
 
 
 def _annotation(field: Schema, api: Api) -> str:
-    return next((name for name, values in api.enums.items() if values == field.get("enum")), python_type(field))
+    unnamed = _MOMENTS.get(field.get("format", "")) or python_type(field)
+    return next((name for name, values in api.enums.items() if values == field.get("enum")), unnamed)
 
 
 def _optional(field: Schema, api: Api) -> str:
@@ -124,4 +138,4 @@ def _optional(field: Schema, api: Api) -> str:
 
 def _identifier(name: str) -> str:
     name = re.sub(r"\W|(?<=[a-z])(?=[A-Z])", "_", name).lower()
-    return f"{name}_" if keyword.iskeyword(name) or name == "self" else name
+    return f"{name}_" if keyword.iskeyword(name) or name in ("self", "models") else name

@@ -201,6 +201,8 @@ def _argument(name: str, entry: ArgumentEntry, inputs: Schema, target: TargetEnt
     schema = inputs["properties"][field] | limits_of(entry) | limits_of(target.limits.get(name, Limits()))
     if schema.get("maxLength", 0) > _LONGEST_ADVERTISED:
         del schema["maxLength"]
+    if schema.get("default") is None:  # The client sends that null itself.
+        schema.pop("default", None)
     return Argument(
         name=name,
         field=field,

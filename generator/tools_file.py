@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 def _not_a_keyword(name: str) -> str:
     if keyword.iskeyword(name):
-        raise ValueError(f"{name!r} is a Python keyword")
+        raise ValueError(f"{name!r} is a Python keyword; choose another name")
     return name
 
 

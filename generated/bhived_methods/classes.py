@@ -4,7 +4,8 @@
 from bhived._client.operations import LAST_QUERY, LastQuery, Operations
 from bhived._results.lessons import LessonPage, StoredLesson, WriteResult
 from bhived._results.search import QueryResult
-from bhived._transport.flow import arun, run
+from bhived._transport.flow import arun as _arun  # An argument may be named `run`.
+from bhived._transport.flow import run as _run
 from bhived_api import models
 from bhived_spec import (
     Decision,
@@ -36,7 +37,7 @@ class BlockingMethods:
         preview: bool | None = None,
     ) -> QueryResult:
         """Search the lessons, and those of the upstream if there is one. `top_k` applies to each tier."""
-        return run(
+        return _run(
             self.operations.query(
                 {
                     "query": query,
@@ -62,7 +63,7 @@ class BlockingMethods:
         model: str | None = None,
     ) -> WriteResult:
         """Save a lesson, linked by default to this client's last query in this thread or task."""
-        return run(
+        return _run(
             self.operations.write(
                 {
                     "text": text,
@@ -87,7 +88,7 @@ class BlockingMethods:
         model: str | None = None,
     ) -> WriteResult:
         """Save a lesson, linked by default to this client's last query in this thread or task."""
-        return run(
+        return _run(
             self.operations.write(
                 {
                     "text": text,
@@ -112,7 +113,7 @@ class BlockingMethods:
         model: str | None = None,
     ) -> WriteResult:
         """Save a lesson, linked by default to this client's last query in this thread or task."""
-        return run(
+        return _run(
             self.operations.write(
                 {
                     "text": text,
@@ -128,11 +129,11 @@ class BlockingMethods:
 
     def get_lesson(self, lesson_id: str) -> StoredLesson:
         """Read one lesson in full, whatever its status. An unknown id is an `APIError` with status 404."""
-        return run(self.operations.read_lesson({"memory_id": lesson_id}))
+        return _run(self.operations.read_lesson({"memory_id": lesson_id}))
 
     def get_plan(self) -> str | None:
         """The key's plan. With `team` its writes are private; with `free` or `pro` they are public."""
-        return run(self.operations.read_plan())
+        return _run(self.operations.read_plan())
 
     def list_lessons(
         self,
@@ -147,7 +148,7 @@ class BlockingMethods:
         sort: MemoryOrder | None = None,
     ) -> LessonPage:
         """List the lessons that the key can read, newest first."""
-        return run(
+        return _run(
             self.operations.call(
                 "list_memories",
                 {
@@ -175,7 +176,7 @@ class BlockingMethods:
         version_hash: str | None = None,
     ) -> StoredLesson:
         """Edit a lesson in place. A writer edits its own, and an admin any of its team."""
-        return run(
+        return _run(
             self.operations.call(
                 "edit_memory",
                 {
@@ -192,7 +193,7 @@ class BlockingMethods:
 
     def review(self, lesson_id: str, decision: Decision, *, version_hash: str | None = None) -> StoredLesson:
         """Settle a waiting or flagged lesson. For admins."""
-        return run(
+        return _run(
             self.operations.call(
                 "review_memory",
                 {"memory_id": lesson_id, "decision": decision, "version_hash": version_hash},
@@ -202,31 +203,31 @@ class BlockingMethods:
 
     def archive(self, lesson_id: str) -> StoredLesson:
         """Take a lesson out of search."""
-        return run(self.operations.call("archive_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
+        return _run(self.operations.call("archive_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
 
     def restore(self, lesson_id: str) -> StoredLesson:
         """Put an archived lesson back into search."""
-        return run(self.operations.call("restore_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
+        return _run(self.operations.call("restore_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
 
     def get_identity(self) -> "models.Identity":
         """Who the key belongs to, and what it may do."""
-        return run(self.operations.call("read_identity", {}, models.Identity.from_dict))
+        return _run(self.operations.call("read_identity", {}, models.Identity.from_dict))
 
     def get_team(self) -> "models.Team":
         """The settings of the key's team."""
-        return run(self.operations.call("read_team", {}, models.Team.from_dict))
+        return _run(self.operations.call("read_team", {}, models.Team.from_dict))
 
     def get_overview(self, *, days: int = 30) -> "models.Overview":
         """How the team's hive is used."""
-        return run(self.operations.call("read_overview", {"days": days}, models.Overview.from_dict))
+        return _run(self.operations.call("read_overview", {"days": days}, models.Overview.from_dict))
 
     def get_health(self) -> "models.Health":
         """Whether the service works. That it needs no key is a choice."""
-        return run(self.operations.call("read_health", {}, models.Health.from_dict))
+        return _run(self.operations.call("read_health", {}, models.Health.from_dict))
 
     def give_feedback(self, lesson_id: str, verdict: Verdict, *, reason: str | None = None) -> StoredLesson:
         """Say that a lesson of the key's team worked, or is wrong. It replaces the author's earlier vote."""
-        return run(
+        return _run(
             self.operations.call(
                 "give_feedback", {"memory_id": lesson_id, "verdict": verdict, "reason": reason}, StoredLesson.from_api
             )
@@ -234,25 +235,25 @@ class BlockingMethods:
 
     def list_reviews(self, *, limit: int = 10, offset: int = 0) -> "models.ReviewList":
         """List the team's waiting and flagged lessons, oldest first, with their nearest neighbours. For admins."""
-        return run(
+        return _run(
             self.operations.call("list_reviews", {"limit": limit, "offset": offset}, models.ReviewList.from_dict)
         )
 
     def list_unanswered(self, *, limit: int = 50, offset: int = 0) -> "models.UnansweredList":
         """List the team's searches that found nothing, the most frequent first. For admins."""
-        return run(
+        return _run(
             self.operations.call("list_unanswered", {"limit": limit, "offset": offset}, models.UnansweredList.from_dict)
         )
 
     def dismiss_unanswered(self, search_id: str) -> "models.UnansweredSearch":
         """Delete a search from that log. For admins."""
-        return run(
+        return _run(
             self.operations.call("dismiss_unanswered", {"search_id": search_id}, models.UnansweredSearch.from_dict)
         )
 
     def list_changes(self, *, subject: str | None = None, limit: int = 50, offset: int = 0) -> "models.ChangeList":
         """List who changed what in the team, newest first. For admins."""
-        return run(
+        return _run(
             self.operations.call(
                 "list_changes", {"subject": subject, "limit": limit, "offset": offset}, models.ChangeList.from_dict
             )
@@ -260,7 +261,7 @@ class BlockingMethods:
 
     def update_team(self, *, require_review: bool | None = None, log_unanswered: bool | None = None) -> "models.Team":
         """Change the team's settings. For admins."""
-        return run(
+        return _run(
             self.operations.call(
                 "update_team",
                 {"require_review": require_review, "log_unanswered": log_unanswered},
@@ -270,21 +271,21 @@ class BlockingMethods:
 
     def list_keys(self) -> "models.KeyList":
         """List the team's keys, oldest first, without their secrets. For admins."""
-        return run(self.operations.call("list_keys", {}, models.KeyList.from_dict))
+        return _run(self.operations.call("list_keys", {}, models.KeyList.from_dict))
 
     def create_key(self, *, name: str = "", role: Role = "writer", reads: list[str] | None = None) -> "models.Key":
         """Make a key for the team. For admins."""
-        return run(
+        return _run(
             self.operations.call("create_key", {"name": name, "role": role, "reads": reads}, models.Key.from_dict)
         )
 
     def revoke_key(self, key_id: str) -> "models.Key":
         """Stop another key of the team from working, at once. For admins."""
-        return run(self.operations.call("revoke_key", {"key_id": key_id}, models.Key.from_dict))
+        return _run(self.operations.call("revoke_key", {"key_id": key_id}, models.Key.from_dict))
 
     def rotate_key(self, key_id: str) -> "models.Key":
         """Revoke another key of the team, and make one with the same author and rights. For admins."""
-        return run(self.operations.call("rotate_key", {"key_id": key_id}, models.Key.from_dict))
+        return _run(self.operations.call("rotate_key", {"key_id": key_id}, models.Key.from_dict))
 
 
 class AsyncMethods:
@@ -303,7 +304,7 @@ class AsyncMethods:
         preview: bool | None = None,
     ) -> QueryResult:
         """Search the lessons, and those of the upstream if there is one. `top_k` applies to each tier."""
-        return await arun(
+        return await _arun(
             self.operations.query(
                 {
                     "query": query,
@@ -329,7 +330,7 @@ class AsyncMethods:
         model: str | None = None,
     ) -> WriteResult:
         """Save a lesson, linked by default to this client's last query in this thread or task."""
-        return await arun(
+        return await _arun(
             self.operations.write(
                 {
                     "text": text,
@@ -354,7 +355,7 @@ class AsyncMethods:
         model: str | None = None,
     ) -> WriteResult:
         """Save a lesson, linked by default to this client's last query in this thread or task."""
-        return await arun(
+        return await _arun(
             self.operations.write(
                 {
                     "text": text,
@@ -379,7 +380,7 @@ class AsyncMethods:
         model: str | None = None,
     ) -> WriteResult:
         """Save a lesson, linked by default to this client's last query in this thread or task."""
-        return await arun(
+        return await _arun(
             self.operations.write(
                 {
                     "text": text,
@@ -395,11 +396,11 @@ class AsyncMethods:
 
     async def get_lesson(self, lesson_id: str) -> StoredLesson:
         """Read one lesson in full, whatever its status. An unknown id is an `APIError` with status 404."""
-        return await arun(self.operations.read_lesson({"memory_id": lesson_id}))
+        return await _arun(self.operations.read_lesson({"memory_id": lesson_id}))
 
     async def get_plan(self) -> str | None:
         """The key's plan. With `team` its writes are private; with `free` or `pro` they are public."""
-        return await arun(self.operations.read_plan())
+        return await _arun(self.operations.read_plan())
 
     async def list_lessons(
         self,
@@ -414,7 +415,7 @@ class AsyncMethods:
         sort: MemoryOrder | None = None,
     ) -> LessonPage:
         """List the lessons that the key can read, newest first."""
-        return await arun(
+        return await _arun(
             self.operations.call(
                 "list_memories",
                 {
@@ -442,7 +443,7 @@ class AsyncMethods:
         version_hash: str | None = None,
     ) -> StoredLesson:
         """Edit a lesson in place. A writer edits its own, and an admin any of its team."""
-        return await arun(
+        return await _arun(
             self.operations.call(
                 "edit_memory",
                 {
@@ -459,7 +460,7 @@ class AsyncMethods:
 
     async def review(self, lesson_id: str, decision: Decision, *, version_hash: str | None = None) -> StoredLesson:
         """Settle a waiting or flagged lesson. For admins."""
-        return await arun(
+        return await _arun(
             self.operations.call(
                 "review_memory",
                 {"memory_id": lesson_id, "decision": decision, "version_hash": version_hash},
@@ -469,31 +470,31 @@ class AsyncMethods:
 
     async def archive(self, lesson_id: str) -> StoredLesson:
         """Take a lesson out of search."""
-        return await arun(self.operations.call("archive_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
+        return await _arun(self.operations.call("archive_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
 
     async def restore(self, lesson_id: str) -> StoredLesson:
         """Put an archived lesson back into search."""
-        return await arun(self.operations.call("restore_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
+        return await _arun(self.operations.call("restore_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
 
     async def get_identity(self) -> "models.Identity":
         """Who the key belongs to, and what it may do."""
-        return await arun(self.operations.call("read_identity", {}, models.Identity.from_dict))
+        return await _arun(self.operations.call("read_identity", {}, models.Identity.from_dict))
 
     async def get_team(self) -> "models.Team":
         """The settings of the key's team."""
-        return await arun(self.operations.call("read_team", {}, models.Team.from_dict))
+        return await _arun(self.operations.call("read_team", {}, models.Team.from_dict))
 
     async def get_overview(self, *, days: int = 30) -> "models.Overview":
         """How the team's hive is used."""
-        return await arun(self.operations.call("read_overview", {"days": days}, models.Overview.from_dict))
+        return await _arun(self.operations.call("read_overview", {"days": days}, models.Overview.from_dict))
 
     async def get_health(self) -> "models.Health":
         """Whether the service works. That it needs no key is a choice."""
-        return await arun(self.operations.call("read_health", {}, models.Health.from_dict))
+        return await _arun(self.operations.call("read_health", {}, models.Health.from_dict))
 
     async def give_feedback(self, lesson_id: str, verdict: Verdict, *, reason: str | None = None) -> StoredLesson:
         """Say that a lesson of the key's team worked, or is wrong. It replaces the author's earlier vote."""
-        return await arun(
+        return await _arun(
             self.operations.call(
                 "give_feedback", {"memory_id": lesson_id, "verdict": verdict, "reason": reason}, StoredLesson.from_api
             )
@@ -501,19 +502,19 @@ class AsyncMethods:
 
     async def list_reviews(self, *, limit: int = 10, offset: int = 0) -> "models.ReviewList":
         """List the team's waiting and flagged lessons, oldest first, with their nearest neighbours. For admins."""
-        return await arun(
+        return await _arun(
             self.operations.call("list_reviews", {"limit": limit, "offset": offset}, models.ReviewList.from_dict)
         )
 
     async def list_unanswered(self, *, limit: int = 50, offset: int = 0) -> "models.UnansweredList":
         """List the team's searches that found nothing, the most frequent first. For admins."""
-        return await arun(
+        return await _arun(
             self.operations.call("list_unanswered", {"limit": limit, "offset": offset}, models.UnansweredList.from_dict)
         )
 
     async def dismiss_unanswered(self, search_id: str) -> "models.UnansweredSearch":
         """Delete a search from that log. For admins."""
-        return await arun(
+        return await _arun(
             self.operations.call("dismiss_unanswered", {"search_id": search_id}, models.UnansweredSearch.from_dict)
         )
 
@@ -521,7 +522,7 @@ class AsyncMethods:
         self, *, subject: str | None = None, limit: int = 50, offset: int = 0
     ) -> "models.ChangeList":
         """List who changed what in the team, newest first. For admins."""
-        return await arun(
+        return await _arun(
             self.operations.call(
                 "list_changes", {"subject": subject, "limit": limit, "offset": offset}, models.ChangeList.from_dict
             )
@@ -531,7 +532,7 @@ class AsyncMethods:
         self, *, require_review: bool | None = None, log_unanswered: bool | None = None
     ) -> "models.Team":
         """Change the team's settings. For admins."""
-        return await arun(
+        return await _arun(
             self.operations.call(
                 "update_team",
                 {"require_review": require_review, "log_unanswered": log_unanswered},
@@ -541,20 +542,20 @@ class AsyncMethods:
 
     async def list_keys(self) -> "models.KeyList":
         """List the team's keys, oldest first, without their secrets. For admins."""
-        return await arun(self.operations.call("list_keys", {}, models.KeyList.from_dict))
+        return await _arun(self.operations.call("list_keys", {}, models.KeyList.from_dict))
 
     async def create_key(
         self, *, name: str = "", role: Role = "writer", reads: list[str] | None = None
     ) -> "models.Key":
         """Make a key for the team. For admins."""
-        return await arun(
+        return await _arun(
             self.operations.call("create_key", {"name": name, "role": role, "reads": reads}, models.Key.from_dict)
         )
 
     async def revoke_key(self, key_id: str) -> "models.Key":
         """Stop another key of the team from working, at once. For admins."""
-        return await arun(self.operations.call("revoke_key", {"key_id": key_id}, models.Key.from_dict))
+        return await _arun(self.operations.call("revoke_key", {"key_id": key_id}, models.Key.from_dict))
 
     async def rotate_key(self, key_id: str) -> "models.Key":
         """Revoke another key of the team, and make one with the same author and rights. For admins."""
-        return await arun(self.operations.call("rotate_key", {"key_id": key_id}, models.Key.from_dict))
+        return await _arun(self.operations.call("rotate_key", {"key_id": key_id}, models.Key.from_dict))

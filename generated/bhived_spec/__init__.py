@@ -53,6 +53,8 @@ class Route(NamedTuple):
     """Error statuses whose body is the ordinary answer."""
     answer: Literal["object", "array", "any"] | None = None
     """The JSON that a success has, if it has any."""
+    may_answer_nothing: bool = False
+    """Whether another success, such as a 204, has no body."""
 
 
 ROUTES = {

@@ -30,6 +30,7 @@ def test_every_target_has_the_new_tools(configured, monkeypatch, name):
         assert "Why Not" in driver.call("pin", lesson="a", labels='["Why Not"]')
         assert "holds a credential" in driver.call("pin", lesson="a", labels=["fine", github_token()])
         assert "Done." in driver.call("unpin", memory_id="a")
+        assert '"run": "none"' in driver.call("card", board="a/b", number=1, run="none").replace('\\"', '"')
         driver.call("query", query="anything", language="Go")
     finally:
         driver.close()
@@ -53,7 +54,7 @@ def test_a_long_answer_keeps_to_the_budget(configured):
 def test_the_client_has_a_method_for_each(configured):
     client = bhived.BhivedClient()
     assert [lesson.title for lesson in client.read_lessons([configured.add(TITLE, TEXT)])] == [TITLE]
-    pin = client.set_pin("a", ["x"], until=NOON.isoformat(), parent={"labels": ["y"]})
+    pin = client.set_pin("a", ["x"], until=NOON, parent=Pin(labels=["y"]))
     assert (pin.until, pin.parent.labels) == (NOON, ["y"])
     assert client.label_pin("a", ["x", "y"]).labels == ["x", "y"]
     assert client.remove_pin("a") is None
@@ -62,6 +63,17 @@ def test_the_client_has_a_method_for_each(configured):
     assert github_token() not in listed.labels[1]
     with pytest.raises(bhived.InvalidArgumentError, match="each item of ids must be text"):
         client.read_lessons([1])
+    for moment in ("tomorrow", NOON.replace(tzinfo=None)):
+        with pytest.raises(bhived.InvalidArgumentError, match="from must be a date-time"):
+            client.list_pins(from_=moment)
+
+
+def test_null_is_sent_where_it_is_required_and_a_success_may_be_empty(configured):
+    client = bhived.BhivedClient()
+    pin = client.put_card("a/b", 1, run="all", due=NOON.date())
+    assert (pin["board-id"], pin["run"], pin["due"]) == ("a/b", "all", "2027-01-02")
+    assert client.put_card("a", 0, x_dry=True) is None
+    assert (configured.requests[-1].body, configured.requests[-1].headers["x-dry"]) == (b'{"due":null}', "true")
 
 
 def test_so_has_the_low_level_client(hive):

@@ -89,6 +89,8 @@ def test_descriptions_have_a_budget(checkout, extra, cause):
         ("tools.yaml", "      context:", "      contxt:", "spec/tools.yaml:"),
         ("client.yaml", "operation: read_team", "operation: read_teams", "spec/client.yaml:"),
         ("../templates/client/patches.yaml", '"content: bytes":', '"contents: bytes":', "does not have this text"),
+        ("tools.yaml", "      context:", "      json:\n        field: context", "input models use this name"),
+        ("openapi.yaml", "operationId: list_keys", "operationId: close", "cannot have a method 'close'"),
         ("openapi.yaml", "schemas/Scope", "schemas/Scop", "Scop does not exist"),
         (
             "openapi.yaml",

@@ -22,6 +22,24 @@ PATHS = """\
   delete:
     operationId: remove_pin
     responses: {"204": {description: Removed.}}
+/v1/boards/{board-id}/cards/{number}:
+  put:
+    operationId: putCard
+    parameters:
+      - {name: board-id, in: path, required: true, schema: {type: string}}
+      - {name: number, in: path, required: true, schema: {type: integer}}
+      - {name: run, in: query, schema: {enum: [none, all]}}
+      - {name: X-Dry, in: header, schema: {type: boolean}}
+    requestBody:
+      required: true
+      content:
+        application/json:
+          schema: {type: object, required: [due], properties: {due: {type: [string, "null"], format: date}}}
+    responses:
+      "200":
+        description: Its pin.
+        content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Pin"}]}}}
+      "204": {description: Card 0 has no pin.}
 /v1/pins:
   get:
     operationId: list_pins
@@ -46,6 +64,11 @@ PIN = """\
 HANDLERS = """
     "set_pin": Handler(lambda call: Reply(call.arguments), "writer", writes=True),
     "label_pin": Handler(lambda call: Reply({"labels": call.arguments["body"]}), "writer", writes=True),
+    "putCard": Handler(
+        lambda call: Reply({"labels": [], **call.arguments}, status=200 if call.arguments["number"] else 204),
+        "writer",
+        writes=True,
+    ),
     "remove_pin": Handler(lambda call: Reply(), "writer", writes=True),
     "list_pins": Handler(lambda call: Reply([{"labels": call.arguments["label"], **call.arguments}]), "reader"),
 """
@@ -56,6 +79,16 @@ pin:
   summary: Pin a lesson.
   description: Pin a lesson.
   arguments: {lesson: {field: memory_id, description: Its id.}, labels: {description: Why.}}
+card:
+  operation: putCard
+  label: Card
+  summary: Put a card.
+  description: Put a card.
+  arguments:
+    board: {field: board-id, description: Where.}
+    number: {description: Which.}
+    run: {description: What.}
+    due: {description: When.}
 unpin:
   operation: remove_pin
   label: Unpin

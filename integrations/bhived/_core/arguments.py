@@ -1,6 +1,7 @@
 """Checks a call's fields against the spec's limits, before anything is sent."""
 
 from collections.abc import Callable, Mapping
+from datetime import date, datetime
 from typing import Any
 
 from bhived._core.errors import InvalidArgumentError
@@ -24,8 +25,8 @@ def checked_fields(fields: Mapping[str, Any], inputs: Schema) -> dict[str, Any]:
     checked = {}
     for name, schema in inputs["properties"].items():
         value = fields.get(name)
-        if isinstance(value, str | list | tuple | dict):
-            value = map_texts(sendable, value)
+        if value is not None:
+            value = _as_json(value)
         if isinstance(value, str) and not value.strip() and "enum" not in schema:
             if "minLength" in schema and name not in inputs["required"]:
                 raise InvalidArgumentError(f"{name} must not be empty")
@@ -38,6 +39,19 @@ def checked_fields(fields: Mapping[str, Any], inputs: Schema) -> dict[str, Any]:
         elif "default" in schema:
             checked[name] = schema["default"]
     return checked
+
+
+def _as_json(value: Any) -> Any:
+    """Dates become text, and the models of `bhived_api` mappings, however deeply they are nested."""
+    if isinstance(value, str):
+        return sendable(value)
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    if isinstance(value, dict):
+        return {_as_json(name): _as_json(item) for name, item in value.items()}
+    if isinstance(value, date):
+        return value.isoformat()
+    return _as_json(value.to_dict()) if type(value).__module__.startswith("bhived_api.models.") else value
 
 
 def map_texts(change: Callable[[str], Any], value: Any) -> Any:
@@ -66,6 +80,8 @@ def check(name: str, value: Any, schema: Schema) -> None:
         raise InvalidArgumentError(f"{name} must be {in_words}, not {type(value).__name__}")
     if "enum" in schema and value not in schema["enum"]:
         raise InvalidArgumentError(f"{name} must be one of {', '.join(map(str, schema['enum']))}")
+    if "format" in schema:
+        _check_format(name, value, schema["format"])
     if "maxLength" in schema and len(value) > schema["maxLength"]:
         raise InvalidArgumentError(f"{name} must be at most {schema['maxLength']} characters, not {len(value)}")
     if "minimum" in schema and value < schema["minimum"]:
@@ -78,3 +94,14 @@ def check(name: str, value: Any, schema: Schema) -> None:
         raise InvalidArgumentError(f"{name} must have at most {schema['maxItems']} items")
     for item in value if "items" in schema else ():
         check(f"each item of {name}", item, schema["items"])
+
+
+def _check_format(name: str, text: str, format_name: str) -> None:
+    try:
+        if format_name == "date":
+            date.fromisoformat(text)
+        elif format_name == "date-time" and datetime.fromisoformat(text).tzinfo is None:
+            raise ValueError
+    except ValueError:
+        example = "2027-01-31" if format_name == "date" else "2027-01-31T09:00:00Z, with its time zone"
+        raise InvalidArgumentError(f"{name} must be a {format_name} such as {example}") from None

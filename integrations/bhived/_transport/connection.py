@@ -91,10 +91,11 @@ class Connection:
         def given(names: tuple[str, ...]) -> dict[str, Any]:
             return {name: fields[name] for name in names if name in fields}
 
-        headers = self.headers(not route.is_public) | {name: str(each) for name, each in given(route.in_header).items()}
+        headers = self.headers(not route.is_public)
+        headers |= {name: _as_text(each) for name, each in given(route.in_header).items()}
         if idempotency_key and route.takes_idempotency_key:
             headers["Idempotency-Key"] = idempotency_key
-        path = route.path.format_map({name: path_segment(fields[name]) for name in route.in_path})
+        path = route.path.format_map({name: path_segment(_as_text(fields[name])) for name in route.in_path})
         url = _parsed_url((str(self.config.url) if self.config.is_embedded else self.config.api_url) + path)
         body = given(route.in_body) if route.in_body else fields.get("body") if route.takes_whole_body else None
         params = given(route.in_query) or None
@@ -134,8 +135,13 @@ class Connection:
         return text.replace(key, "***") if len(key) >= 6 else text
 
 
+def _as_text(value: object) -> str:
+    """For a path or a header. JSON spells `true` as servers expect it."""
+    return value if isinstance(value, str) else _to_json(value)
+
+
 def _parsed(body: bytes, route: Route) -> Any:
-    if route.answer is None:
+    if route.answer is None or (route.may_answer_nothing and not body):
         return None
     data = json.loads(body)
     if not isinstance(data, _JSON_TYPES[route.answer]):

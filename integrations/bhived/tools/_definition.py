@@ -66,6 +66,8 @@ class ToolDefinition:
             value = given.get(name)
             if value is None and name in self.field_names:
                 value = given.get(self.field_names[name])
+            if isinstance(value, str) and name.endswith("_id"):
+                value = value.strip("` \n")  # As our reports print it.
             value = _in_its_type(value, schema)
             meant[name] = None if name not in required and _is_unset(value, schema) else value
         return checked_fields(meant, {"properties": properties, "required": required})
@@ -116,5 +118,5 @@ def _as_list(value: Any, schema: Schema) -> list[Any] | None:
 def _is_unset(value: object, schema: Schema) -> bool:
     """Models fill in optional arguments with such words, or with a 0 that the argument does not allow."""
     if isinstance(value, str):
-        return value.strip().lower() in _WAYS_TO_SAY_UNSET and value not in schema.get("enum", ())
+        return value.strip().lower() in _WAYS_TO_SAY_UNSET and value not in schema.get("items", schema).get("enum", ())
     return value == 0 and value is not False and (schema["type"] == "string" or schema.get("minimum", 0) > 0)

@@ -15,6 +15,11 @@ def test_strict_schemas_require_everything_and_allow_null():
         assert not Draft202012Validator(schema).is_valid(dict.fromkeys(given))
 
 
+def test_an_id_may_be_copied_with_its_backticks(configured):
+    lesson_id = configured.add("Title", QUESTION)
+    assert QUESTION in FunctionTools(extra_tools=["inspect"]).run("bhived_inspect", {"bhived_id": f"`{lesson_id}`"})
+
+
 def test_gemini_gets_one_scalar_type_each():
     for tool in FunctionTools().definitions("gemini"):
         assert tool["parameters"].keys() == {"type", "properties", "required"}
