@@ -6,11 +6,13 @@ from typing import Any
 import bhived
 
 
+def is_ticked(value: object) -> bool:
+    return str(value).lower() in ("true", "1")
+
+
 def connect(settings: Mapping[str, Any], user_agent: str) -> bhived.BhivedClient:
     """From the form alone, because the host's variables and config file are not this user's."""
-    allow_http, private_only = (
-        str(settings.get(name)).lower() in ("true", "1") for name in ("allow_http", "private_only")
-    )
+    allow_http, private_only = is_ticked(settings.get("allow_http")), is_ticked(settings.get("private_only"))
     timeout = float(settings.get("timeout") or bhived.BhivedConfig.timeout)
 
     def config_of(prefix: str) -> bhived.BhivedConfig:

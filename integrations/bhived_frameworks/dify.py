@@ -13,7 +13,7 @@ from bhived.tools import Tool, ToolDefinition, ToolReply
 from bhived_spec import texts
 
 from ._fields import shown_fields
-from ._forms import connect
+from ._forms import connect, is_ticked
 
 _LESSON_FIELDS = (
     "id",
@@ -60,6 +60,8 @@ class DifyTool(dify_plugin.Tool):
         # An agent appends the variables to the model's input, so they are cleaned and cut as the text is.
         variables = _VARIABLES.get(self.definition.operation, _status)(reply)
         variables["error"] = text if variables["status"] in ("error", "unknown") else ""
+        if is_ticked(tool_parameters.get("for_agent")):  # The text has the lessons already.
+            variables |= {"notice": "", "lessons": [], "warnings": []}
         yield self.create_text_message(text)
         yield from (self.create_variable_message(name, value) for name, value in variables.items())
 

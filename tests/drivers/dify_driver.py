@@ -109,6 +109,8 @@ class Driver(ToolsOnlyDriver):
 
 def _schema(tool):
     fields = {
-        each["name"]: {"type": each["type"], "description": each["llm_description"]} for each in tool["parameters"]
+        each["name"]: {"type": each["type"], "description": each["llm_description"]}
+        for each in tool["parameters"]
+        if "llm_description" in each
     }
     return {"properties": fields}

@@ -56,6 +56,9 @@ def test_search_variables(hive, settings):
         }
     ]
 
+    text, for_agent = plugin().invoke("bhived_query", settings, {"query": QUESTION, "for_agent": True})
+    assert f"{text} {for_agent}".count(TEXT) == 1
+
     text, failed = plugin().invoke("bhived_query", settings, {"query": QUESTION, "top_k": "999"})
     assert (failed["status"], failed["lessons"], failed["error"]) == ("error", [], text)
     assert "top_k must be at most 20" in text

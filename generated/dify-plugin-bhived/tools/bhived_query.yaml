@@ -40,6 +40,13 @@ parameters:
     llm_description: "Narrows the search to your team's lessons or the public ones. Usually leave unset."
     default: "team_plus_global"
     options: [{"value": "team_plus_global", "label": {"en_US": "Team and public"}}, {"value": "team_only", "label": {"en_US": "Team only"}}, {"value": "global_only", "label": {"en_US": "Public only"}}]
+  - name: for_agent
+    type: boolean
+    form: form
+    required: false
+    default: false
+    label: {en_US: Used by an agent}
+    human_description: {en_US: "Leaves the lessons and warnings variables empty, so that the model reads each lesson once."}
 output_schema:
   type: object
   properties:

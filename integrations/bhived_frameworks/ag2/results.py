@@ -107,4 +107,5 @@ def _query_response(query: str, found: QueryResult) -> BhivedQueryResponse:
         for each in found.failed_approaches
     ]
     note = texts.NOTICE if lessons or warnings or failed else texts.NO_LESSONS
+    note += f" {texts.UPSTREAM_MISSING}" if found.lacks_upstream else ""
     return BhivedQueryResponse(query, inline(found.query_id), lessons, warnings, failed, note)
