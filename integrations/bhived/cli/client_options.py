@@ -13,6 +13,8 @@ import bhived
 from .hive_options import add_json_option, add_team_options, chosen_team, open_database
 from .output import say
 
+_MOST_INPUT_MIB = 256
+
 
 def add_command(
     commands: _SubParsersAction[Any], name: str, action: Callable[[Namespace], int | None], about: str
@@ -88,8 +90,12 @@ def hint_at_other_teams(config: bhived.BhivedConfig) -> None:
 def or_standard_input(text: str, errors: str = "strict") -> str:
     if text != "-":
         return text
+    content = sys.stdin.buffer.read(_MOST_INPUT_MIB * 2**20 + 1)
+    if len(content) > _MOST_INPUT_MIB * 2**20:
+        raise bhived.InvalidArgumentError(f"standard input is larger than {_MOST_INPUT_MIB} MiB")
     try:
-        return sys.stdin.buffer.read().decode("utf-8-sig", errors).replace("\r\n", "\n").strip()
+        # The first line keeps its indentation, without which YAML or Python would mean something else.
+        return content.decode("utf-8-sig", errors).replace("\r\n", "\n").lstrip("\n").rstrip()
     except UnicodeDecodeError:
         raise bhived.InvalidArgumentError("standard input is not UTF-8") from None
 

@@ -76,7 +76,7 @@ def _list(args: Namespace) -> None:
         else:
             print_lessons(page.lessons)
             say(f"{len(page.lessons)} of {page.total} lessons")
-        if all(lesson.team == "(public)" for lesson in page.lessons):  # None is the team's own.
+        if not args.public and all(lesson.team == "(public)" for lesson in page.lessons):  # The team has none.
             hint_at_other_teams(client.config)
 
 

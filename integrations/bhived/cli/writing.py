@@ -31,7 +31,7 @@ def register(commands: _SubParsersAction[Any]) -> None:
 
     feedback = add_id(add_command(commands, "feedback", _feedback, "Say that a lesson worked, or is wrong."))
     feedback.add_argument("verdict", choices=get_args(Verdict), help="it replaces your earlier vote")
-    feedback.add_argument("reason", nargs="*", metavar="REASON", help="why it is wrong, or where it worked")
+    feedback.add_argument("reason", nargs="*", metavar="REASON", help="why, or where; - reads standard input")
 
     add_id(add_command(commands, "archive", _archive, "Take a lesson out of search."))
     add_id(add_command(commands, "restore", _restore, "Put an archived lesson back into search."))
@@ -60,7 +60,7 @@ def _edit(args: Namespace) -> None:
 
 def _feedback(args: Namespace) -> None:
     with open_client(args) as client:
-        lesson = client.give_feedback(args.id, args.verdict, reason=" ".join(args.reason) or None)
+        lesson = client.give_feedback(args.id, args.verdict, reason=or_standard_input(" ".join(args.reason)))
     print_status(lesson, args, f" ({lesson.corroboration_count} say worked, {lesson.contradiction_count} say wrong)")
 
 

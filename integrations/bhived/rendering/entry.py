@@ -21,8 +21,9 @@ class Body(NamedTuple):
 
     @classmethod
     def of(cls, hit: Note | FailedApproach) -> Self:
-        passage = "" if isinstance(hit, FailedApproach) else (hit.passage or "").strip()
-        return cls(cleaned((passage or hit.text)[:_LONGEST_TEXT]), passage not in ("", hit.text.strip()))
+        passage = "" if isinstance(hit, FailedApproach) else hit.passage or ""
+        is_passage = passage.strip() not in ("", hit.text.strip())
+        return cls(cleaned((passage if is_passage else hit.text)[:_LONGEST_TEXT]), is_passage)
 
     @property
     def length(self) -> int:

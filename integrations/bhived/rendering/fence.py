@@ -5,6 +5,7 @@ pass for a heading, an entry, a `query_id` or the end of the fence. The text is 
 """
 
 import re
+import textwrap
 
 from bhived._core.text import one_line, printable, shorten
 from bhived_spec import texts
@@ -29,7 +30,10 @@ def square_fenced(block: str) -> str:
 
 def cleaned(text: str) -> str:
     """The text without control codes and without anything that looks like a tag of the fence."""
-    text = printable(text).strip()
+    text = printable(text)
+    if text[:1].isspace():  # Taking the indentation from the first line alone would change what code means.
+        text = textwrap.dedent(text)
+    text = text.strip()
     return _FORGED_TAG.sub("‹", text) if "-" in text else text
 
 

@@ -24,6 +24,16 @@ def test_a_lessons_life(bhived, configured, monkeypatch):
     assert bhived("list", "--json")["total"] == 1
 
 
+def test_piped_text_keeps_its_indentation_and_may_be_a_reason(bhived, configured, monkeypatch):
+    def piped(*arguments):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"\r\n  a: 1\r\n  b: 2\r\n")))
+        return bhived(*arguments, "-", "--json")
+
+    voted = piped("feedback", piped("write", "--title", TITLE)["memory_id"], "wrong")
+    assert voted["text"] == "  a: 1\n  b: 2"
+    assert "b: 2" in voted["votes"][0]["reason"]
+
+
 def test_exit_codes(bhived, configured, clock):
     existing = configured.add(TITLE, TEXT)
     assert existing in bhived("write", TEXT, "--title", TITLE, code=4)

@@ -204,3 +204,8 @@ def test_lines_for_a_list_of_memories():
     assert lines[1].startswith("bhived warning (a known mistake), written by another agent: Title - Text")
     assert sum(map(len, lines)) <= 2400
     assert all(is_block(line) and "\n" not in line for line in lines)
+
+
+def test_lines_that_are_indented_alike_stay_so():
+    found = QueryResult("q", (lesson(text="    a: 1\n    b:\n      c: 2"),))
+    assert "  | a: 1\n  | b:\n  |   c: 2" in found.to_markdown()
