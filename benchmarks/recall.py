@@ -146,7 +146,7 @@ def pydantic_ai(client: BhivedClient) -> Framework:
             model_settings=None,
             model_request_parameters=ModelRequestParameters(),
         )
-        return (await capability.before_model_request(SimpleNamespace(messages=messages), request)).messages
+        return (await capability.before_model_request(SimpleNamespace(messages=messages, run_step=1), request)).messages
 
     return Framework(
         ModelRequest.user_text_prompt,

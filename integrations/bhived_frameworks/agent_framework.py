@@ -14,11 +14,14 @@ from agent_framework import (
 )
 from agent_framework import Message as ChatMessage
 
+from bhived._core.recent import Recent
 from bhived.recall import Conversation, Message, MessageFormat, Recall, ToolCall, ToolResult
 from bhived.tools import Tool, ToolOptions
 
 from ._hook import Hook
 from ._inputs import ForgivingInput
+
+_loops: Recent[object, bool] = Recent(1024)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -46,6 +49,12 @@ class RecallHook(Hook[SessionContext], ContextProvider):
 
     async def before_run(self, *, agent: Any, session: Any, context: SessionContext, state: Any) -> None:
         question = next((each.text for each in reversed(context.input_messages) if each.role == "user"), None)
+        if loop := context.options.get("_agent_loop_iteration"):
+            # After its first run, `AgentLoopMiddleware` writes the user's messages, with the model's progress.
+            question = None if _loops.get(loop) else question
+            _loops.put(loop, True)
+        if all(each.role != "assistant" for each in context.input_messages):  # Or the program keeps the history.
+            state.setdefault("ledger", [])
         if isinstance(getattr(agent, "client", None), ChatMiddlewareLayer):
             context.extend_middleware(self.source_id, _EachCall(self.recall, context, state, question))
             return
@@ -66,11 +75,10 @@ class _EachCall(ChatMiddleware):
 
     async def process(self, context: ChatContext, call_next: Callable[[], Awaitable[None]]) -> None:
         options = context.options or {}
-        is_history_passed_in = any(message.role == "assistant" for message in self.run.input_messages)
         conversation = Conversation(
             context.messages,
             MessageFormat(_read, lambda message, block: [message, ChatMessage("user", [block])]),
-            self.state.get("ledger", None if is_history_passed_in else ()),
+            self.state.get("ledger"),
             context=self.run,
             tool_names=(getattr(tool, "name", "") for tool in options.get("tools") or ()),
             is_whole=not options.get("conversation_id"),

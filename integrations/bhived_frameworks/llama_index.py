@@ -53,11 +53,9 @@ class RecallHook(Hook[list[ChatMessage]]):
 
 class _Memory(Memory):
     recall: Any = Field(default=None, exclude=True)
-    """None in a memory that was rebuilt from a serialised `Context`."""
 
     async def aget(self, input: Any = None, **options: Any) -> list[ChatMessage]:
-        history = await super().aget(input, **options)
-        return await _with_saved_lessons(self.recall, history, self) if self.recall else history
+        return await _with_saved_lessons(self.recall, await super().aget(input, **options), self)
 
     async def aput(self, message: ChatMessage) -> None:
         """A ReAct agent saves a run as one message of its own, where blocks would pass for the model's words."""
@@ -100,13 +98,18 @@ def _ledger_key(memory: Memory) -> str:
 async def _with_saved_lessons(recall: Recall[Any], history: list[ChatMessage], memory: Memory) -> list[ChatMessage]:
     """The ledger is in the memory's chat store, under a key of its own."""
     store, key = memory.sql_store, _ledger_key(memory)
-    saved = [record.additional_kwargs["entry"] for record in await store.get_messages(key)]
-    if saved and not await _of_run("current_tool_calls") and all(each.role != "assistant" for each in history):
-        saved = []  # The history was emptied, so this is a new conversation.
-        await store.delete_messages(key)
+    if await _of_run("current_tool_calls"):  # In mid-run, which spares us a query.
+        saved = await _of_run("bhived_ledger")
+    else:
+        saved = [record.additional_kwargs["entry"] for record in await store.get_messages(key)]
+        if saved and all(each.role != "assistant" for each in history):  # Emptied, so a new conversation.
+            saved = []
+            await store.delete_messages(key)
     messages, conversation = await _with_lessons(recall, history, saved)
     if conversation.new_entry:
         await store.add_message(key, ChatMessage(additional_kwargs={"entry": conversation.new_entry}))
+    with suppress(WorkflowRuntimeError):
+        await Context.get_step_context().store.set("bhived_ledger", conversation.ledger.entries)
     return messages
 
 

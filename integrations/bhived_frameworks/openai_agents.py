@@ -53,8 +53,8 @@ class RecallHook(Hook[CallModelData[Any]]):
     async def __call__(self, call: CallModelData[Any]) -> ModelInputData:
         session, server = _history_keepers()
         saved = self._ledger_of(session, server)
-        if saved and server is None and all(item.get("role") == "user" for item in call.model_data.input):
-            saved.clear()  # The session was emptied, so this is a new conversation.
+        if saved and server is None:
+            saved[:] = _still_in_session(saved, call.model_data.input)
         conversation = Conversation(
             call.model_data.input if session is None else _in_sent_order(call.model_data.input),
             MessageFormat(_read, lambda item, block: [item, _as_item(block)]),
@@ -82,6 +82,15 @@ class RecallHook(Hook[CallModelData[Any]]):
         key = self.clients.async_.operations.identity, server.conversation_id if server else session.session_id
         known = _ledgers.get(key)
         return _ledgers.put(key, []) if known is None else known
+
+
+def _still_in_session(entries: list[Entry], items: list[Any]) -> list[Entry]:
+    """Between runs, a program may have popped items from the session, or emptied it."""
+    if items and items[-1].get("role") != "user":  # In mid-run.
+        return entries
+    texts = {item["content"] for item in items if item.get("role") == "user" and isinstance(item["content"], str)}
+    is_emptied = all(item.get("role") == "user" for item in items)
+    return [entry for entry in entries if (entry["block"] in texts if entry["block"] else not is_emptied)]
 
 
 def _history_keepers() -> tuple[Any, Any]:

@@ -391,6 +391,23 @@ def test_agent_framework_keeps_a_block_when_the_program_passes_the_history(model
 
 
 @pytest.mark.xdist_group("agent_framework")
+def test_the_prompts_of_agent_frameworks_loop_are_not_the_users(model, script, hive):
+    from agent_framework import Agent, AgentLoopMiddleware
+
+    from agent_framework_bhived import BhivedContextProvider
+
+    loop = AgentLoopMiddleware(lambda **_: True, max_iterations=2)
+    agent = Agent(model, context_providers=[BhivedContextProvider()], middleware=[loop])
+
+    async def converse():
+        await agent.run(QUESTION, session=agent.create_session())
+
+    asyncio.run(converse())
+    assert [seen.text().count(TEXT) for seen in script.seen] == [1, 1]
+    assert queries(hive) == [QUESTION]
+
+
+@pytest.mark.xdist_group("agent_framework")
 def test_agent_frameworks_server_is_sent_each_block_once(hive):
     driver = driver_for("agent_framework")("async", recall={})
     driver.agent.context_providers.pop(0)
