@@ -9,15 +9,28 @@ import pytest
 from drivers.langflow_driver import build  # isort: skip  # First, to keep Langflow's files out of the real home.
 
 from lfx.components.input_output import ChatInput, ChatOutput
+from lfx.components.models_and_agents import AgentComponent
+from lfx.custom import Component
 from lfx.extension.loader._bundles_root import load_lfx_bundles_extensions
+from lfx.field_typing import LanguageModel
 from lfx.graph import Graph
+from lfx.io import Output
 from lfx.schema import Message
 
 from bhived_server import faults
+from drivers.base import Script
+from drivers.langchain_model import ScriptedChatModel
 from langflow_bhived import BhivedRecallComponent, BhivedSearchComponent, BhivedWriteComponent
 from support import LESSON, QUESTION, ROOT, TEXT, TITLE, code_blocks, github_token, run_example, searches, writes
 
 pytestmark = pytest.mark.usefixtures("configured")
+
+
+@pytest.fixture
+def connection(hive, monkeypatch):
+    """A flow has the name of a variable in place of the key."""
+    monkeypatch.setenv("FLOWS_KEY", hive.key)
+    return {"api_key": "FLOWS_KEY", "api_url": hive.url}
 
 
 def search(**form):
@@ -103,11 +116,10 @@ def test_the_editor_can_list_the_tools_before_there_is_a_key():
     assert [action["name"] for action in actions] == [f"bhived_{kind}" for kind in kinds]
 
 
-def test_a_saved_flow_adds_lessons_to_a_chat_message(hive, monkeypatch):
-    monkeypatch.setenv("FLOWS_KEY", hive.key)  # A saved flow has the name of a variable in place of the key.
+def test_a_saved_flow_adds_lessons_to_a_chat_message(hive, connection):
     hive.add(TITLE, TEXT)
     asked = ChatInput(should_store_message=False)
-    recall = BhivedRecallComponent(api_key="FLOWS_KEY", api_url=hive.url).set(input_value=asked.message_response)
+    recall = BhivedRecallComponent(**connection).set(input_value=asked.message_response)
     shown = ChatOutput(should_store_message=False).set(input_value=recall.with_lessons)
     flow = Graph.from_payload(json.loads(Graph(asked, shown).dumps()))
     (run,) = asyncio.run(flow.arun([{"input_value": QUESTION}]))
@@ -124,3 +136,30 @@ def test_recall_leaves_the_given_message_alone_and_survives_an_outage(hive):
     assert TEXT in longer.to_lc_message().content
     hive.always(faults.respond(500, "{}"))
     assert asyncio.run(build(BhivedRecallComponent, input_value=message).with_lessons()).text == QUESTION
+
+
+def test_langflows_agent_gets_recall_and_calls_the_tools(hive, connection):
+    hive.add(TITLE, TEXT)
+    script = Script()
+    script.plan("bhived_write_update", {"title": "Renamed flag", "text": "Version 2 renamed the flag."})
+    script.plan("bhived_query", {"query": "renamed flag in version 2"})
+    asked = ChatInput(should_store_message=False)
+    toolkits = [each(**connection) for each in (BhivedSearchComponent, BhivedWriteComponent)]
+    for each in toolkits:
+        each._append_tool_to_outputs_map()  # What the editor's switch for tool mode does.
+
+    class ModelComponent(Component):
+        outputs = [Output(name="model", method="model")]  # noqa: RUF012
+
+        def model(self) -> LanguageModel:
+            return ScriptedChatModel(script=script)
+
+    agent = AgentComponent().set(
+        model=ModelComponent().model,
+        input_value=BhivedRecallComponent(**connection).set(input_value=asked.message_response).with_lessons,
+        tools=[each.to_toolkit for each in toolkits],
+    )
+    shown = ChatOutput(should_store_message=False).set(input_value=agent.message_response)
+    asyncio.run(Graph(asked, shown).arun([{"input_value": QUESTION}]))
+    assert TEXT in script.seen[0].text("user")
+    assert "Version 2 renamed the flag." in script.seen[-1].text("tool")
