@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 QUESTION = "After upgrading to SQLAlchemy 2.0 my query raises ArgumentError: Textual SQL expression should be text()"
@@ -23,15 +22,6 @@ with testing.LocalHive() as hive:
     print(hive.url, flush=True)
     sys.stdin.read()
 """
-
-
-def read_retrieval(folder: Path) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """The lessons and the labelled queries."""
-
-    def read(name: str) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in (folder / name).read_bytes().splitlines() if line.strip()]
-
-    return read("lessons.jsonl"), read("queries.jsonl")
 
 
 def answer(lessons: int, text: str = LESSON_TEXT) -> dict[str, Any]:
