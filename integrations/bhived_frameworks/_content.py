@@ -4,7 +4,7 @@ from typing import Any
 
 
 def text_of(content: Any) -> str:
-    """Only what the user typed: no image, file or tool result."""
+    """Only the text: no image, file or tool result."""
     parts = content if isinstance(content, list) else [content]
     texts = (part.get("text") if isinstance(part, dict) and _is_text(part) else part for part in parts)
     return "\n".join(text for text in texts if isinstance(text, str))
@@ -16,4 +16,4 @@ def with_text(content: Any, text: str, part_type: str = "text") -> Any:
 
 
 def _is_text(part: dict[str, Any]) -> bool:
-    return part.get("type") in ("text", "input_text")
+    return part.get("type") in ("text", "input_text", "output_text")

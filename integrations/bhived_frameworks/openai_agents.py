@@ -10,11 +10,11 @@ from agents.run import CallModelData, ModelInputData
 
 from bhived._core.recent import Recent
 from bhived.function_calling import strict_schema
-from bhived.recall import Conversation, Entry, Message, MessageFormat, ToolCall, ToolResult
+from bhived.recall import Conversation, Entry, Message, MessageFormat
 from bhived.rendering.recognition import is_block
 from bhived.tools import Tool
 
-from ._content import text_of
+from ._chat import read_message
 from ._hook import Hook
 
 
@@ -120,15 +120,9 @@ def _in_sent_order(items: list[Any]) -> list[Any]:
 
 
 def _read(item: Any) -> Message:
-    kind, role, call_id = item.get("type") or "message", item.get("role"), item.get("call_id")
-    if kind.endswith("_output"):
-        return Message("tool", results=[ToolResult(_exceptions.get(call_id) or item.get("output"), call_id=call_id)])
-    if call_id:  # A function has arguments, and a built-in tool such as the shell an action.
-        call = ToolCall(call_id, item.get("name", kind), item.get("arguments") or item.get("action"))
-        return Message("model", call_id, calls=[call])
-    if role in (None, "assistant"):
-        return Message("model", str(item.get("content")))
-    return Message("user" if role == "user" else "other", text_of(item["content"]))
+    message = read_message(item)
+    exception = _exceptions.get(item.get("call_id")) if message.results else None
+    return message._replace(results=[message.results[0]._replace(output=exception)]) if exception else message
 
 
 def _as_item(block: str) -> Any:

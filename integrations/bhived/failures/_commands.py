@@ -21,7 +21,7 @@ _READERS = {
 _READING_SUBCOMMAND = (
     r"\s*(?:git(?: -C \S+| --\S+)* (?:show|log|diff|grep|blame)|(?:docker|kubectl)(?: \S+){0,3} logs)\b"
 )
-_READING_TOOL = r"read|view|open|cat|show|grep|search|find|fetch|browse|retriev\w+|lookup|files?|logs?|diff|docs?"
+_READING_TOOL = r"read|view|cat|grep|search|browse|retriev\w+|web|url|page|source|files?|logs?|diff|doc(?:ument)?s?"
 _RUNNING_TOOL = r"run|exec\w*|shell|bash|tests?|build|compile"
 _ASIDES = _READERS | {"export", "set", "true", "tee", "rm", "sleep", "fi", "done"}
 

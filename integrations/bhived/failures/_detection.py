@@ -77,7 +77,7 @@ def find_failure(result: ToolResult) -> Failure | None:
         output = Output(_complaints(readers, output.text))
         has_failed = is_marked or bool(exit_code or output.text)
     elif not result.command and is_reading_tool(result.tool):
-        has_failed = is_marked or output.flagged or _is_only_an_error(output.text)
+        has_failed = is_marked or output.flagged or _is_only_an_error(output.text, exit_code)
     else:
         has_failed = is_marked or bool(exit_code) or output.flagged or _reads_like_a_failure(output, result.command)
     if not has_failed:
@@ -102,9 +102,10 @@ def _complaints(readers: list[str], text: str) -> str:
     return "\n".join(line for line in ending if re.match(f"{own}|{shells}", line))
 
 
-def _is_only_an_error(text: str) -> bool:
+def _is_only_an_error(text: str, exit_code: int | None) -> bool:
+    """Too short to be a file or a page that quotes one."""
     ending = _ending(text)
-    return 0 < len(ending) <= 2 and re.match(rf"{_PLAIN_ERROR}|{EXCEPTION}: ", ending[0]) is not None
+    return 0 < len(ending) <= 2 and bool(exit_code or re.match(rf"{_PLAIN_ERROR}|{EXCEPTION}: ", ending[0]))
 
 
 def _reads_like_a_failure(output: Output, command: str) -> bool:

@@ -43,10 +43,11 @@ _TELLING = (
     rf"|(?i:: (?:{SYSTEM_ERROR})|undefined (?:reference|symbol))|\[Errno -?\d+\]|^\S+\.go:\d+:\d+: "
 )
 TROUBLE = (
-    rf"(?i)\b(?:{SYSTEM_ERROR}|errors?|exception|fail(?:ed|ure|s)?|fatal|cannot|can't|could ?n[o']t|unable to|invalid"
-    r"|denied|refused|rejected|timed out|unknown|unrecognized|unexpected|unsupported|missing|no such|conflict"
-    r"|not (?:be )?(?:installed|supported|allowed|defined|available|registered)|does ?n[o']t exist|already exists"
-    r"|no module named|is not a|not in \w+ format|unauthorized|forbidden|exceeded|killed|abort(?:ed|ing))\b"
+    rf"(?i)(?<![\w/'-])(?:{SYSTEM_ERROR}|errors?|exception|fail(?:ed|ure|s)?|fatal|cannot|can't|could ?n[o']t"
+    r"|unable to|invalid|denied|refused|rejected|timed out|unknown|unrecognized|unexpected|unsupported|missing|no such"
+    r"|conflict|not (?:be )?(?:installed|supported|allowed|defined|available|registered)|does ?n[o']t exist"
+    r"|already exists|no module named|is not a|not in \w+ format|unauthorized|forbidden|exceeded|killed"
+    r"|abort(?:ed|ing))\b"
 )
 # Folders say where this machine keeps things. Short system paths, such as /var/run/docker.sock, are the same for all.
 _FOLDERS = (

@@ -157,6 +157,7 @@ def test_a_wrapping_can_say_that_it_failed(wrap):
         ('{"error": "Wrong password", "title": "Sign in"}', {"command": "cat en.json"}),
         (f"{TRACEBACK}INFO:root:retried\nDone: 3 rows", {}),
         ({"output": "", "error": "tar: Removing leading `/' from member names"}, {}),
+        ({"stdout": "", "stderr": "Switched to a new branch 'fix-error'"}, {}),
         ("Exit code 137 means that the container ran out of memory.", {}),
         (TRACEBACK, {"exit_code": 0}),
         (f"{TRACEBACK}\nExit code: 0", {}),
@@ -193,6 +194,7 @@ def test_a_reader_that_fails_gives_away_nothing_that_it_read(command):
         ("fatal: not a git repository", {"command": "git log"}),
         ("PermissionError: the sandbox is closed", {"command": "cat b.log", "failed": True}),
         ("Error: b.log is not UTF-8", {"tool": "read_file"}),
+        ("the index is not built yet", {"tool": "search_docs", "exit_code": 2}),
     ],
 )
 def test_a_readers_own_complaint_counts(complaint, facts):
