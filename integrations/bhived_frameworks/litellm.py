@@ -56,8 +56,10 @@ class RecallHook(Hook[dict[str, Any]], CustomLogger):
         if kwargs.get("call_type") not in _CHAT_CALLS or not self._is_due(kwargs, request, "provider's request"):
             return
         body = fields_of(kwargs.get("additional_args")).get("complete_input_dict")
-        if isinstance(body, dict) and "messages" in body and "bedrock" not in str(kwargs.get("custom_llm_provider")):
-            body["messages"] = self.with_lessons(**request | {"messages": body["messages"], "tools": body.get("tools")})
+        is_signed = "bedrock" in str(kwargs.get("custom_llm_provider"))  # Its bytes are final by now.
+        if isinstance(body, dict) and "messages" in body and not is_signed:
+            conversation = _conversation(body["messages"], request | {"tools": body.get("tools")}, is_chat=True)
+            body["messages"] = self.recall.messages_for(conversation)
         else:
             self.logger.warning("bhived recall skipped: for %s, use acompletion or with_lessons", model)
 
