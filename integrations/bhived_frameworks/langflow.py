@@ -1,5 +1,7 @@
 """Langflow. A saved flow holds a copy of each component's source, so the generated ones only declare their forms."""
 
+# mypy: disable-error-code="no-untyped-call"
+
 from copy import deepcopy
 from typing import Any, ClassVar
 
@@ -9,7 +11,7 @@ from lfx.schema import Data, DataFrame, Message
 from lfx.utils.secrets import unwrap_secret_value
 
 import bhived
-from bhived._hits import is_mistake
+from bhived._hits import FailedApproach, Note, is_mistake
 from bhived.recall import Recall
 from bhived.rendering.fence import inline
 from bhived.tools import Tool, ToolDefinition, ToolOptions, ToolReply
@@ -25,7 +27,7 @@ class BhivedComponent(Component):
     user_agent: ClassVar[str]
 
     def _form(self) -> dict[str, Any]:
-        return {each.name: unwrap_secret_value(getattr(self, each.name)) for each in self.inputs}
+        return {each.name: unwrap_secret_value(getattr(self, each.name)) for each in self.inputs if each.name}
 
     def _clients(self) -> bhived.BhivedClients:
         return bhived.BhivedClients(client=connect(self._form(), self.user_agent))
@@ -66,13 +68,9 @@ class SearchComponent(BhivedComponent):
         reply = self._call(definition, self._form())
         if not isinstance(found := reply.outcome, bhived.QueryResult):
             return DataFrame([{"error": reply.text}])
-        hits = [("warning" if is_mistake(note) else "lesson", note) for note in found.notes()]
-        hits += [("failed_approach", each) for each in found.failed_approaches]
+        hits: list[Note | FailedApproach] = [*found.notes(), *found.failed_approaches]
         cut = found.text_cutter()
-        rows = [
-            {"kind": kind, **_facts(hit), "text": cut(hit), **shown_fields(found, "query_id")} for kind, hit in hits
-        ]
-        return DataFrame(rows)
+        return DataFrame([_facts(hit) | {"text": cut(hit), "query_id": inline(found.query_id)} for hit in hits])
 
 
 class WriteComponent(BhivedComponent):
@@ -109,8 +107,9 @@ class RecallComponent(BhivedComponent):
         return message.model_copy(update={"text": text, "data": message.data | {"text": text}})
 
 
-def _facts(hit: bhived.Lesson | bhived.LessonWarning | bhived.FailedApproach) -> dict[str, Any]:
-    facts = shown_fields(hit, "id", "title", "tier", "origin")
+def _facts(hit: Note | FailedApproach) -> dict[str, Any]:
+    kind = "failed_approach" if isinstance(hit, FailedApproach) else "warning" if is_mistake(hit) else "lesson"
+    facts = {"kind": kind} | shown_fields(hit, "id", "title", "tier", "origin")
     if isinstance(hit, bhived.Lesson):
         return facts | shown_fields(hit, "type", "score", "status")
     return facts | {"type": "mistake", "score": getattr(hit, "confidence", 0.0), "status": "active"}
