@@ -9,6 +9,7 @@ from dify_plugin.errors.tool import ToolProviderCredentialValidationError
 
 import bhived
 from bhived.rendering.fence import inline
+from bhived.rendering.report import fitted
 from bhived.tools import Tool, ToolDefinition, ToolReply
 from bhived_spec import texts
 
@@ -74,14 +75,14 @@ def _status(reply: ToolReply) -> dict[str, Any]:
 
 def _search_variables(reply: ToolReply) -> dict[str, Any]:
     found = reply.outcome if isinstance(reply.outcome, bhived.QueryResult) else bhived.QueryResult("")
-    cut = found.text_cutter()
+    lessons, warnings = fitted([found.lessons, found.warnings], found.query)
     return _status(reply) | {
         "query_id": inline(found.query_id),
-        "lesson_count": len(found.lessons),
-        "warning_count": len(found.warnings),
-        "notice": texts.NOTICE if found.lessons or found.warnings else "",
-        "lessons": [shown_fields(each, *_LESSON_FIELDS) | {"text": cut(each)} for each in found.lessons],
-        "warnings": [shown_fields(each, *_WARNING_FIELDS) | {"text": cut(each)} for each in found.warnings],
+        "lesson_count": len(lessons),
+        "warning_count": len(warnings),
+        "notice": texts.NOTICE if lessons or warnings else "",
+        "lessons": [shown_fields(each, *_LESSON_FIELDS) | {"text": each.text} for each in lessons],
+        "warnings": [shown_fields(each, *_WARNING_FIELDS) | {"text": each.text} for each in warnings],
     }
 
 

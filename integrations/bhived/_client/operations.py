@@ -11,7 +11,7 @@ from types import MappingProxyType
 from typing import Any, Final, Self, TypeVar
 from weakref import WeakKeyDictionary
 
-from bhived._client.upstream import search_both
+from bhived._client.upstream import read_missing, search_both
 from bhived._core.arguments import checked_fields
 from bhived._core.errors import APIError, InvalidArgumentError, WriteRefusedError
 from bhived._core.settings import BhivedConfig, user_key
@@ -111,9 +111,8 @@ class Operations(Connection):
         except APIError as error:
             if error.status_code != 404 or self.upstream is None:
                 raise
-        fields = without_keys(fields, self.config)
-        lesson = yield from self.upstream.call("read_memory", fields, StoredLesson.from_api)
-        return replace(lesson, origin="upstream")
+            read = self.upstream.call("read_memory", without_keys(fields, self.config), StoredLesson.from_api)
+            return (yield from read_missing(read, self.upstream, error))
 
     def read_plan(self) -> Flow[str | None]:
         return audience.read_plan(self)

@@ -7,7 +7,7 @@ from typing import Any, Self, get_args
 from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note, Tier, is_mistake, raw_field
 from bhived.rendering.block import block_of
 from bhived.rendering.recognition import is_among
-from bhived.rendering.report import hit_cutter, search_report
+from bhived.rendering.report import fitted, search_report
 from bhived_api.readers import as_str
 
 _READERS: dict[str, Callable[[dict[str, Any], Tier], Hit]] = {
@@ -114,8 +114,7 @@ class QueryResult:
         return search_report(hits, self.query, self.query_id, by_tier, self.lacks_upstream)
 
     def text_cutter(self) -> Callable[[Note | FailedApproach], str]:
-        """For tools with typed results: gives the part of a hit to show, so that all fit the budget of a report."""
-        return hit_cutter([*self.lessons, *self.warnings, *self.failed_approaches], self.query)
+        return lambda hit: fitted([[hit]], self.query)[0][0].text
 
 
 def _folded(notes: Iterable[Note]) -> list[Note]:

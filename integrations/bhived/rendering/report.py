@@ -1,6 +1,8 @@
 """What the tools answer when they find or read lessons."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from bhived._core.text import fair_limit
 from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note
@@ -13,6 +15,7 @@ from .fence import GUTTER, cleaned, code, fenced, guttered, inline
 REPORT_CHARS = 24_000
 _MOST_ENTRIES = 40
 _DISPUTE_CHARS, _CAPABILITY_CHARS = 400, 300
+_TYPED_FACTS_CHARS = 250  # A hit's id, score and other short fields, with their names.
 _TEAM, _PUBLIC, _SHARED = texts.TEAM_HEADING, texts.PUBLIC_HEADING, texts.SHARED_HEADING
 _RECOMMENDATIONS, _FAILED = texts.RECOMMENDATIONS_HEADING, texts.FAILED_HEADING
 _KINDS = (_RECOMMENDATIONS, texts.WARNINGS_HEADING, texts.DISPUTES_HEADING, _FAILED, texts.CAPABILITIES_HEADING)
@@ -61,9 +64,13 @@ def whole_text(text: str) -> str:
     return cleaned(text[:REPORT_CHARS])
 
 
-def hit_cutter(hits: Sequence[Note | FailedApproach], query: str) -> Callable[[Note | FailedApproach], str]:
-    limit, excerpter = fair_limit([Body.of(hit).length for hit in hits], REPORT_CHARS), Excerpter(query)
-    return lambda hit: Body.of(hit).within(limit, excerpter)[0]
+def fitted(lists: Sequence[Sequence[Note | FailedApproach]], query: str) -> list[list[Any]]:
+    """For tools with typed results: the first hits of each list, with texts cleaned and cut to a report's budget."""
+    most = fair_limit([len(hits) for hits in lists], _MOST_ENTRIES)
+    kept = [hit for hits in lists for hit in hits[:most]]
+    frames = sum(len(inline(hit.title)) + _TYPED_FACTS_CHARS for hit in kept)
+    limit, excerpter = fair_limit([Body.of(hit).length for hit in kept], REPORT_CHARS - frames), Excerpter(query)
+    return [[replace(hit, text=Body.of(hit).within(limit, excerpter)[0]) for hit in hits[:most]] for hits in lists]
 
 
 def _kind(hit: Hit) -> str:

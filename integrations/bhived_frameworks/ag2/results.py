@@ -5,6 +5,7 @@ from typing import Any
 
 from bhived import DuplicateLessonError, QueryResult, WriteResult
 from bhived.rendering.fence import inline
+from bhived.rendering.report import fitted
 from bhived.tools import ToolReply
 from bhived_spec import texts
 
@@ -88,23 +89,22 @@ def typed_result(reply: ToolReply, arguments: dict[str, Any]) -> BhivedQueryResp
 
 
 def _query_response(query: str, found: QueryResult) -> BhivedQueryResponse:
-    cut = found.text_cutter()
+    advice, mistakes, dead_ends = fitted([found.lessons, found.warnings, found.failed_approaches], found.query)
     lessons = [
         BhivedLesson(
             **shown_fields(each, "id", "title", "type", "tier", "score", "status", "updated_at", "origin"),
-            text=cut(each),
+            text=each.text,
             corroborations=each.corroboration_count,
             contradictions=each.contradiction_count,
         )
-        for each in found.lessons
+        for each in advice
     ]
     warnings = [
-        BhivedWarning(**shown_fields(each, "id", "title", "tier", "confidence", "origin"), text=cut(each))
-        for each in found.warnings
+        BhivedWarning(**shown_fields(each, "id", "title", "tier", "confidence", "origin"), text=each.text)
+        for each in mistakes
     ]
     failed = [
-        BhivedFailedApproach(**shown_fields(each, "title", "tier", "origin"), text=cut(each))
-        for each in found.failed_approaches
+        BhivedFailedApproach(**shown_fields(each, "title", "tier", "origin"), text=each.text) for each in dead_ends
     ]
     note = texts.NOTICE if lessons or warnings or failed else texts.NO_LESSONS
     note += f" {texts.UPSTREAM_MISSING}" if found.lacks_upstream else ""

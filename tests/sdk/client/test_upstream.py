@@ -92,6 +92,15 @@ def test_its_lessons_are_labelled_and_cannot_be_changed(public, client, hive):
     assert {request.method for request in public.requests} == {"GET"}
 
 
+def test_a_missing_lesson_is_told_from_an_upstream_that_hangs(public, client, monkeypatch):
+    with pytest.raises(bhived.APIError, match="404"):
+        client.get_lesson("unknown")
+    monkeypatch.setattr(upstream_module, "UPSTREAM_SECONDS", 0.01)
+    public.always(faults.hang())
+    with pytest.raises(bhived.APIConnectionError, match="the upstream cannot be read"):
+        client.get_lesson("unknown")
+
+
 def test_an_outage_is_waited_for_once_and_ends_by_itself(connect, monkeypatch, caplog):
     is_up, has_recovered = threading.Event(), threading.Event()
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from bhived import QueryResult
 from bhived.rendering.excerpt import Excerpter
 from bhived.rendering.fence import cleaned, guttered_length
+from bhived.rendering.report import fitted
 
 FILLER = "This paragraph explains the background of the service at some length. " * 12
 PAGE = "\n\n".join(
@@ -19,7 +20,8 @@ def found(query, *hits):
 
 
 def every_view(result):
-    return [result.as_context(), result.to_markdown(), result.text_cutter()(result.lessons[0])]
+    (typed,) = fitted([result.lessons], result.query)
+    return [result.as_context(), result.to_markdown(), typed[0].text]
 
 
 def test_the_servers_passage_stands_in_for_the_opening():

@@ -9,6 +9,7 @@ from bhived import DisputedPair, FailedApproach, Lesson, LessonWarning, QueryRes
 from bhived.rendering.block import lines_of
 from bhived.rendering.fence import square_fenced
 from bhived.rendering.recognition import ids_in, is_block, without_blocks
+from bhived.rendering.report import REPORT_CHARS, fitted
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 TRICKS = [
@@ -209,3 +210,9 @@ def test_lines_for_a_list_of_memories():
 def test_lines_that_are_indented_alike_stay_so():
     found = QueryResult("q", (lesson(text="    a: 1\n    b:\n      c: 2"),))
     assert "  | a: 1\n  | b:\n  |   c: 2" in found.to_markdown()
+
+
+def test_typed_results_keep_to_the_budget_however_many_hits_there_are():
+    many, (warning,) = fitted([[lesson("t" * 100, "word " * 400)] * 200, [lesson(text="Short.")]], "word")
+    assert sum(len(each.title) + len(each.text) for each in many) < REPORT_CHARS
+    assert (len(many), warning.text) == (39, "Short.")
