@@ -3,6 +3,7 @@
 # mypy: disable-error-code="no-untyped-call"
 
 from copy import deepcopy
+from itertools import chain
 from typing import Any, ClassVar
 
 from langchain_core.tools import StructuredTool
@@ -14,6 +15,7 @@ import bhived
 from bhived._hits import FailedApproach, Note, is_mistake
 from bhived.recall import Recall
 from bhived.rendering.fence import inline
+from bhived.rendering.report import fitted
 from bhived.tools import Tool, ToolDefinition, ToolOptions, ToolReply
 from bhived_spec import HIVE_KEY_PREFIX
 
@@ -68,9 +70,8 @@ class SearchComponent(BhivedComponent):
         reply = self._call(definition, self._form())
         if not isinstance(found := reply.outcome, bhived.QueryResult):
             return DataFrame([{"error": reply.text}])
-        hits: list[Note | FailedApproach] = [*found.notes(), *found.failed_approaches]
-        cut = found.text_cutter()
-        return DataFrame([_facts(hit) | {"text": cut(hit), "query_id": inline(found.query_id)} for hit in hits])
+        hits = chain.from_iterable(fitted([found.notes(), found.failed_approaches], found.query))
+        return DataFrame([_facts(hit) | {"text": hit.text, "query_id": inline(found.query_id)} for hit in hits])
 
 
 class WriteComponent(BhivedComponent):
