@@ -7,7 +7,7 @@ from typing import Any, Self, get_args
 from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note, Tier, is_mistake, raw_field
 from bhived.rendering.block import block_of
 from bhived.rendering.recognition import is_among
-from bhived.rendering.report import fitted, search_report
+from bhived.rendering.report import search_report
 from bhived_api.readers import as_str
 
 _READERS: dict[str, Callable[[dict[str, Any], Tier], Hit]] = {
@@ -112,9 +112,6 @@ class QueryResult:
         hits: list[Hit] = [*self.notes(), *self.disputed, *self.failed_approaches, *self.capabilities]
         by_tier = self.scope == "team_only" or any(hit.tier == "team" and hit.origin == "own" for hit in hits)
         return search_report(hits, self.query, self.query_id, by_tier, self.lacks_upstream)
-
-    def text_cutter(self) -> Callable[[Note | FailedApproach], str]:
-        return lambda hit: fitted([[hit]], self.query)[0][0].text
 
 
 def _folded(notes: Iterable[Note]) -> list[Note]:
