@@ -66,10 +66,14 @@ def whole_text(text: str) -> str:
 
 def fitted(lists: Sequence[Sequence[Note | FailedApproach]], query: str) -> list[list[Any]]:
     """For tools with typed results: the first hits of each list, with texts cleaned and cut to a report's budget."""
-    most = fair_limit([len(hits) for hits in lists], _MOST_ENTRIES)
-    kept = [hit for hits in lists for hit in hits[:most]]
-    frames = sum(len(inline(hit.title)) + _TYPED_FACTS_CHARS for hit in kept)
-    limit, excerpter = fair_limit([Body.of(hit).length for hit in kept], REPORT_CHARS - frames), Excerpter(query)
+    most, limit = max(map(len, lists), default=0), REPORT_CHARS
+    # A program that asks for a hundred hits gets them all, as long as their texts are short.
+    if sum(len(hit.title) + Body.of(hit).length for hits in lists for hit in hits) > REPORT_CHARS // 2:
+        most = fair_limit([len(hits) for hits in lists], _MOST_ENTRIES)
+        kept = [hit for hits in lists for hit in hits[:most]]
+        frames = sum(len(inline(hit.title)) + _TYPED_FACTS_CHARS for hit in kept)
+        limit = fair_limit([Body.of(hit).length for hit in kept], REPORT_CHARS - frames)
+    excerpter = Excerpter(query)
     return [[replace(hit, text=Body.of(hit).within(limit, excerpter)[0]) for hit in hits[:most]] for hits in lists]
 
 

@@ -216,3 +216,8 @@ def test_typed_results_keep_to_the_budget_however_many_hits_there_are():
     many, (warning,) = fitted([[lesson("t" * 100, "word " * 400)] * 200, [lesson(text="Short.")]], "word")
     assert sum(len(each.title) + len(each.text) for each in many) < REPORT_CHARS
     assert (len(many), warning.text) == (39, "Short.")
+
+
+def test_typed_results_keep_a_hundred_short_hits():
+    (kept,) = fitted([[lesson(text="Pass region_name to the client.")] * 100], "region")
+    assert [hit.text for hit in kept] == ["Pass region_name to the client."] * 100
