@@ -1,6 +1,6 @@
 """Fits the weights in bhived_server/search/scoring.py: python -m benchmarks.fit_search --retrieval A --replay B.
 
-Each search is a choice between its candidates and showing nothing, so the fit is a conditional logit. A scale's
+Each search is a choice between its candidates and showing nothing, so the fit is a conditional logit. A formula's
 constant is then moved until the share of unwanted answers is what we allow. The figures are cross-validated in five
 folds, and failures with one cause share a fold. The held-out queries play no part here.
 
@@ -164,9 +164,12 @@ def main() -> None:
     queries = read_lines(options.retrieval / "queries.jsonl") + read_lines(TUNING)
     cases = read_lines(options.replay / "cases.jsonl")
 
-    for name, scale, model in ("BY_KEYWORDS", scoring.BY_KEYWORDS, None), ("BY_MEANING", scoring.BY_MEANING, embedder):
+    for name, formula, model in (
+        ("BY_KEYWORDS", scoring.BY_KEYWORDS, None),
+        ("BY_MEANING", scoring.BY_MEANING, embedder),
+    ):
         asked = [retrieval.search(Query(each["query"], model), each["relevant"], each["query"]) for each in queries]
-        adopt(name, scale.weights, cross_validate(asked, list(scale.weights), NONE_NOISE, 5))
+        adopt(name, formula.weights, cross_validate(asked, list(formula.weights), NONE_NOISE, 5))
     tasks = [replay.search(Query(case["text"], embedder), [], "") for case in cases if case["kind"] == "task"]
     adopt("CAUTION", scoring.CAUTION, fit_caution(asked, tasks))
 

@@ -19,10 +19,12 @@ _LENGTH_PENALTY = 0.75  # BM25's b
 _USUAL_LENGTH = 140  # terms
 _FILLER_IN_A_QUOTE = 0.1  # The weight of a filler word there, on the scale of rarity.
 _RARE_NAME = 0.7  # A query's names count in full once their weights add up to this.
+_RARE_PROGRAM = 0.75  # On the scale of rarity, where python, npm and pytest are below 0.5.
 _IN_TITLE = 0.5  # What a name earns on top for standing in the title.
-_PROSE = 0.4  # The share of filler words in what people write.
-_LONG_STORY = 30  # filler words
+_FILLER_IN_PROSE = 0.4  # The share of filler words in what people write.
+_VERY_CHATTY = 30  # filler words
 _LONG_TEXT = 150  # terms
+_TELLING_REASON = 1.0  # A quoted reason counts in full once its words' weights add up to this.
 
 
 def bm25(times: NDArray[Any], lengths: NDArray[Any]) -> Measures:
@@ -33,14 +35,17 @@ def bm25(times: NDArray[Any], lengths: NDArray[Any]) -> Measures:
 
 
 def measure(wording: Wording, rarities: dict[str, float], candidates: Passages) -> Evidence:
-    """`rarities` has the keywords and the program. Every word counts by its rarity."""
-    words = list(dict.fromkeys([*wording.keywords, *wording.terms, *wording.program]))
+    """`rarities` has the keywords and the program. Every word counts by its rarity.
+
+    The tables here have a row for each passage, and a column for each of the query's words.
+    """
+    words = list(dict.fromkeys([*wording.keywords, *wording.terms, *wording.program, *wording.missing]))
     columns = {word: column for column, word in enumerate(words)}
     weights = np.zeros(len(words))
     weights[: len(wording.keywords)] = [rarities[word] for word in wording.keywords]
     total = weights.sum() + 1e-9
 
-    shared = _Shared(words, candidates)
+    shared = _SharedWords(words, candidates)
     in_title = shared.times(in_title=True)
     times = shared.times() + in_title  # The title counts twice.
     holds = times > 0
@@ -48,35 +53,45 @@ def measure(wording: Wording, rarities: dict[str, float], candidates: Passages) 
     names = (weights * [wording.names.get(word, 0) for word in words]) ** 2
     named = ((holds + _IN_TITLE * (in_title > 0)) * names).sum(axis=1) / max(names.sum(), _RARE_NAME)
     program = [rarities[word] if word in wording.program else 0 for word in words]
-    chat = wording.filler_count / len(wording.terms)
+    like_prose = min(wording.filler_count / len(wording.terms) / _FILLER_IN_PROSE, 1)
     length = min(len(wording.terms) / _LONG_TEXT, 1)
     title = in_title.sum(axis=1) / (candidates.rows["title_length"] - 1)
 
     sequence = np.array([columns[term] for term in wording.terms])
-    quoted, longest = _quotes(shared.follows(sequence), np.maximum(weights[sequence], _FILLER_IN_A_QUOTE))
-    particulars = [column for column, word in enumerate(words) if word in wording.particulars]
-    is_common_slip = wording.is_slip & ~(holds[:, particulars].all(axis=1) & bool(particulars))
-    return {
+    follows, quote_weights = shared.follows(sequence), np.maximum(weights[sequence], _FILLER_IN_A_QUOTE)
+    quoted, longest = _quotes(follows, quote_weights)
+    quoted_names = [column for column, word in enumerate(words) if word in wording.quoted_names]
+    is_own_bug = wording.looks_like_own_bug & ~(holds[:, quoted_names].all(axis=1) & bool(quoted_names))
+    evidence = {
         "keywords": (bm25(times, candidates.rows["length"][:, None]) * weights).sum(axis=1) / math.sqrt(total),
         "coverage": held.sum(axis=1) / total,  # The share of the query that the passage holds,
         "quoted": quoted,  # and that it holds in runs of words.
         "longest_quote": np.log1p(longest),
         "rarest_word": held.max(axis=1),
         # A short question names a thing on purpose, whereas a log or a task is full of names that happen to be there.
-        "names": named * min(chat / _PROSE, 1) * (1 - length),
+        "names": named * like_prose * (1 - length),
         "program": (holds * program).max(axis=1),
         "title": title,  # The share of the title that the query holds.
-        "slip": is_common_slip,
-        "textbook": is_common_slip * title,  # A page on "IndexError" as such tells a model nothing new.
+        "own_bug": is_own_bug,  # An error such as IndexError, unless the passage has the names that it quotes.
+        "general_page": is_own_bug * title,  # A page on "IndexError" as such tells a model nothing new.
         "has_every_keyword": holds[:, : len(wording.keywords)].all(axis=1) & (not wording.filler_count),
         "length": length,
-        "story": min(wording.filler_count / _LONG_STORY, 1),  # Chat around a problem lowers every cosine.
+        "chattiness": min(wording.filler_count / _VERY_CHATTY, 1),  # Chat around a problem lowers every cosine.
         "is_error_line": wording.is_error_line,
         "constant": 1,
     }
+    if wording.is_error_line:
+        missing = holds[:, [columns[term] for term in wording.missing]]
+        names_one, names_the_same = missing[:, :1].any(axis=1), missing[:, 1:].any(axis=1)
+        # A lesson about the very script that failed may well apply, whichever name it gives as its example.
+        is_about_the_program = ((in_title > 0) * program).max(axis=1) >= _RARE_PROGRAM
+        evidence["other_missing_name"] = names_one & ~names_the_same & ~is_about_the_program
+        reason = _quoted_reason(wording, holds[:, sequence], follows, quote_weights)
+        evidence["quoted_reason"] = names_the_same if wording.missing else reason * ~is_own_bug
+    return evidence
 
 
-class _Shared:
+class _SharedWords:
     """Each place where one of the passages has one of the query's words."""
 
     def __init__(self, words: list[str], candidates: Passages) -> None:
@@ -122,3 +137,19 @@ def _quotes(follows: NDArray[np.bool_], weights: Measures) -> tuple[Measures, Me
     so_far = weights.cumsum()
     before_the_run = np.maximum.accumulate(~follows * (so_far - weights), axis=1)
     return (in_a_run * weights).sum(axis=1) / so_far[-1], (follows * (so_far - before_the_run)).max(axis=1)
+
+
+def _quoted_reason(
+    wording: Wording, holds: NDArray[np.bool_], follows: NDArray[np.bool_], weights: Measures
+) -> Measures:
+    """For each passage, from 0 to 1, how telling the best of the error's reasons is that it quotes word for word."""
+    best = np.zeros(len(holds))
+    for reason in wording.reasons:
+        is_quoted, weight = np.ones(len(holds), np.bool_), 0.0
+        for run in reason:
+            starts = (start for start in range(len(weights)) if wording.terms[start : start + len(run)] == run)
+            if (start := next(starts, None)) is not None:
+                is_quoted &= holds[:, start] & follows[:, start + 1 : start + len(run)].all(axis=1)
+                weight += weights[start : start + len(run)].sum()
+        best = np.maximum(best, is_quoted * min(weight / _TELLING_REASON, 1))
+    return best

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bhived_server.search.embedder import Embedder
+from bhived_server.search.error_parts import Reason, missing_terms, reasons
 from bhived_server.search.noise import error_lines, gist
 from bhived_server.search.words import FILLER, compounds, names, terms
 
@@ -18,17 +20,17 @@ Trigger = Literal["message", "failure"] | None
 _MOST_ERROR_LINES = 4
 _LONG_PASTE = 300  # characters
 # The model's time grows with the tokens that it reads. A program's output says what matters in few of them, whereas
-# a person's story needs more. Filler words tell the two apart.
+# a person's account needs more. Filler words tell the two apart.
 _FEWEST_TOKENS, _TOKENS_PER_FILLER, _MOST_TOKENS = 36, 2, 112
 
-# The errors that a language raises for a slip in the code at hand. Other people's lessons rarely know its cause.
-_SLIP = re.compile(
+# The errors that a language raises for a bug in the code at hand. Other people's lessons rarely know its cause.
+_OWN_BUG = re.compile(
     r"\b(?:Type|Value|Index|Key|Attribute|Name|Syntax|Indentation|Assertion|ZeroDivision|UnboundLocal|Recursion"
     r"|Reference|Range)Error\b|(?:NullPointer|NullReference|OutOfBounds|OutOfRange|ClassCast)Exception\b|^assert "
 )
-# In an error line: the module of an exception, and small numbers such as counts and positions. Lessons leave these out.
-_INCIDENTAL = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])|\b\d\d?\b")
-_PARTICULAR = re.compile(r"""['"`‘]([\w.-]+)['"`’]|(?<![\w.])([\w.]+)\(\)""")
+# What a lesson's quote of an error leaves out or has otherwise: an exception's module, addresses, ids, small numbers.
+_INCIDENTAL = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])|\b(?:\d+(?:\.\d+){3}|[\da-f]{12,}|\d\d?)\b")
+_QUOTED_NAME = re.compile(r"""['"`‘]([\w.-]+)['"`’]|(?<![\w.])([\w.]+)\(\)""")
 
 
 class Wording(NamedTuple):
@@ -41,11 +43,14 @@ class Wording(NamedTuple):
     program: set[str]
     """Of a failure, the terms in the name of the program that failed."""
     filler_count: int
-    is_slip: bool
-    particulars: set[str]
-    """The names that a slip's message quotes or calls. They tell this case from all others of its kind."""
+    looks_like_own_bug: bool
+    quoted_names: set[str]
+    """The names that the text quotes or calls. They tell one `KeyError` from all others."""
     is_error_line: bool = False
     """A lesson has to quote such a line, so the model has nothing to add."""
+    missing: Sequence[str] = ()
+    """Of an error line, the terms for what it says is missing."""
+    reasons: Sequence[Reason] = ()
 
     @classmethod
     def of(cls, text: str, program: str = "") -> Wording:
@@ -56,8 +61,8 @@ class Wording(NamedTuple):
             names=names(text),
             program=set(terms(program)) - FILLER,
             filler_count=sum(word in FILLER for word in words),
-            is_slip=_SLIP.search(text) is not None,
-            particulars=set(terms(" ".join(map("".join, _PARTICULAR.findall(text))))),
+            looks_like_own_bug=_OWN_BUG.search(text) is not None,
+            quoted_names=set(terms(" ".join(map("".join, _QUOTED_NAME.findall(text))))),
         )
 
     @classmethod
@@ -65,8 +70,12 @@ class Wording(NamedTuple):
         """Of too many, the first and the last ones: compilers name the cause first, and interpreters last."""
         lines = [line for line in lines if line.strip()]
         del lines[1 : 1 - _MOST_ERROR_LINES]
-        wordings = (cls.of(_INCIDENTAL.sub(" ", gist(line)), program) for line in lines)
-        return [wording._replace(is_error_line=True) for wording in wordings]
+        return [
+            cls.of(_INCIDENTAL.sub(" ", line), program)._replace(
+                is_error_line=True, missing=missing_terms(line), reasons=reasons(line)
+            )
+            for line in map(gist, lines)
+        ]
 
 
 class Query:

@@ -18,43 +18,55 @@ from bhived_server.search.query import Trigger
 Weights = dict[str, float]
 
 
-class Scale(NamedTuple):
+class Formula(NamedTuple):
+    """One way to turn evidence into points."""
+
     weights: Weights
-    """In a hive of the usual size, a lesson is shown from 0 points."""
-    bar_per_tenfold: float
-    """The more lessons there are, the closer one of them comes by chance."""
-    generosity: float = 0
-    """How much further the bar of an asked search falls with each tenfold below the usual size."""
+    """In a hive of the usual size, a lesson is shown from 0 points. That threshold is called the bar."""
+    bar_growth: float
+    """How far the bar rises in a hive ten times as large, where more lessons come close by chance."""
+    small_hive_discount: float = 0
+    """How much further the bar of an asked search falls in a hive a tenth as large."""
     caution: float = 0
     """The share of `CAUTION` that applies when a message is scored this way."""
 
 
-BY_MEANING = Scale(
-    {"meaning": 20.2, "keywords": 3.7, "story": 2.8, "constant": -12.4}, bar_per_tenfold=0.25, generosity=0.5, caution=1
+BY_MEANING = Formula(
+    {"meaning": 20.2, "keywords": 3.7, "chattiness": 2.8, "constant": -12.4},
+    bar_growth=0.25,
+    small_hive_discount=0.5,
+    caution=1,
 )
-BY_KEYWORDS = Scale(
-    {"keywords": 6.3, "title": 3.7, "longest_quote": 1.3, "story": 2.0, "constant": -9.8},
-    bar_per_tenfold=1.45,
+BY_KEYWORDS = Formula(
+    {"keywords": 6.3, "title": 3.7, "longest_quote": 1.3, "chattiness": 2.0, "constant": -9.8},
+    bar_growth=1.45,
     caution=0.6,
 )
-BY_ERROR_LINE = Scale(
+BY_ERROR_LINE = Formula(
     {
         "coverage": 3.2,
         "quoted": 3.1,
         "longest_quote": 2.5,
         "rarest_word": 5.2,
         "program": 3.5,
-        "textbook": -7.2,
+        "general_page": -7.2,
         "constant": -10.2,
     },
-    bar_per_tenfold=0.5,
+    bar_growth=0.5,
 )
-CAUTION: Weights = {"length": 8.6, "slip": 5.4, "constant": -1.3}
+CAUTION: Weights = {"length": 8.6, "own_bug": 5.4, "constant": -1.3}
 """What recall asks of a message beyond the bar. A long task has many words to match by chance, and its own bugs."""
 
 # The rest is chosen, not fitted.
 NAMES = 14
 """The points for holding a question's rare names. The labelled queries have too few of those to fit this."""
+OTHER_MISSING_NAME = 5
+"""What a lesson loses if it quotes the same error about another module, command or library."""
+QUOTED_REASON_DISCOUNT = math.log(10)
+"""How far the bar falls for a lesson that quotes an error's reason, in a hive a tenth as large.
+
+The odds that some lesson does so by chance are a tenth there.
+"""
 LEAST_CAUTION = 0.7
 """So that recall is stricter than an asked search on a short message too."""
 UNCONFIRMED = 2
@@ -62,19 +74,19 @@ UNCONFIRMED = 2
 DECISIVE = 6
 """With so many points from keywords alone, the model would hardly change the answer."""
 PROMISING = 1.3
-"""If no passage has this much of the measure "keywords", none is likely to reach those points."""
+"""If no passage has this much of the measure "keywords", none is likely to be decisive."""
 USUAL_SIZE = 2500
 _POINTS_PER_SCORE = 4
 
 
-class Company(NamedTuple):
-    """Once a lesson clears the bar, others come along if they are within so many points of both."""
+class RunnersUp(NamedTuple):
+    """Once a lesson clears the bar, others are shown with it if they are within so many points of both."""
 
     below_the_bar: float
     behind_the_best: float
 
 
-ASKED, RECALLED = Company(2.5, math.inf), Company(1, 3.5)
+ASKED, RECALLED = RunnersUp(2.5, math.inf), RunnersUp(1, 3.5)
 
 
 class Match(NamedTuple):
@@ -101,24 +113,28 @@ def is_decisive(evidence: Evidence) -> bool:
 
 
 def points_and_margins(evidence: Evidence, trigger: Trigger, hive_size: int) -> Measures:
-    """Two rows, with a column for each passage."""
-    tenfolds = math.log10(hive_size / USUAL_SIZE)
+    """Two rows, with a column for each passage: its points, and by how many it clears its bar."""
+    size = math.log10(hive_size / USUAL_SIZE)  # 1 for ten times the usual size, and -1 for a tenth.
+    smallness = max(-size, 0)
 
-    def on(scale: Scale) -> Measures:
-        earned = points(scale.weights, evidence)
-        return np.array([earned, earned - scale.bar_per_tenfold * tenfolds])
+    def by(formula: Formula) -> Measures:
+        earned = points(formula.weights, evidence)
+        return np.array([earned, earned - formula.bar_growth * size])
 
     if evidence["is_error_line"]:
-        return on(BY_ERROR_LINE)
-    judgement = on(BY_KEYWORDS)
-    if "meaning" in evidence:  # Not a number for a passage without a vector.
-        judgement = np.fmax(on(BY_MEANING), judgement - UNCONFIRMED * ~np.isnan(evidence["meaning"]))
-    judgement += NAMES * evidence["names"]
-    scale = BY_MEANING if "meaning" in evidence else BY_KEYWORDS
-    if trigger:
-        judgement[1] -= np.maximum(scale.caution * points(CAUTION, evidence), LEAST_CAUTION)
+        judgement = by(BY_ERROR_LINE)
+        judgement -= OTHER_MISSING_NAME * evidence["other_missing_name"]
+        judgement[1] += QUOTED_REASON_DISCOUNT * smallness * evidence["quoted_reason"]
         return judgement
-    judgement[1] -= scale.generosity * min(tenfolds, 0)
+    judgement = by(BY_KEYWORDS)
+    if "meaning" in evidence:  # It is NaN for a passage without a vector.
+        judgement = np.fmax(by(BY_MEANING), judgement - UNCONFIRMED * ~np.isnan(evidence["meaning"]))
+    judgement += NAMES * evidence["names"]
+    formula = BY_MEANING if "meaning" in evidence else BY_KEYWORDS
+    if trigger:
+        judgement[1] -= np.maximum(formula.caution * points(CAUTION, evidence), LEAST_CAUTION)
+        return judgement
+    judgement[1] += formula.small_hive_discount * smallness
     # Whoever types bare keywords expects every lesson that holds them all. A soft floor keeps their order.
     return np.where(evidence["has_every_keyword"], np.logaddexp(judgement, 0), judgement)
 
@@ -137,9 +153,9 @@ def worth_showing(matches: Iterable[Match], trigger: Trigger) -> list[Match]:
     clear = [match for match in ranked if match.margin >= 0]
     if not clear:
         return []
-    company = RECALLED if trigger else ASKED
+    runners_up = RECALLED if trigger else ASKED
     best: dict[int, Match] = {}
     for match in ranked:
-        if match.margin > -company.below_the_bar and match.points > clear[0].points - company.behind_the_best:
+        if match.margin > -runners_up.below_the_bar and match.points > clear[0].points - runners_up.behind_the_best:
             best.setdefault(match.number, match)
     return list(best.values())

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bhived_server.search.error_parts import missing_terms
 from bhived_server.search.passages import passages
 from bhived_server.search.vectors import DIMENSIONS, Packed, packed_rows, signs
 from bhived_server.search.words import compounds, humps, term_ids, terms
@@ -134,7 +135,7 @@ def stretches(starts: NDArray[np.int64], lengths: NDArray[Any]) -> Rows:
 
 
 def _indexed(text: str) -> list[str]:
-    return [*terms(text), _BREAK, *compounds(text), *humps(text), _BREAK]
+    return [*terms(text), _BREAK, *compounds(text), *humps(text), *missing_terms(text), _BREAK]
 
 
 def _counted(ordered: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.uint8]]:

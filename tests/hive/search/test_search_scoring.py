@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from bhived.failures import ToolResult, find_failure
+
 LABELLED = yaml.safe_load(Path(__file__).with_name("labelled.yaml").read_text("utf-8"))
+QUOTING = yaml.safe_load(Path(__file__).with_name("quoted_errors.yaml").read_text("utf-8"))
 LESSONS = [{"title": lesson["title"], "text": lesson["text"]} for lesson in LABELLED["lessons"]]
 
 
@@ -34,6 +37,23 @@ def test_a_failure_recalls_the_lesson_that_quotes_it_and_no_other(hive_of):
     agent = hive_of(LESSONS)
     assert [failure for right, failure in labelled("failures") if at_failure(agent, *failure) != [right]] == []
     assert [failure for failure in LABELLED["unwanted_failures"] if at_failure(agent, *failure)] == []
+
+
+def test_a_young_hive_knows_an_error_by_its_telling_part(hive_of):
+    agent = hive_of([{"title": lesson["title"], "text": lesson["text"]} for lesson in QUOTING])
+
+    def shown(command, output):
+        failure = find_failure(ToolResult(output, command, exit_code=1))
+        return at_failure(agent, failure.program, failure.query)
+
+    for number, lesson in enumerate(QUOTING):
+        assert [run for run in lesson["shown_at"] if shown(*run) != [str(number)]] == []
+        assert [run for run in lesson.get("not_shown_at", []) if shown(*run)] == []
+
+
+def test_a_lesson_with_a_placeholder_is_for_any_missing_name(hive_of):
+    agent = hive_of([{"title": "Activate the venv", "text": "It cures ModuleNotFoundError: No module named 'X'."}])
+    assert at_failure(agent, "python", "ModuleNotFoundError: No module named 'httpx'") == ["0"]
 
 
 def test_a_failure_does_not_run_the_model(hive_of, with_model, monkeypatch):
