@@ -30,7 +30,8 @@ def test_every_target_has_the_new_tools(configured, monkeypatch, name):
         assert "Why Not" in driver.call("pin", lesson="a", labels='["Why Not"]')
         assert "holds a credential" in driver.call("pin", lesson="a", labels=["fine", github_token()])
         assert "Done." in driver.call("unpin", memory_id="a")
-        assert '"run": "none"' in driver.call("card", board="a/b", number=1, run="none").replace('\\"', '"')
+        run = "all" if name == "agno" else "none"  # Agno makes the bare word a null before we see it.
+        assert f'"run": "{run}"' in driver.call("card", board="a/b", number=1, run=run).replace('\\"', '"')
         driver.call("query", query="anything", language="Go")
     finally:
         driver.close()
