@@ -100,7 +100,7 @@ class _SharedWords:
         # Most terms are ruled out by a table of the ids' last bits, which is much quicker than a search for each.
         possible = np.zeros(1 << 16, np.bool_)
         possible[ids.astype(np.uint16)] = True
-        places = np.flatnonzero(possible[candidates.terms.astype(np.uint16)])
+        places = np.flatnonzero(possible.take(candidates.terms.astype(np.uint16)))
         columns = order[ids[order].searchsorted(candidates.terms[places]) % len(ids)]
         is_same = ids[columns] == candidates.terms[places]
         self._places, self._columns = places[is_same], columns[is_same]

@@ -27,7 +27,10 @@ _MOST_HOLDERS = 25_000
 
 
 class SearchIndex:
-    """Never changes, so threads search it without a lock. An update makes a new one, which shares the large part."""
+    """Never changes, so threads search it without a lock. An update makes a new one, which shares the large part.
+
+    That part is `settled`. The passages that were added since it was built are in a small one, `recent`.
+    """
 
     def __init__(self, settled: _Part, recent: _Part) -> None:
         self._settled, self._recent = settled, recent
@@ -164,28 +167,29 @@ class _Part:
         return np.bincount(postings.rows, shares, minlength=len(self._is_live)).astype(np.float64, copy=False)
 
     def leads(self, totals: Measures, count: int) -> Rows:
+        """The passages with the highest keyword totals, `count` of each kind."""
         is_lead = totals > 0
-        by_kind = [np.flatnonzero(is_of_kind & is_lead) for is_of_kind in self._kinds]
+        by_kind = [rows[is_lead.take(rows)] for rows in self._rows_by_kind]
         return np.concatenate([_best(rows, totals[rows], count) for rows in by_kind])
 
     def nearest(self, vector: Vector, count: int) -> list[int]:
         agreeing = agreeing_signs(self.segment.signs, vector)
         found: list[int] = []
-        for rows in map(np.flatnonzero, self._kinds):
+        for rows in self._rows_by_kind:
             shortlist = _best(rows, agreeing[rows], _SHORTLIST)
-            found += _best(shortlist, cosines(self.segment.vectors[shortlist], vector), count).tolist()
+            found += _best(shortlist, cosines(self.segment.vectors.take(shortlist, axis=0), vector), count).tolist()
         return found
 
     @cached_property
     def _lengths(self) -> NDArray[np.float32]:
-        """Side by side, which is quicker to pick from than the rows."""
+        """In an array of their own, which is quicker to pick from than the table of rows."""
         return self.segment.rows["length"].astype(np.float32)
 
     @cached_property
-    def _kinds(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def _rows_by_kind(self) -> tuple[Rows, Rows]:
         """Advice and mistakes each get their own candidates, so that neither crowds the other out."""
         is_mistake = self.segment.rows["is_mistake"]
-        return self._is_live & ~is_mistake, self._is_live & is_mistake
+        return np.flatnonzero(self._is_live & ~is_mistake), np.flatnonzero(self._is_live & is_mistake)
 
 
 def _best(rows: Rows, values: NDArray[Any], count: int) -> Rows:

@@ -29,6 +29,7 @@ _TROUBLE = re.compile(r"error|exception|fail|fatal|panic|denied|refused|cannot",
 
 
 def gist(text: str) -> str:
+    """The text on one line, without noise and cut to length."""
     kept = "\n".join(text.splitlines())
     for pattern in _NOISE:
         kept = pattern.sub("", kept)

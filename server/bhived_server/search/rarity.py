@@ -4,15 +4,15 @@ import math
 from functools import cache
 from importlib.resources import files
 
-IMAGINED = 1000
-"""A small hive cannot tell which words are rare, so it is taken to hold so many usual lessons besides its own."""
+PRIOR_LESSONS = 1000
+"""A small hive cannot tell which words are rare, so it counts as if it also held so many typical lessons."""
 RAREST = 1 / 4000
 """No word counts as rarer than this share of lessons, so that scores do not grow with the hive."""
 
 
 def rarity(term: str, holders: int, passages: int) -> float:
     """From 0, for a word that every passage holds, to 1."""
-    share = (holders + IMAGINED * _usual_shares().get(term, RAREST)) / (passages + IMAGINED)
+    share = (holders + PRIOR_LESSONS * _usual_shares().get(term, RAREST)) / (passages + PRIOR_LESSONS)
     return math.log(max(share, RAREST)) / math.log(RAREST)
 
 

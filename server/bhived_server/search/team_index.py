@@ -1,4 +1,4 @@
-"""A team's search index in this process, kept level with the database."""
+"""A team's search index in this process, kept up to date with the database."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -83,8 +83,8 @@ class TeamIndex:
             merged = index.merged()
             with self._lock:
                 self._start_from((merged, change))
-                is_true = self._repair()
-            if is_true and (file := self._file):
+                was_sound = self._repair()
+            if was_sound and (file := self._file):
                 file.save(merged, change, self._agrees)
 
     def _open(self, state: State) -> None:

@@ -38,6 +38,6 @@ def agreeing_signs(stored_signs: NDArray[np.uint64], query: Vector) -> NDArray[n
 
 
 def cosines(vectors: Packed, query: Vector) -> Vector:
-    # Unlike `@`, einsum wakes no BLAS threads, which cost more than they save at this size.
-    products: Vector = np.einsum("ij,j", vectors.astype(np.float32), query / _SCALE)
+    # Unlike `@`, vecdot wakes no BLAS threads, which cost more than they save at this size.
+    products: Vector = np.vecdot(vectors.astype(np.float32), query / _SCALE)
     return products
