@@ -2,7 +2,7 @@
 
 import re
 
-from bhived_server.search.words import terms
+from bhived_server.search.words import FILLER, terms
 
 Reason = list[list[str]]
 """A clause as the runs of terms between its values: `relation "users" already exists` has two."""
@@ -26,11 +26,12 @@ _LAST_NAME = re.compile(r"""([\w.+-]+)"?$""")
 _PLACEHOLDER = re.compile(r"x+|xyz|y|foo|bar|name|module|package|command|some\w*|(?:my|your)_\w+|", re.IGNORECASE)
 
 # Quoted text, paths and words with digits, which differ from one run to the next.
-_VALUE = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’)|(?<!\S)\S*[/\\\d][^\s:\]]*""")
+_VALUE = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’)|(?<!\S)\S*[/\\\d][^\s:\]]*(?<!\.)""")
 _GAP = "\0"
-_END_OF_CLAUSE = re.compile(r"[.,;!?](?: |$)|[()\[\]]")
+_END_OF_CLAUSE = re.compile(r"[.,;!?](?: |$)|[()\[\]]| - ")
 _TWO_WORDS = re.compile(r"\w \w")
-_ERROR_CODE = re.compile(r"\b[A-Z]{3,}(?:_[A-Z]+){2,}\b")
+# CERTIFICATE_VERIFY_FAILED, or an exception whose name is long enough to be a message in itself.
+_ERROR_CODE = re.compile(r"\b(?:[A-Z]{3,}(?:_[A-Z]+){2,}|[A-Z][A-Za-z]{18,}Error)\b")
 # Errors of all kinds end like this, so it says nothing without the file or command that it is about.
 _STOCK_PHRASE = re.compile(
     r"(?i)no such file|not found|not permitted|does not exist|is not defined|exit (?:status|code)|for (?:more|details)"
@@ -61,12 +62,16 @@ def reasons(line: str) -> list[Reason]:
     parts = [part for part in _VALUE.sub(_GAP, line).split(": ") if _TWO_WORDS.search(part)]
     fewest_terms = _FEWEST_TERMS_AT_THE_END
     for part in reversed(parts):
-        clauses = [_runs(clause) for clause in _END_OF_CLAUSE.split(part) if not _STOCK_PHRASE.search(clause)]
-        if telling := [runs for runs in clauses if sum(map(len, runs)) >= fewest_terms]:
+        clauses = [clause for clause in _END_OF_CLAUSE.split(part) if not _STOCK_PHRASE.search(clause)]
+        if telling := [_runs(clause) for clause in clauses if len(terms(clause)) >= fewest_terms]:
             return codes + telling
         fewest_terms = _FEWEST_TERMS_ELSEWHERE
     return codes
 
 
 def _runs(clause: str) -> Reason:
-    return [run for run in map(terms, clause.split(_GAP)) if run]
+    runs = [terms(words) for words in clause.split(_GAP)]
+    for run in runs:
+        while run and run[-1] in FILLER:  # Whoever leaves out a value also leaves out the "at" or "to" before it.
+            run.pop()
+    return [run for run in runs if run]

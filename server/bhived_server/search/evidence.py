@@ -24,7 +24,7 @@ _IN_TITLE = 0.5  # What a name earns on top for standing in the title.
 _FILLER_IN_PROSE = 0.4  # The share of filler words in what people write.
 _VERY_CHATTY = 30  # filler words
 _LONG_TEXT = 150  # terms
-_TELLING_REASON = 1.0  # A quoted reason counts in full once its words' weights add up to this.
+_TELLING_REASON = 0.8  # A quoted reason counts in full once its words weigh as much as one rare word.
 
 
 def bm25(times: NDArray[Any], lengths: NDArray[Any]) -> Measures:

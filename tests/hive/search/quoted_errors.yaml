@@ -101,3 +101,15 @@
   not_shown_at:
     - [python a.py, 'AttributeError: module ''os'' has no attribute ''getuid''']
     - [python a.py, 'AttributeError: ''NoneType'' object has no attribute ''get''']
+- title: Large builds run out of heap
+  text: They die with JavaScript heap out of memory. Raise max-old-space-size.
+  shown_at:
+    - [./build.sh, 'FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory']
+- title: Start colima first
+  text: Otherwise you get "Cannot connect to the Docker daemon".
+  shown_at:
+    - [./up.sh, 'Cannot connect to the Docker daemon at unix:///Users/k/.docker/run/docker.sock. Is the docker daemon running?']
+- title: The JDK is too old
+  text: UnsupportedClassVersionError means that the jar needs Java 17.
+  shown_at:
+    - [./run.sh, 'java.lang.UnsupportedClassVersionError: com/acme/Main has been compiled by a more recent version']
