@@ -1,8 +1,10 @@
 """Finds the parts of an error message that tell it from similar ones: what is missing, and the reason given."""
 
+import builtins
+import errno
 import re
 
-from bhived_server.search.words import FILLER, terms
+from bhived_server.search.words import FILLER, compounds, terms
 
 Reason = list[list[str]]
 """A clause as the runs of terms between its values: `relation "users" already exists` has two."""
@@ -32,6 +34,17 @@ _END_OF_CLAUSE = re.compile(r"[.,;!?](?: |$)|[()\[\]]| - ")
 _TWO_WORDS = re.compile(r"\w \w")
 # CERTIFICATE_VERIFY_FAILED, or an exception whose name is long enough to be a message in itself.
 _ERROR_CODE = re.compile(r"\b(?:[A-Z]{3,}(?:_[A-Z]+){2,}|[A-Z][A-Za-z]{18,}Error)\b")
+# NoRegionError, ERESOLVE, ERR_REQUIRE_ESM or TS2307. A name of one word, such as OperationalError, covers too much.
+_ERROR_NAME = re.compile(
+    r"\b(?:(?:[A-Z]+[a-z]+){2,}(?:Error|Exception)|E(?!RROR)[A-Z]{6,}|ERR_[A-Z_]+|[A-Z]{1,3}\d{4})\b"
+)
+# Languages and systems use these for any cause.
+_GENERIC_ERROR_NAMES = {
+    *vars(builtins),
+    *errno.errorcode.values(),
+    *("CalledProcessError", "IllegalArgumentException", "IllegalStateException", "InvalidOperationException"),
+    *("ELIFECYCLE", "EXCEPTION"),
+}
 # Errors of all kinds end like this, so it says nothing without the file or command that it is about.
 _STOCK_PHRASE = re.compile(
     r"(?i)no such file|not found|not permitted|does not exist|is not defined|exit (?:status|code)|for (?:more|details)"
@@ -51,6 +64,12 @@ def missing_terms(text: str) -> list[str]:
         return []
     unversioned = ("_".join(term for term in terms(name) if not term.isdigit()) for name in names)
     return [SOMETHING_MISSING, *(SOMETHING_MISSING + name for name in unversioned)]
+
+
+def error_names(line: str) -> list[str]:
+    """The terms for the names and codes in an error line that stand for one cause."""
+    names = (name for name in _ERROR_NAME.findall(line) if name not in _GENERIC_ERROR_NAMES)
+    return [term for name in names for term in compounds(name) or terms(name)]
 
 
 def reasons(line: str) -> list[Reason]:

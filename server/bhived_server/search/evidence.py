@@ -86,6 +86,8 @@ def measure(wording: Wording, rarities: dict[str, float], candidates: Passages) 
         # A lesson about the very script that failed may well apply, whichever name it gives as its example.
         is_about_the_program = ((in_title > 0) * program).max(axis=1) >= _RARE_PROGRAM
         evidence["other_missing_name"] = names_one & ~names_the_same & ~is_about_the_program
+        is_error_name = [word in wording.error_names and not wording.missing for word in words]
+        evidence["error_name"] = (held * is_error_name).max(axis=1) * ~is_own_bug
         reason = _quoted_reason(wording, holds[:, sequence], follows, quote_weights)
         evidence["quoted_reason"] = names_the_same if wording.missing else reason * ~is_own_bug
     return evidence

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bhived_server.search.embedder import Embedder
-from bhived_server.search.error_parts import Reason, missing_terms, reasons
+from bhived_server.search.error_parts import Reason, error_names, missing_terms, reasons
 from bhived_server.search.noise import error_lines, gist
 from bhived_server.search.words import FILLER, compounds, names, terms
 
@@ -51,6 +51,7 @@ class Wording(NamedTuple):
     missing: Sequence[str] = ()
     """Of an error line, the terms for what it says is missing."""
     reasons: Sequence[Reason] = ()
+    error_names: Sequence[str] = ()
 
     @classmethod
     def of(cls, text: str, program: str = "") -> Wording:
@@ -72,7 +73,7 @@ class Wording(NamedTuple):
         del lines[1 : 1 - _MOST_ERROR_LINES]
         return [
             cls.of(_INCIDENTAL.sub(" ", line), program)._replace(
-                is_error_line=True, missing=missing_terms(line), reasons=reasons(line)
+                is_error_line=True, missing=missing_terms(line), reasons=reasons(line), error_names=error_names(line)
             )
             for line in map(gist, lines)
         ]

@@ -60,6 +60,8 @@ CAUTION: Weights = {"length": 8.6, "own_bug": 5.4, "constant": -1.3}
 # The rest is chosen, not fitted.
 NAMES = 14
 """The points for holding a question's rare names. The labelled queries have too few of those to fit this."""
+ERROR_NAME = 6
+"""The points for holding an error's own rare name, such as `NoRegionError`, even without its message."""
 OTHER_MISSING_NAME = 5
 """What a lesson loses if it quotes the same error about another module, command or library."""
 QUOTED_REASON_DISCOUNT = math.log(10)
@@ -123,6 +125,7 @@ def points_and_margins(evidence: Evidence, trigger: Trigger, hive_size: int) -> 
 
     if evidence["is_error_line"]:
         judgement = by(BY_ERROR_LINE)
+        judgement += ERROR_NAME * evidence["error_name"]
         judgement -= OTHER_MISSING_NAME * evidence["other_missing_name"]
         judgement[1] += QUOTED_REASON_DISCOUNT * smallness * evidence["quoted_reason"]
         return judgement

@@ -113,3 +113,18 @@
   text: UnsupportedClassVersionError means that the jar needs Java 17.
   shown_at:
     - [./run.sh, 'java.lang.UnsupportedClassVersionError: com/acme/Main has been compiled by a more recent version']
+- title: boto3 NoRegionError in Docker
+  text: A container has no ~/.aws/config. Set AWS_DEFAULT_REGION.
+  shown_at:
+    - [python a.py, 'botocore.exceptions.NoRegionError: You must specify a region.']
+  not_shown_at:
+    - [python a.py, 'botocore.exceptions.NoCredentialsError: Unable to locate credentials']
+- title: chalk 5 is ESM only
+  text: You get ERR_REQUIRE_ESM. Pin chalk@4.
+  shown_at:
+    - [node a.js, 'Error [ERR_REQUIRE_ESM]: require() of ES Module /app/index.js from /app/a.js not supported.']
+- title: FileNotFoundError for the fixtures
+  text: Run pytest from the root.
+  shown_at: []
+  not_shown_at:
+    - [python b.py, "FileNotFoundError: [Errno 2] No such file or directory: 'out'"]
