@@ -1,7 +1,6 @@
 """How often the guard troubles honest text, and how its time grows: python -m benchmarks.guard."""
 
 import argparse
-import json
 import statistics
 import time
 import timeit
@@ -13,6 +12,7 @@ from bhived.guard._formats import FORMATS
 from bhived.guard._names import STEMS
 
 from .harness import row, table
+from .search_sets import read_lines
 
 # Repeated, each of these makes some pattern start again and again, or start and never finish.
 AWKWARD_UNITS = (
@@ -82,8 +82,7 @@ def print_times(label: str, usual: float, tenfold: float) -> None:
 
 
 def read_texts(file: Path) -> list[str]:
-    lessons = map(json.loads, file.read_text("utf-8").split("\n")[:-1])
-    return [f"{lesson['title']}\n{lesson['text']}" for lesson in lessons]
+    return [f"{lesson['title']}\n{lesson['text']}" for lesson in read_lines(file)]
 
 
 def main() -> None:
