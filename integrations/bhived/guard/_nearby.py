@@ -32,6 +32,7 @@ _ID_LABEL = (
     r"|span|ray|ref|arn|name|app|application|tenant|client|org|organization|project|account|user|container|pod|image"
     r"|job|run|build|branch|file|kid|nonce|integrity|md|public|pub|basic"
 )
+# Hexadecimal after one of these is a commit or an account, as in "the token leak was fixed in 3f2a...".
 _BEFORE_A_PLACE_OR_OWNER = (" in ", " at ", " for ")
 
 
@@ -67,7 +68,7 @@ def _kind_of(value: str, preceding: str, following: str, item_before: _Item | No
     if not (suits_any_kind or is_chosen_password(value, is_quoted=preceding.endswith(("'", '"')))):
         return None
     words = regex(_WORD).findall(preceding)
-    if _is_labelled_as_id(words, preceding):
+    if _is_labelled_as_id(value, words, preceding):
         return None
     kind = _kind_named_before(words, value)
     if not kind and item_before and (not words or len(value) == item_before.length):
@@ -102,8 +103,8 @@ def _label(words: list[str]) -> str:
     return pieces(words[-1].rstrip("0123456789_-"))[-1].lower() if words else ""
 
 
-def _is_labelled_as_id(words: list[str], preceding: str) -> bool:
-    if preceding.endswith(_BEFORE_A_PLACE_OR_OWNER):
+def _is_labelled_as_id(value: str, words: list[str], preceding: str) -> bool:
+    if preceding.endswith(_BEFORE_A_PLACE_OR_OWNER) and regex(r"[\da-f-]+").fullmatch(value):
         return True
     if not regex(_ID_LABEL).fullmatch(_label(words)):
         return False

@@ -114,3 +114,10 @@ def test_every_value_of_a_list_or_a_column_is_masked():
 )
 def test_ids_ports_and_paths_near_such_words_are_left_alone(text):
     assert find_credential(text) is None
+
+
+@pytest.mark.parametrize(
+    "words", ["I swapped the db password for", "the admin password is set at", "password: type in"]
+)
+def test_only_hexadecimal_after_a_preposition_is_taken_for_an_id(words):
+    assert mask_credentials(f"{words} {generated(3)}") == f"{words} <redacted>"
