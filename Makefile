@@ -94,7 +94,7 @@ bench: wheels .envs/newest/ready .envs/bench/ready .envs/client/ready
 # An editable install of everything in .venv, for an editor and for single tests.
 dev: $(UV)
 	$(UV) venv -q --allow-existing -p 3.13 .venv
-	$(UV) pip install -q -p .venv -r requirements/newest.txt $(addprefix -e ,$(WHEEL_FOLDERS))
+	$(UV) pip install -q -p .venv --no-deps -r requirements/newest.txt $(addprefix -e ,$(WHEEL_FOLDERS))
 
 # Rewrites requirements/*.txt from requirements/*.in. UPGRADE=1 moves to the newest versions.
 compile = $(UV) pip compile -q --universal --no-header --no-annotate --python-version $(2) $(if $(UPGRADE),--upgrade) \

@@ -13,13 +13,14 @@ methods:
     operation: query
     flow: {name: query, returns: QueryResult}
     summary: Search the lessons, and those of the upstream if there is one. `top_k` applies to each tier.
-    hide: [trigger]
+    hide: [trigger, failure, project]
     shortcut: true
   write_instruction: &write
     operation: write_memory
     flow: {name: write, returns: WriteResult}
     summary: Save a lesson, linked by default to this client's last query in this thread or task.
     fixed: {type: instruction}
+    hide: [project]
     declare: {query_id: str | LastQuery | None = LAST_QUERY}
     shortcut: true
   write_mistake: {<<: *write, fixed: {type: mistake}}

@@ -28,6 +28,9 @@ x-limits:
   idempotency_key_hours: 24
   query_id_hours: 24
   unanswered_days: 30
+  served_failure_lines: 8
+  kept_failures: 8
+  draft_days: 60
 
 paths:
   /v2/query:
@@ -136,6 +139,11 @@ paths:
         - name: author
           in: query
           description: Only the lessons that this author wrote in the key's own team.
+          x-origin: extension
+          schema: {type: string, maxLength: 200}
+        - name: project
+          in: query
+          description: Only the lessons of the project that has this id or this name.
           x-origin: extension
           schema: {type: string, maxLength: 200}
         - name: only
@@ -251,6 +259,38 @@ paths:
         "429": {$ref: "#/components/responses/RateLimited"}
         "503": {$ref: "#/components/responses/Unavailable"}
         "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/memories/{memory_id}/failures:
+    post:
+      operationId: attach_failure
+      x-idempotent: true
+      x-origin: extension
+      summary: Keep a failure with a lesson that fixes it. Past `x-limits.kept_failures`, an older one makes room.
+      parameters:
+        - $ref: "#/components/parameters/MemoryId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/FailureRequest"}
+      responses: &memory_change
+        "200": {$ref: "#/components/responses/OneMemory"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+    delete:
+      operationId: detach_failures
+      x-origin: extension
+      summary: Delete the failures that a lesson keeps. For its author and admins.
+      parameters:
+        - $ref: "#/components/parameters/MemoryId"
+      responses: *status_change
 
   /v1/memories/{memory_id}/review:
     post:
@@ -702,6 +742,50 @@ components:
       type: string
       enum: [approve, reject]
 
+    Project:
+      description: Where an agent works. Clients send it only to a hive of one's own.
+      x-origin: extension
+      type: object
+      required: [id, name]
+      properties:
+        id: &project_id {description: "The same for a repository's worktrees, clones and moves.", type: string, maxLength: 64}
+        name: {description: "For people, such as `acme/app`.", type: string, maxLength: 200}
+        folder: {description: "Within the project, such as `services/api`.", type: string, maxLength: 4096}
+        earlier_ids:
+          description: The ids that it had before it got a remote, and before its first commit.
+          type: array
+          maxItems: 4
+          items: {type: string, maxLength: 64}
+
+    Failure:
+      description: What is telling in the result of a tool that failed.
+      x-origin: extension
+      type: object
+      required: [lines]
+      properties:
+        program: {description: The program or the tool that failed., type: string, maxLength: 200}
+        lines:
+          description: >-
+            The most telling first. Clients send a served hive at most `x-limits.served_failure_lines`, and a lesson
+            keeps no more than that.
+          type: array
+          minItems: 1
+          maxItems: 200
+          items: {type: string, maxLength: 1000}
+        values:
+          description: The words in those lines that name what it is about, such as a package, a column or an endpoint.
+          type: array
+          maxItems: 200
+          items: {type: string, maxLength: 1000}
+
+    FailureRequest:
+      description: A failure that a lesson fixes.
+      x-origin: extension
+      type: object
+      required: [failure]
+      properties:
+        failure: {$ref: "#/components/schemas/Failure"}
+
     QueryRequest:
       description: A search.
       type: object
@@ -728,6 +812,14 @@ components:
           description: Set when a person only tries a search out. It is then neither counted nor logged.
           x-origin: extension
           type: boolean
+        failure:
+          description: With the trigger `failure`, it is searched in place of `query`.
+          x-origin: extension
+          $ref: "#/components/schemas/Failure"
+        project:
+          description: Lessons of this folder come first, and then those of this project.
+          x-origin: extension
+          $ref: "#/components/schemas/Project"
 
     QueryResponse:
       description: What a search found, split into the team's own hive and the public one.
@@ -774,6 +866,19 @@ components:
           x-origin: extension
           type: string
         updated_at: &last_changed {description: In ISO 8601., x-origin: extension, type: string}
+        project: &of_project {description: The id of the project that it was written in., x-origin: extension, type: [string, "null"]}
+        project_name: &project_name {x-origin: extension, type: [string, "null"]}
+        folder: &folder {description: Where in that project., x-origin: extension, type: [string, "null"]}
+        times_seen: &times_seen
+          description: Of a lesson that was learned, the conversations that met its failure. It is 0 for any other.
+          x-origin: extension
+          type: integer
+        worked_count: &worked_count
+          description: The conversations in which its fix was used and the failure went away.
+          x-origin: extension
+          type: integer
+        failed_count: &failed_count {description: Those in which the failure stayed., x-origin: extension, type: integer}
+        last_worked_at: &last_worked_at {description: ISO 8601., x-origin: extension, type: [string, "null"]}
         collapsed_ids: {type: array, items: {type: string}}
         has_skill: {type: boolean}
         has_mcp: {type: boolean}
@@ -805,6 +910,9 @@ components:
         team: *holder
         passage: *passage
         updated_at: *last_changed
+        project: *of_project
+        project_name: *project_name
+        folder: *folder
 
     Dispute:
       description: A lesson, and what contradicts it. That is another lesson, or without an id the reason of a vote.
@@ -856,6 +964,17 @@ components:
           type: [string, "null"]
           maxLength: 200
         model: {description: The model that wrote the lesson., type: [string, "null"], maxLength: 200}
+        project: {x-origin: extension, x-verbatim: true, $ref: "#/components/schemas/Project"}
+        only_here: &only_here
+          description: The lesson holds only in its project, so searches from elsewhere do not find it.
+          x-origin: extension
+          type: boolean
+        failures: &failures
+          description: The failures that the lesson fixes. It is found by them, whatever words its text has.
+          x-origin: extension
+          type: array
+          maxItems: 8
+          items: {$ref: "#/components/schemas/Failure"}
 
     WriteResponse:
       description: What a write did.
@@ -928,6 +1047,18 @@ components:
           description: Set on an edit that has not been approved. It names the lesson that the edit is for.
           x-origin: extension
           type: [string, "null"]
+        project: *of_project
+        project_name: *project_name
+        folder: *folder
+        only_here: *only_here
+        times_seen: *times_seen
+        worked_count: *worked_count
+        failed_count: *failed_count
+        last_worked_at: *last_worked_at
+        is_failing:
+          description: Its fix keeps failing, so it is disputed until it works again or an admin settles it.
+          x-origin: extension
+          type: boolean
         version_history:
           description: >-
             Earlier versions, oldest first. Free-form. In our hive each has `type`, `title`, `text`, `updated_at`,
@@ -940,6 +1071,7 @@ components:
           x-origin: extension
           type: array
           items: {$ref: "#/components/schemas/Vote"}
+        failures: *failures
         responding_to_query: {type: [string, "null"]}
         archived_at: {type: [string, "null"]}
         restore_count: {type: integer}

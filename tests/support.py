@@ -5,6 +5,7 @@ import inspect
 import random
 import re
 import string
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -56,3 +57,18 @@ def run_example(code, names, run_async):
     if inspect.iscoroutine(outcome):
         run_async(outcome)
     return names
+
+
+def git(folder, *arguments):
+    command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *map(str, arguments)]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def repository(folder, remote=None, message=None):
+    """A git repository with one commit."""
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init")
+    git(folder, "commit", "--allow-empty", "-m", message or f"Start {folder.name}")
+    if remote:
+        git(folder, "remote", "add", "origin", remote)
+    return folder

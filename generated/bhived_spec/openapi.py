@@ -8,6 +8,54 @@ _schemas_Scope: dict[str, Any] = {
     "type": "string",
     "enum": ["team_plus_global", "team_only", "global_only"],
 }
+_schemas_Failure: dict[str, Any] = {
+    "description": "What is telling in the result of a tool that failed.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["lines"],
+    "properties": {
+        "program": {"description": "The program or the tool that failed.", "type": "string", "maxLength": 200},
+        "lines": {
+            "description": (
+                "The most telling first. Clients send a served hive at most `x-limits.served_failure_lines`, "
+                "and a lesson keeps no more than that."
+            ),
+            "type": "array",
+            "minItems": 1,
+            "maxItems": 200,
+            "items": {"type": "string", "maxLength": 1000},
+        },
+        "values": {
+            "description": (
+                "The words in those lines that name what it is about, such as a package, a column or an endpoint."
+            ),
+            "type": "array",
+            "maxItems": 200,
+            "items": {"type": "string", "maxLength": 1000},
+        },
+    },
+}
+_schemas_Project: dict[str, Any] = {
+    "description": "Where an agent works. Clients send it only to a hive of one's own.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["id", "name"],
+    "properties": {
+        "id": {
+            "description": "The same for a repository's worktrees, clones and moves.",
+            "type": "string",
+            "maxLength": 64,
+        },
+        "name": {"description": "For people, such as `acme/app`.", "type": "string", "maxLength": 200},
+        "folder": {"description": "Within the project, such as `services/api`.", "type": "string", "maxLength": 4096},
+        "earlier_ids": {
+            "description": "The ids that it had before it got a remote, and before its first commit.",
+            "type": "array",
+            "maxItems": 4,
+            "items": {"type": "string", "maxLength": 64},
+        },
+    },
+}
 _schemas_QueryRequest: dict[str, Any] = {
     "description": "A search.",
     "type": "object",
@@ -43,6 +91,13 @@ _schemas_QueryRequest: dict[str, Any] = {
             "description": "Set when a person only tries a search out. It is then neither counted nor logged.",
             "x-origin": "extension",
             "type": "boolean",
+        },
+        "failure": _schemas_Failure
+        | {"description": "With the trigger `failure`, it is searched in place of `query`.", "x-origin": "extension"},
+        "project": _schemas_Project
+        | {
+            "description": "Lessons of this folder come first, and then those of this project.",
+            "x-origin": "extension",
         },
     },
 }
@@ -87,6 +142,29 @@ _schemas_ScoredMemory: dict[str, Any] = {
             "type": "string",
         },
         "updated_at": {"description": "In ISO 8601.", "x-origin": "extension", "type": "string"},
+        "project": {
+            "description": "The id of the project that it was written in.",
+            "x-origin": "extension",
+            "type": ["string", "null"],
+        },
+        "project_name": {"x-origin": "extension", "type": ["string", "null"]},
+        "folder": {"description": "Where in that project.", "x-origin": "extension", "type": ["string", "null"]},
+        "times_seen": {
+            "description": "Of a lesson that was learned, the conversations that met its failure. It is 0 for any other.",
+            "x-origin": "extension",
+            "type": "integer",
+        },
+        "worked_count": {
+            "description": "The conversations in which its fix was used and the failure went away.",
+            "x-origin": "extension",
+            "type": "integer",
+        },
+        "failed_count": {
+            "description": "Those in which the failure stayed.",
+            "x-origin": "extension",
+            "type": "integer",
+        },
+        "last_worked_at": {"description": "ISO 8601.", "x-origin": "extension", "type": ["string", "null"]},
         "collapsed_ids": {"type": "array", "items": {"type": "string"}},
         "has_skill": {"type": "boolean"},
         "has_mcp": {"type": "boolean"},
@@ -122,6 +200,13 @@ _schemas_MemoryWarning: dict[str, Any] = {
             "type": "string",
         },
         "updated_at": {"description": "In ISO 8601.", "x-origin": "extension", "type": "string"},
+        "project": {
+            "description": "The id of the project that it was written in.",
+            "x-origin": "extension",
+            "type": ["string", "null"],
+        },
+        "project_name": {"x-origin": "extension", "type": ["string", "null"]},
+        "folder": {"description": "Where in that project.", "x-origin": "extension", "type": ["string", "null"]},
     },
 }
 _schemas_Dispute: dict[str, Any] = {
@@ -315,6 +400,19 @@ _schemas_WriteRequest: dict[str, Any] = {
             "maxLength": 200,
         },
         "model": {"description": "The model that wrote the lesson.", "type": ["string", "null"], "maxLength": 200},
+        "project": _schemas_Project | {"x-origin": "extension", "x-verbatim": True},
+        "only_here": {
+            "description": "The lesson holds only in its project, so searches from elsewhere do not find it.",
+            "x-origin": "extension",
+            "type": "boolean",
+        },
+        "failures": {
+            "description": "The failures that the lesson fixes. It is found by them, whatever words its text has.",
+            "x-origin": "extension",
+            "type": "array",
+            "maxItems": 8,
+            "items": _schemas_Failure,
+        },
     },
 }
 _schemas_WriteResponse: dict[str, Any] = {
@@ -467,6 +565,39 @@ _schemas_Memory: dict[str, Any] = {
             "x-origin": "extension",
             "type": ["string", "null"],
         },
+        "project": {
+            "description": "The id of the project that it was written in.",
+            "x-origin": "extension",
+            "type": ["string", "null"],
+        },
+        "project_name": {"x-origin": "extension", "type": ["string", "null"]},
+        "folder": {"description": "Where in that project.", "x-origin": "extension", "type": ["string", "null"]},
+        "only_here": {
+            "description": "The lesson holds only in its project, so searches from elsewhere do not find it.",
+            "x-origin": "extension",
+            "type": "boolean",
+        },
+        "times_seen": {
+            "description": "Of a lesson that was learned, the conversations that met its failure. It is 0 for any other.",
+            "x-origin": "extension",
+            "type": "integer",
+        },
+        "worked_count": {
+            "description": "The conversations in which its fix was used and the failure went away.",
+            "x-origin": "extension",
+            "type": "integer",
+        },
+        "failed_count": {
+            "description": "Those in which the failure stayed.",
+            "x-origin": "extension",
+            "type": "integer",
+        },
+        "last_worked_at": {"description": "ISO 8601.", "x-origin": "extension", "type": ["string", "null"]},
+        "is_failing": {
+            "description": "Its fix keeps failing, so it is disputed until it works again or an admin settles it.",
+            "x-origin": "extension",
+            "type": "boolean",
+        },
         "version_history": {
             "description": (
                 "Earlier versions, oldest first. Free-form. In our hive each has `type`, `title`, `text`, "
@@ -482,6 +613,13 @@ _schemas_Memory: dict[str, Any] = {
             "x-origin": "extension",
             "type": "array",
             "items": _schemas_Vote,
+        },
+        "failures": {
+            "description": "The failures that the lesson fixes. It is found by them, whatever words its text has.",
+            "x-origin": "extension",
+            "type": "array",
+            "maxItems": 8,
+            "items": _schemas_Failure,
         },
         "responding_to_query": {"type": ["string", "null"]},
         "archived_at": {"type": ["string", "null"]},
@@ -551,6 +689,13 @@ _schemas_FeedbackRequest: dict[str, Any] = {
             "maxLength": 2000,
         },
     },
+}
+_schemas_FailureRequest: dict[str, Any] = {
+    "description": "A failure that a lesson fixes.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["failure"],
+    "properties": {"failure": _schemas_Failure},
 }
 _schemas_Decision: dict[str, Any] = {
     "description": (
@@ -869,6 +1014,9 @@ OPENAPI: dict[str, Any] = {
         "idempotency_key_hours": 24,
         "query_id_hours": 24,
         "unanswered_days": 30,
+        "served_failure_lines": 8,
+        "kept_failures": 8,
+        "draft_days": 60,
     },
     "paths": {
         "/v2/query": {
@@ -988,6 +1136,13 @@ OPENAPI: dict[str, Any] = {
                         "name": "author",
                         "in": "query",
                         "description": "Only the lessons that this author wrote in the key's own team.",
+                        "x-origin": "extension",
+                        "schema": {"type": "string", "maxLength": 200},
+                    },
+                    {
+                        "name": "project",
+                        "in": "query",
+                        "description": "Only the lessons of the project that has this id or this name.",
                         "x-origin": "extension",
                         "schema": {"type": "string", "maxLength": 200},
                     },
@@ -1116,6 +1271,46 @@ OPENAPI: dict[str, Any] = {
                     "507": _responses_StorageFull,
                 },
             }
+        },
+        "/v1/memories/{memory_id}/failures": {
+            "post": {
+                "operationId": "attach_failure",
+                "x-idempotent": True,
+                "x-origin": "extension",
+                "summary": (
+                    "Keep a failure with a lesson that fixes it. Past `x-limits.kept_failures`, an older one "
+                    "makes room."
+                ),
+                "parameters": [_parameters_MemoryId],
+                "requestBody": {"required": True, "content": {"application/json": {"schema": _schemas_FailureRequest}}},
+                "responses": {
+                    "200": _responses_OneMemory,
+                    "400": _responses_Unreadable,
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "404": _responses_NotFound,
+                    "413": _responses_TooLarge,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                    "507": _responses_StorageFull,
+                },
+            },
+            "delete": {
+                "operationId": "detach_failures",
+                "x-origin": "extension",
+                "summary": "Delete the failures that a lesson keeps. For its author and admins.",
+                "parameters": [_parameters_MemoryId],
+                "responses": {
+                    "200": _responses_OneMemory,
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "404": _responses_NotFound,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                    "507": _responses_StorageFull,
+                },
+            },
         },
         "/v1/memories/{memory_id}/review": {
             "post": {
@@ -1469,6 +1664,9 @@ OPENAPI: dict[str, Any] = {
             "Role": _schemas_Role,
             "Verdict": _schemas_Verdict,
             "Decision": _schemas_Decision,
+            "Project": _schemas_Project,
+            "Failure": _schemas_Failure,
+            "FailureRequest": _schemas_FailureRequest,
             "QueryRequest": _schemas_QueryRequest,
             "QueryResponse": _schemas_QueryResponse,
             "ScoredMemory": _schemas_ScoredMemory,

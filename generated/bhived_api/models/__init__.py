@@ -17,6 +17,8 @@ _MODULES = {
     "Episode": ".episode",
     "ErrorDetail": ".error_detail",
     "ErrorDetailError": ".error_detail_error",
+    "Failure": ".failure",
+    "FailureRequest": ".failure_request",
     "FeedbackRequest": ".feedback_request",
     "FieldError": ".field_error",
     "FieldErrors": ".field_errors",
@@ -38,6 +40,7 @@ _MODULES = {
     "MemoryWarning": ".memory_warning",
     "Overview": ".overview",
     "PlainError": ".plain_error",
+    "Project": ".project",
     "QueryRequest": ".query_request",
     "QueryRequestTrigger": ".query_request_trigger",
     "QueryResponse": ".query_response",
@@ -74,6 +77,8 @@ if TYPE_CHECKING:
     from .episode import Episode
     from .error_detail import ErrorDetail
     from .error_detail_error import ErrorDetailError
+    from .failure import Failure
+    from .failure_request import FailureRequest
     from .feedback_request import FeedbackRequest
     from .field_error import FieldError
     from .field_errors import FieldErrors
@@ -95,6 +100,7 @@ if TYPE_CHECKING:
     from .memory_warning import MemoryWarning
     from .overview import Overview
     from .plain_error import PlainError
+    from .project import Project
     from .query_request import QueryRequest
     from .query_request_trigger import QueryRequestTrigger
     from .query_response import QueryResponse
@@ -137,6 +143,8 @@ __all__ = [
     "Episode",
     "ErrorDetail",
     "ErrorDetailError",
+    "Failure",
+    "FailureRequest",
     "FeedbackRequest",
     "FieldError",
     "FieldErrors",
@@ -158,6 +166,7 @@ __all__ = [
     "MemoryWarning",
     "Overview",
     "PlainError",
+    "Project",
     "QueryRequest",
     "QueryRequestTrigger",
     "QueryResponse",

@@ -13,6 +13,7 @@ from ..tolerance import tolerated
 from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
+    from ..models.failure import Failure
     from ..models.vote import Vote
 
 
@@ -44,11 +45,23 @@ class Memory:
         supersedes_id (None | str | Unset): The lesson that this one replaces.
         edits_id (None | str | Unset): Set on an edit that has not been approved. It names the lesson that the edit is
             for.
+        project (None | str | Unset): The id of the project that it was written in.
+        project_name (None | str | Unset):
+        folder (None | str | Unset): Where in that project.
+        only_here (bool | Unset): The lesson holds only in its project, so searches from elsewhere do not find it.
+        times_seen (int | Unset): Of a lesson that was learned, the conversations that met its failure. It is 0 for any
+            other.
+        worked_count (int | Unset): The conversations in which its fix was used and the failure went away.
+        failed_count (int | Unset): Those in which the failure stayed.
+        last_worked_at (None | str | Unset): ISO 8601.
+        is_failing (bool | Unset): Its fix keeps failing, so it is disputed until it works again or an admin settles it.
         version_history (list[Any] | Unset): Earlier versions, oldest first. Free-form. In our hive each has `type`,
             `title`, `text`, `updated_at`, `edited_by`, who made it, and `unapproved`. Only the author and the admins get
             the unapproved ones.
         version_hash (str | Unset):
         votes (list[Vote] | Unset): Newest first. Only keys of the lesson's own team see them.
+        failures (list[Failure] | Unset): The failures that the lesson fixes. It is found by them, whatever words its
+            text has.
         responding_to_query (None | str | Unset):
         archived_at (None | str | Unset):
         restore_count (int | Unset):
@@ -72,9 +85,19 @@ class Memory:
     edited_by: str | Unset | None = UNSET
     supersedes_id: str | Unset | None = UNSET
     edits_id: str | Unset | None = UNSET
+    project: str | Unset | None = UNSET
+    project_name: str | Unset | None = UNSET
+    folder: str | Unset | None = UNSET
+    only_here: bool | Unset = UNSET
+    times_seen: int | Unset = UNSET
+    worked_count: int | Unset = UNSET
+    failed_count: int | Unset = UNSET
+    last_worked_at: str | Unset | None = UNSET
+    is_failing: bool | Unset = UNSET
     version_history: list[Any] | Unset = UNSET
     version_hash: str | Unset = UNSET
     votes: list[Vote] | Unset = UNSET
+    failures: list[Failure] | Unset = UNSET
     responding_to_query: str | Unset | None = UNSET
     archived_at: str | Unset | None = UNSET
     restore_count: int | Unset = UNSET
@@ -120,6 +143,28 @@ class Memory:
         edits_id: str | Unset | None
         edits_id = UNSET if isinstance(self.edits_id, Unset) else self.edits_id
 
+        project: str | Unset | None
+        project = UNSET if isinstance(self.project, Unset) else self.project
+
+        project_name: str | Unset | None
+        project_name = UNSET if isinstance(self.project_name, Unset) else self.project_name
+
+        folder: str | Unset | None
+        folder = UNSET if isinstance(self.folder, Unset) else self.folder
+
+        only_here = self.only_here
+
+        times_seen = self.times_seen
+
+        worked_count = self.worked_count
+
+        failed_count = self.failed_count
+
+        last_worked_at: str | Unset | None
+        last_worked_at = UNSET if isinstance(self.last_worked_at, Unset) else self.last_worked_at
+
+        is_failing = self.is_failing
+
         version_history: list[Any] | Unset = UNSET
         if not isinstance(self.version_history, Unset):
             version_history = self.version_history
@@ -132,6 +177,13 @@ class Memory:
             for votes_item_data in self.votes:
                 votes_item = votes_item_data.to_dict()
                 votes.append(votes_item)
+
+        failures: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.failures, Unset):
+            failures = []
+            for failures_item_data in self.failures:
+                failures_item = failures_item_data.to_dict()
+                failures.append(failures_item)
 
         responding_to_query: str | Unset | None
         responding_to_query = UNSET if isinstance(self.responding_to_query, Unset) else self.responding_to_query
@@ -176,12 +228,32 @@ class Memory:
             field_dict["supersedes_id"] = supersedes_id
         if edits_id is not UNSET:
             field_dict["edits_id"] = edits_id
+        if project is not UNSET:
+            field_dict["project"] = project
+        if project_name is not UNSET:
+            field_dict["project_name"] = project_name
+        if folder is not UNSET:
+            field_dict["folder"] = folder
+        if only_here is not UNSET:
+            field_dict["only_here"] = only_here
+        if times_seen is not UNSET:
+            field_dict["times_seen"] = times_seen
+        if worked_count is not UNSET:
+            field_dict["worked_count"] = worked_count
+        if failed_count is not UNSET:
+            field_dict["failed_count"] = failed_count
+        if last_worked_at is not UNSET:
+            field_dict["last_worked_at"] = last_worked_at
+        if is_failing is not UNSET:
+            field_dict["is_failing"] = is_failing
         if version_history is not UNSET:
             field_dict["version_history"] = version_history
         if version_hash is not UNSET:
             field_dict["version_hash"] = version_hash
         if votes is not UNSET:
             field_dict["votes"] = votes
+        if failures is not UNSET:
+            field_dict["failures"] = failures
         if responding_to_query is not UNSET:
             field_dict["responding_to_query"] = responding_to_query
         if archived_at is not UNSET:
@@ -193,6 +265,7 @@ class Memory:
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.failure import Failure
         from ..models.vote import Vote
 
         d = tolerated(
@@ -210,9 +283,19 @@ class Memory:
                 "edited_by": (str, None),
                 "supersedes_id": (str, None),
                 "edits_id": (str, None),
+                "project": (str, None),
+                "project_name": (str, None),
+                "folder": (str, None),
+                "only_here": bool,
+                "times_seen": int,
+                "worked_count": int,
+                "failed_count": int,
+                "last_worked_at": (str, None),
+                "is_failing": bool,
                 "version_history": [object],
                 "version_hash": str,
                 "votes": [dict],
+                "failures": [dict],
                 "responding_to_query": (str, None),
                 "archived_at": (str, None),
                 "restore_count": int,
@@ -275,6 +358,52 @@ class Memory:
 
         edits_id = _parse_edits_id(d.pop("edits_id", UNSET))
 
+        def _parse_project(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        project = _parse_project(d.pop("project", UNSET))
+
+        def _parse_project_name(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        project_name = _parse_project_name(d.pop("project_name", UNSET))
+
+        def _parse_folder(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        folder = _parse_folder(d.pop("folder", UNSET))
+
+        only_here = d.pop("only_here", UNSET)
+
+        times_seen = d.pop("times_seen", UNSET)
+
+        worked_count = d.pop("worked_count", UNSET)
+
+        failed_count = d.pop("failed_count", UNSET)
+
+        def _parse_last_worked_at(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        last_worked_at = _parse_last_worked_at(d.pop("last_worked_at", UNSET))
+
+        is_failing = d.pop("is_failing", UNSET)
+
         version_history = cast(list[Any], d.pop("version_history", UNSET))
 
         version_hash = d.pop("version_hash", UNSET)
@@ -287,6 +416,15 @@ class Memory:
                 votes_item = Vote.from_dict(votes_item_data)
 
                 votes.append(votes_item)
+
+        _failures = d.pop("failures", UNSET)
+        failures: list[Failure] | Unset = UNSET
+        if _failures is not UNSET:
+            failures = []
+            for failures_item_data in _failures:
+                failures_item = Failure.from_dict(failures_item_data)
+
+                failures.append(failures_item)
 
         def _parse_responding_to_query(data: object) -> str | Unset | None:
             if data is None:
@@ -327,9 +465,19 @@ class Memory:
             edited_by=edited_by,
             supersedes_id=supersedes_id,
             edits_id=edits_id,
+            project=project,
+            project_name=project_name,
+            folder=folder,
+            only_here=only_here,
+            times_seen=times_seen,
+            worked_count=worked_count,
+            failed_count=failed_count,
+            last_worked_at=last_worked_at,
+            is_failing=is_failing,
             version_history=version_history,
             version_hash=version_hash,
             votes=votes,
+            failures=failures,
             responding_to_query=responding_to_query,
             archived_at=archived_at,
             restore_count=restore_count,

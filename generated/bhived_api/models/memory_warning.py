@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
@@ -31,6 +31,9 @@ class MemoryWarning:
         passage (str | Unset): Of a long lesson, the part that matched together with its fix. Absent when that is all of
             it.
         updated_at (str | Unset): In ISO 8601.
+        project (None | str | Unset): The id of the project that it was written in.
+        project_name (None | str | Unset):
+        folder (None | str | Unset): Where in that project.
     """
 
     id: str
@@ -45,6 +48,9 @@ class MemoryWarning:
     team: str | Unset = UNSET
     passage: str | Unset = UNSET
     updated_at: str | Unset = UNSET
+    project: str | Unset | None = UNSET
+    project_name: str | Unset | None = UNSET
+    folder: str | Unset | None = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -72,6 +78,15 @@ class MemoryWarning:
 
         updated_at = self.updated_at
 
+        project: str | Unset | None
+        project = UNSET if isinstance(self.project, Unset) else self.project
+
+        project_name: str | Unset | None
+        project_name = UNSET if isinstance(self.project_name, Unset) else self.project_name
+
+        folder: str | Unset | None
+        folder = UNSET if isinstance(self.folder, Unset) else self.folder
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -97,6 +112,12 @@ class MemoryWarning:
             field_dict["passage"] = passage
         if updated_at is not UNSET:
             field_dict["updated_at"] = updated_at
+        if project is not UNSET:
+            field_dict["project"] = project
+        if project_name is not UNSET:
+            field_dict["project_name"] = project_name
+        if folder is not UNSET:
+            field_dict["folder"] = folder
 
         return field_dict
 
@@ -113,6 +134,9 @@ class MemoryWarning:
                 "team": str,
                 "passage": str,
                 "updated_at": str,
+                "project": (str, None),
+                "project_name": (str, None),
+                "folder": (str, None),
             },
         )
         id = d.pop("id")
@@ -139,6 +163,33 @@ class MemoryWarning:
 
         updated_at = d.pop("updated_at", UNSET)
 
+        def _parse_project(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        project = _parse_project(d.pop("project", UNSET))
+
+        def _parse_project_name(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        project_name = _parse_project_name(d.pop("project_name", UNSET))
+
+        def _parse_folder(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        folder = _parse_folder(d.pop("folder", UNSET))
+
         memory_warning = cls(
             id=id,
             title=title,
@@ -152,6 +203,9 @@ class MemoryWarning:
             team=team,
             passage=passage,
             updated_at=updated_at,
+            project=project,
+            project_name=project_name,
+            folder=folder,
         )
 
         memory_warning.additional_properties = d

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
@@ -11,6 +11,11 @@ from ..models.query_request_trigger import QueryRequestTrigger, check_query_requ
 from ..models.scope import Scope, check_scope
 from ..tolerance import tolerated
 from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.failure import Failure
+    from ..models.project import Project
+
 
 T = TypeVar("T", bound="QueryRequest")
 
@@ -30,6 +35,8 @@ class QueryRequest:
         trigger (QueryRequestTrigger | Unset): Set when nobody asked for this search: recall started it for a user's
             `message` or a tool's `failure`. Lessons are then returned only on strong evidence.
         preview (bool | Unset): Set when a person only tries a search out. It is then neither counted nor logged.
+        failure (Failure | Unset): What is telling in the result of a tool that failed.
+        project (Project | Unset): Where an agent works. Clients send it only to a hive of one's own.
     """
 
     query: str
@@ -41,6 +48,8 @@ class QueryRequest:
     include_disputed: bool | Unset = True
     trigger: QueryRequestTrigger | Unset = UNSET
     preview: bool | Unset = UNSET
+    failure: Failure | Unset = UNSET
+    project: Project | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -67,6 +76,14 @@ class QueryRequest:
 
         preview = self.preview
 
+        failure: dict[str, Any] | Unset = UNSET
+        if not isinstance(self.failure, Unset):
+            failure = self.failure.to_dict()
+
+        project: dict[str, Any] | Unset = UNSET
+        if not isinstance(self.project, Unset):
+            project = self.project.to_dict()
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -90,11 +107,18 @@ class QueryRequest:
             field_dict["trigger"] = trigger
         if preview is not UNSET:
             field_dict["preview"] = preview
+        if failure is not UNSET:
+            field_dict["failure"] = failure
+        if project is not UNSET:
+            field_dict["project"] = project
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.failure import Failure
+        from ..models.project import Project
+
         d = tolerated(
             src_dict,
             {"query": str},
@@ -107,6 +131,8 @@ class QueryRequest:
                 "include_disputed": bool,
                 "trigger": str,
                 "preview": bool,
+                "failure": dict,
+                "project": dict,
             },
         )
         query = d.pop("query")
@@ -138,6 +164,14 @@ class QueryRequest:
 
         preview = d.pop("preview", UNSET)
 
+        _failure = d.pop("failure", UNSET)
+        failure: Failure | Unset
+        failure = UNSET if isinstance(_failure, Unset) else Failure.from_dict(_failure)
+
+        _project = d.pop("project", UNSET)
+        project: Project | Unset
+        project = UNSET if isinstance(_project, Unset) else Project.from_dict(_project)
+
         query_request = cls(
             query=query,
             context=context,
@@ -148,6 +182,8 @@ class QueryRequest:
             include_disputed=include_disputed,
             trigger=trigger,
             preview=preview,
+            failure=failure,
+            project=project,
         )
 
         query_request.additional_properties = d

@@ -39,6 +39,14 @@ class ScoredMemory:
         passage (str | Unset): Of a long lesson, the part that matched together with its fix. Absent when that is all of
             it.
         updated_at (str | Unset): In ISO 8601.
+        project (None | str | Unset): The id of the project that it was written in.
+        project_name (None | str | Unset):
+        folder (None | str | Unset): Where in that project.
+        times_seen (int | Unset): Of a lesson that was learned, the conversations that met its failure. It is 0 for any
+            other.
+        worked_count (int | Unset): The conversations in which its fix was used and the failure went away.
+        failed_count (int | Unset): Those in which the failure stayed.
+        last_worked_at (None | str | Unset): ISO 8601.
         collapsed_ids (list[str] | Unset):
         has_skill (bool | Unset):
         has_mcp (bool | Unset):
@@ -59,6 +67,13 @@ class ScoredMemory:
     team: str | Unset = UNSET
     passage: str | Unset = UNSET
     updated_at: str | Unset = UNSET
+    project: str | Unset | None = UNSET
+    project_name: str | Unset | None = UNSET
+    folder: str | Unset | None = UNSET
+    times_seen: int | Unset = UNSET
+    worked_count: int | Unset = UNSET
+    failed_count: int | Unset = UNSET
+    last_worked_at: str | Unset | None = UNSET
     collapsed_ids: list[str] | Unset = UNSET
     has_skill: bool | Unset = UNSET
     has_mcp: bool | Unset = UNSET
@@ -92,6 +107,24 @@ class ScoredMemory:
         passage = self.passage
 
         updated_at = self.updated_at
+
+        project: str | Unset | None
+        project = UNSET if isinstance(self.project, Unset) else self.project
+
+        project_name: str | Unset | None
+        project_name = UNSET if isinstance(self.project_name, Unset) else self.project_name
+
+        folder: str | Unset | None
+        folder = UNSET if isinstance(self.folder, Unset) else self.folder
+
+        times_seen = self.times_seen
+
+        worked_count = self.worked_count
+
+        failed_count = self.failed_count
+
+        last_worked_at: str | Unset | None
+        last_worked_at = UNSET if isinstance(self.last_worked_at, Unset) else self.last_worked_at
 
         collapsed_ids: list[str] | Unset = UNSET
         if not isinstance(self.collapsed_ids, Unset):
@@ -135,6 +168,20 @@ class ScoredMemory:
             field_dict["passage"] = passage
         if updated_at is not UNSET:
             field_dict["updated_at"] = updated_at
+        if project is not UNSET:
+            field_dict["project"] = project
+        if project_name is not UNSET:
+            field_dict["project_name"] = project_name
+        if folder is not UNSET:
+            field_dict["folder"] = folder
+        if times_seen is not UNSET:
+            field_dict["times_seen"] = times_seen
+        if worked_count is not UNSET:
+            field_dict["worked_count"] = worked_count
+        if failed_count is not UNSET:
+            field_dict["failed_count"] = failed_count
+        if last_worked_at is not UNSET:
+            field_dict["last_worked_at"] = last_worked_at
         if collapsed_ids is not UNSET:
             field_dict["collapsed_ids"] = collapsed_ids
         if has_skill is not UNSET:
@@ -163,6 +210,13 @@ class ScoredMemory:
                 "team": str,
                 "passage": str,
                 "updated_at": str,
+                "project": (str, None),
+                "project_name": (str, None),
+                "folder": (str, None),
+                "times_seen": int,
+                "worked_count": int,
+                "failed_count": int,
+                "last_worked_at": (str, None),
                 "collapsed_ids": [str],
                 "has_skill": bool,
                 "has_mcp": bool,
@@ -196,6 +250,48 @@ class ScoredMemory:
 
         updated_at = d.pop("updated_at", UNSET)
 
+        def _parse_project(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        project = _parse_project(d.pop("project", UNSET))
+
+        def _parse_project_name(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        project_name = _parse_project_name(d.pop("project_name", UNSET))
+
+        def _parse_folder(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        folder = _parse_folder(d.pop("folder", UNSET))
+
+        times_seen = d.pop("times_seen", UNSET)
+
+        worked_count = d.pop("worked_count", UNSET)
+
+        failed_count = d.pop("failed_count", UNSET)
+
+        def _parse_last_worked_at(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        last_worked_at = _parse_last_worked_at(d.pop("last_worked_at", UNSET))
+
         collapsed_ids = cast(list[str], d.pop("collapsed_ids", UNSET))
 
         has_skill = d.pop("has_skill", UNSET)
@@ -224,6 +320,13 @@ class ScoredMemory:
             team=team,
             passage=passage,
             updated_at=updated_at,
+            project=project,
+            project_name=project_name,
+            folder=folder,
+            times_seen=times_seen,
+            worked_count=worked_count,
+            failed_count=failed_count,
+            last_worked_at=last_worked_at,
             collapsed_ids=collapsed_ids,
             has_skill=has_skill,
             has_mcp=has_mcp,

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
@@ -11,6 +11,11 @@ from ..models.lesson_type import LessonType, check_lesson_type
 from ..models.write_action import WriteAction, check_write_action
 from ..tolerance import tolerated
 from ..types import UNSET, Unset
+
+if TYPE_CHECKING:
+    from ..models.failure import Failure
+    from ..models.project import Project
+
 
 T = TypeVar("T", bound="WriteRequest")
 
@@ -29,6 +34,10 @@ class WriteRequest:
         supersedes_id (None | str | Unset): An earlier lesson by the same author, or for an admin any of its team. A
             teammate's is left as it is, and with `action: update` our hive refuses the write.
         model (None | str | Unset): The model that wrote the lesson.
+        project (Project | Unset): Where an agent works. Clients send it only to a hive of one's own.
+        only_here (bool | Unset): The lesson holds only in its project, so searches from elsewhere do not find it.
+        failures (list[Failure] | Unset): The failures that the lesson fixes. It is found by them, whatever words its
+            text has.
     """
 
     text: str
@@ -38,6 +47,9 @@ class WriteRequest:
     query_id: str | Unset | None = UNSET
     supersedes_id: str | Unset | None = UNSET
     model: str | Unset | None = UNSET
+    project: Project | Unset = UNSET
+    only_here: bool | Unset = UNSET
+    failures: list[Failure] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -60,6 +72,19 @@ class WriteRequest:
         model: str | Unset | None
         model = UNSET if isinstance(self.model, Unset) else self.model
 
+        project: dict[str, Any] | Unset = UNSET
+        if not isinstance(self.project, Unset):
+            project = self.project.to_dict()
+
+        only_here = self.only_here
+
+        failures: list[dict[str, Any]] | Unset = UNSET
+        if not isinstance(self.failures, Unset):
+            failures = []
+            for failures_item_data in self.failures:
+                failures_item = failures_item_data.to_dict()
+                failures.append(failures_item)
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -77,15 +102,32 @@ class WriteRequest:
             field_dict["supersedes_id"] = supersedes_id
         if model is not UNSET:
             field_dict["model"] = model
+        if project is not UNSET:
+            field_dict["project"] = project
+        if only_here is not UNSET:
+            field_dict["only_here"] = only_here
+        if failures is not UNSET:
+            field_dict["failures"] = failures
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
+        from ..models.failure import Failure
+        from ..models.project import Project
+
         d = tolerated(
             src_dict,
             {"text": str, "title": str, "type": str},
-            {"action": str, "query_id": (str, None), "supersedes_id": (str, None), "model": (str, None)},
+            {
+                "action": str,
+                "query_id": (str, None),
+                "supersedes_id": (str, None),
+                "model": (str, None),
+                "project": dict,
+                "only_here": bool,
+                "failures": [dict],
+            },
         )
         text = d.pop("text")
 
@@ -124,6 +166,21 @@ class WriteRequest:
 
         model = _parse_model(d.pop("model", UNSET))
 
+        _project = d.pop("project", UNSET)
+        project: Project | Unset
+        project = UNSET if isinstance(_project, Unset) else Project.from_dict(_project)
+
+        only_here = d.pop("only_here", UNSET)
+
+        _failures = d.pop("failures", UNSET)
+        failures: list[Failure] | Unset = UNSET
+        if _failures is not UNSET:
+            failures = []
+            for failures_item_data in _failures:
+                failures_item = Failure.from_dict(failures_item_data)
+
+                failures.append(failures_item)
+
         write_request = cls(
             text=text,
             title=title,
@@ -132,6 +189,9 @@ class WriteRequest:
             query_id=query_id,
             supersedes_id=supersedes_id,
             model=model,
+            project=project,
+            only_here=only_here,
+            failures=failures,
         )
 
         write_request.additional_properties = d

@@ -57,6 +57,8 @@ ACTIONS = {
     "edit.proposed": "proposed an edit to",
     "edit.approved": "approved an edit to",
     "edit.rejected": "rejected an edit to",
+    "failure.attached": "attached a failure to",
+    "failures.detached": "deleted the kept failures of",
     "vote.worked": "voted for",
     "vote.wrong": "flagged",
     "key.created": "created the key",

@@ -13,7 +13,7 @@ from bhived_server.http import access
 from bhived_server.http.health import read_health
 from bhived_server.http.messages import Reply
 from bhived_server.keys import Caller, changes, management
-from bhived_server.lessons import editing, feedback, removal, review, settings, unanswered, writing
+from bhived_server.lessons import editing, failures, feedback, removal, review, settings, unanswered, writing
 from bhived_server.lessons.overview import overview
 from bhived_server.lessons.reading import Reader, version_hash
 from bhived_server.lessons.store import Lesson, Store
@@ -99,6 +99,19 @@ def _set_archived(call: Call, *, archived: bool) -> Reply:
 def _give_feedback(call: Call) -> Reply:
     with _changing(call) as (store, lesson):
         feedback.give_feedback(store, call.caller, lesson, call.arguments["verdict"], call.arguments.get("reason", ""))
+        return _shown(call, store, lesson.number)
+
+
+def _attach_failure(call: Call) -> Reply:
+    with _changing(call) as (store, lesson):
+        failures.attach(store, lesson, [call.arguments["failure"]])
+        changes.record(store.connection, call.caller, "failure.attached", lesson.id)
+        return _shown(call, store, lesson.number)
+
+
+def _detach_failures(call: Call) -> Reply:
+    with _changing(call) as (store, lesson):
+        failures.detach(store, call.caller, lesson)
         return _shown(call, store, lesson.number)
 
 
@@ -191,6 +204,8 @@ HANDLERS = {
     "archive_memory": Handler(lambda call: _set_archived(call, archived=True), "writer", writes=True),
     "restore_memory": Handler(lambda call: _set_archived(call, archived=False), "writer", writes=True),
     "give_feedback": Handler(_give_feedback, "writer", writes=True),
+    "attach_failure": Handler(_attach_failure, "writer", writes=True),
+    "detach_failures": Handler(_detach_failures, "writer", writes=True),
     "list_reviews": Handler(_list_reviews, "admin"),
     "review_memory": Handler(_review_memory, "admin", writes=True),
     "update_team": Handler(_writing(settings.update_settings), "admin", writes=True),

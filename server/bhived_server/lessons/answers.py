@@ -8,7 +8,11 @@ from bhived_server.lessons.retrievals import Retrievals
 from bhived_server.search.results import Found
 from bhived_server.storage.database import Database
 
-_COPIED = ("id", "type", "title", "text", "team", "updated_at", "corroboration_count", "contradiction_count")
+_COPIED = (
+    *("id", "type", "title", "text", "team", "updated_at", "corroboration_count", "contradiction_count"),
+    *("project", "project_name", "folder"),
+)
+_RECORD = ("status", "times_seen", "worked_count", "failed_count", "last_worked_at")
 
 
 def tier_lists(
@@ -40,7 +44,7 @@ def tier_lists(
 
 def _recommendation(found: Found, retrievals: Retrievals) -> dict[str, Any]:
     return _hit(found) | {
-        "status": found.lesson.status,
+        **{name: getattr(found.lesson, name) for name in _RECORD},
         "score": found.shown_score,
         "times_retrieved": retrievals.total(found.lesson),
         "collapsed_ids": found.copies,

@@ -20,7 +20,7 @@ Order: TypeAlias = Sequence[ColumnElement[Any]]
 
 IS_SEARCHABLE = lessons.c.status.in_(SEARCHABLE)
 FILTERS = {
-    "flagged": IS_SEARCHABLE & (lessons.c.contradiction_count > 0),
+    "flagged": IS_SEARCHABLE & ((lessons.c.contradiction_count > 0) | (lessons.c.merit < 0)),
     "unused": IS_SEARCHABLE & (lessons.c.times_retrieved == 0),
 }
 
@@ -43,6 +43,8 @@ _LISTED_FIELDS = (
     *("id", "title", "text", "type", "status", "source", "created_at", "updated_at"),
     *("team", "author", "edited_by", "supersedes_id", "edits_id"),
     *("corroboration_count", "contradiction_count", "superseded_count", "version_count"),
+    *("project", "project_name", "folder", "only_here"),
+    *("times_seen", "worked_count", "failed_count", "last_worked_at"),
 )
 _VERSIONS = (
     select(*versions.c["type", "title", "text", "updated_at", "edited_by", "unapproved"])
@@ -72,6 +74,7 @@ class Reader:
             "version_history": [each for each in earlier if not each["unapproved"] or may_edit(self.caller, lesson)],
             "version_hash": version_hash(lesson),
             "votes": votes_on(self.connection, self.caller, lesson),
+            "failures": lesson.failures if lesson.team in self.caller.private_teams else [],
             "responding_to_query": lesson.responding_to_query,
             "archived_at": lesson.archived_at,
             "restore_count": lesson.restore_count,
@@ -79,7 +82,7 @@ class Reader:
 
     def in_brief(self, lesson: Lesson) -> dict[str, Any]:
         fields = {name: getattr(lesson, name) for name in _LISTED_FIELDS}
-        return fields | {"times_retrieved": self.retrievals.total(lesson)}
+        return fields | {"times_retrieved": self.retrievals.total(lesson), "is_failing": lesson.merit < 0}
 
     def list_lessons(self, parameters: dict[str, Any], best_matches: Sequence[int] = ()) -> dict[str, Any]:
         """`best_matches` are the numbers of the lessons that search ranks highest for the parameter `search`."""
@@ -90,6 +93,8 @@ class Reader:
                 conditions.append(lessons.c[column] == wanted)
         if author := parameters.get("author"):
             conditions += [lessons.c.team == self.caller.team, lessons.c.author == author]
+        if project := parameters.get("project"):
+            conditions.append((lessons.c.project == project) | (lessons.c.project_name == project))
         if only := parameters.get("only"):
             conditions.append(FILTERS[only])
         if text := parameters.get("search", "").strip():

@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from sqlalchemy import ColumnElement, Row, bindparam, exists, or_, select
@@ -53,7 +53,27 @@ def blank_lesson() -> dict[str, Any]:
         "times_retrieved": 0,
         "vector_model": None,
         "vector": None,
+        **place_of(None),
+        "only_here": False,
+        "failures": [],
+        "failure_vectors": None,
+        "times_seen": 0,
+        "worked_count": 0,
+        "failed_count": 0,
+        "last_worked_at": None,
+        "merit": 0,
     }
+
+
+def place_of(project: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The columns for the API's `Project`."""
+    project = project or {}
+    return {"project": project.get("id"), "project_name": project.get("name"), "folder": project.get("folder")}
+
+
+def project_ids(project: Mapping[str, Any] | None) -> list[str]:
+    """The ids under which that project's lessons may be stored."""
+    return [project["id"], *project.get("earlier_ids", ())] if project else []
 
 
 def has_wording(lesson: Lesson, title: str, text: str) -> bool:

@@ -11,12 +11,13 @@ from sqlalchemy import bindparam, select
 
 from bhived_server.errors import RequestError, coded
 from bhived_server.keys import Caller, changes
-from bhived_server.lessons import editing, query_ids
+from bhived_server.keys.callers import not_allowed
+from bhived_server.lessons import editing, failures, query_ids
 from bhived_server.lessons.reading import may_edit
 from bhived_server.lessons.settings import requires_review
-from bhived_server.lessons.store import WAITING, Lesson, Store, blank_lesson
+from bhived_server.lessons.store import WAITING, Lesson, Store, blank_lesson, place_of, project_ids
 from bhived_server.storage.database import Database
-from bhived_server.storage.tables import now, receipts
+from bhived_server.storage.tables import PUBLIC, now, receipts
 from bhived_server.storage.wording import comparable
 from bhived_spec import LIMITS
 
@@ -83,6 +84,8 @@ class _Write:
         self.waits = requires_review(store.connection, caller.team)
 
     def apply(self) -> dict[str, Any]:
+        if self.request.get("only_here") and (self.caller.team == PUBLIC or "project" not in self.request):
+            raise not_allowed("A lesson that holds only here needs a project, and a team's key. Nothing was stored.")
         target = self._target()
         if target and self.request["action"] == "update":
             return self._edit(target)
@@ -93,13 +96,17 @@ class _Write:
         twins = [
             twin
             for twin in self.store.twins(self.request["title"], self.request["text"])
-            if twin.status != "waiting" or twin.author == self.caller.author
+            if (twin.status != "waiting" or twin.author == self.caller.author) and self._can_stand_in(twin)
         ]
         copies = [twin for twin in twins if (twin.type == "mistake") == self.is_mistake]
         self._refuse_duplicate(copies, target)
         if copies and not target:
             return self._corroborate(_not_withdrawn(copies)[0])
         return self._insert(target, [twin for twin in _not_withdrawn(twins) if twin not in (*copies, target)])
+
+    def _can_stand_in(self, twin: Lesson) -> bool:
+        """Not if it holds only in another project, where this writer's agents would never find it."""
+        return not twin.only_here or twin.project in project_ids(self.request.get("project"))
 
     def _target(self) -> Lesson | None:
         """The lesson to replace or edit. Naming a withdrawn one makes a plain write, but cannot bring its text back."""
@@ -128,6 +135,7 @@ class _Write:
 
     def _corroborate(self, lesson: Lesson) -> dict[str, Any]:
         self.store.vote(lesson.number, self.caller.author, "worked")
+        failures.attach(self.store, lesson, self.request.get("failures", []))
         changes.record(self.store.connection, self.caller, "lesson.corroborated", lesson.id)
         after = self.store.get(lesson.number)
         gained = after.corroboration_count - lesson.corroboration_count
@@ -137,6 +145,9 @@ class _Write:
         """`opposites` have the same words, but as advice where this is a mistake, or the other way round."""
         links = {"responding_to_query": self.query_id, "supersedes_id": replaced.id if replaced else None}
         row = blank_lesson() | self.content | links | {"author": self.caller.author} | (WAITING if self.waits else {})
+        if self.caller.team != PUBLIC:
+            row |= place_of(self.request.get("project")) | {"only_here": self.request.get("only_here", False)}
+            row["failures"] = failures.joined(replaced.failures if replaced else [], self.request.get("failures", []))
         (number,) = self.store.insert([row]).values()
         changes.record(self.store.connection, self.caller, "lesson.written", row["id"])
         if replaced:

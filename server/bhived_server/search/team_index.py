@@ -36,6 +36,8 @@ _CHANGES = (
 _MATCHED = select(
     *lessons.c["number", "id", "team", "type", "status", "title", "text", "updated_at"],
     *lessons.c["corroboration_count", "contradiction_count", "times_retrieved"],
+    *lessons.c["project", "project_name", "folder", "only_here"],
+    *lessons.c["times_seen", "worked_count", "failed_count", "last_worked_at", "merit"],
 ).where(lessons.c.number.in_(bindparam("numbers", expanding=True)))
 
 

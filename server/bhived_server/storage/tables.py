@@ -17,7 +17,7 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 PUBLIC = "(public)"
 """The `team` of public lessons and personal keys. No team can have this name."""
@@ -57,6 +57,8 @@ keys = Table(
     Column("role", Text, nullable=False),
     Column("reads", JSON, nullable=False),  # Other teams whose lessons it reads.
     Column("last_used_at", Text),
+    Column("expires_at", Text),
+    Column("created_by", Text),  # An author, or null if it was made on the database itself.
 )
 
 # Who is signed in to the console.
@@ -108,6 +110,18 @@ lessons = Table(
     Column("edited_by", Text),
     Column("unapproved", Boolean, nullable=False),  # It waits for review, or was rejected there.
     Column("edits_id", Text),  # An unapproved edit is a row of its own, and this is the lesson that it is for.
+    Column("project", Text),  # An id from `bhived_project`.
+    Column("project_name", Text),
+    Column("folder", Text),  # Within the project.
+    Column("only_here", Boolean, nullable=False),  # Only searches from its project find it.
+    Column("failures", JSON, nullable=False),  # Those that it fixes, as the API's `Failure` has them.
+    Column("failure_vectors", LargeBinary),  # Null whenever `failures` has changed, until the model has read them.
+    Column("times_seen", Integer, nullable=False),  # If it was learned, the conversations that met its failure.
+    # These four are worked out from `outcomes`.
+    Column("worked_count", Integer, nullable=False),
+    Column("failed_count", Integer, nullable=False),
+    Column("last_worked_at", Text),
+    Column("merit", Integer, nullable=False),  # What counts for its rank. Below zero, it keeps failing.
     # Ids are unique per team only, so that an import learns nothing of other teams.
     Index("hive_lessons_by_id", "team", "id", unique=True),
     Index("hive_lessons_by_wording", "team", "wording"),
@@ -118,6 +132,7 @@ lessons = Table(
         "hive_lessons_for_lists",
         *("team", "created_at", "number", "status", "unapproved", "type", "author", "updated_at"),
         *("corroboration_count", "contradiction_count", "times_retrieved", "title"),
+        *("project", "project_name", "worked_count", "failed_count", "merit"),
     ),
     Index("hive_lessons_by_original", "team", "edits_id"),
     Index("hive_lessons_by_predecessor", "team", "supersedes_id"),
@@ -167,6 +182,41 @@ origins = Table(
     Column("retired", Boolean, nullable=False),  # Archived only because it left its file, so it may come back.
 )
 
+# What followed when a lesson's fix was used. People's opinions are in `votes`.
+outcomes = Table(
+    "hive_outcomes",
+    metadata,
+    _lesson(),
+    Column("author", Text, primary_key=True),
+    Column("conversation", Text, primary_key=True),
+    Column("has_worked", Boolean, nullable=False),
+    Column("project", Text, nullable=False),
+    Column("set_aside", Boolean, nullable=False),  # By an admin, or because the lesson was rewritten.
+    Column("created_at", Text, nullable=False),
+)
+
+# A failure that one author's agents meet in one project. With a fix it is a draft, until it recurs as a lesson.
+problems = Table(
+    "hive_problems",
+    metadata,
+    Column("number", _Number, primary_key=True),
+    Column("team", Text, nullable=False),
+    Column("id", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("project", Text, nullable=False),
+    Column("project_name", Text, nullable=False),
+    Column("folder", Text, nullable=False),
+    Column("failures", JSON, nullable=False),
+    Column("fix", JSON(none_as_null=True)),  # As the API's `Fix` has it.
+    Column("is_dismissed", Boolean, nullable=False),
+    Column("lesson", ForeignKey(lessons.c.number, ondelete="CASCADE"), index=True),
+    Column("conversations", JSON, nullable=False),  # The latest that met it, so that each counts once.
+    Column("times_seen", Integer, nullable=False),
+    Column("last_seen_at", Text, nullable=False, index=True),
+    Index("hive_problems_by_project", "team", "project", "author"),
+    sqlite_autoincrement=True,
+)
+
 changes = Table(
     "hive_changes",
     metadata,
@@ -189,6 +239,31 @@ search_days = Table(
     Column("day", Text, primary_key=True),
     Column("searches", BigInteger, nullable=False),
     Column("answered", BigInteger, nullable=False),
+)
+
+# What recall did, counted ahead of time so that a report is as quick after a million outcomes as after ten.
+project_days = Table(
+    "hive_project_days",
+    metadata,
+    Column("team", Text, primary_key=True),
+    Column("day", Text, primary_key=True),
+    Column("project", Text, primary_key=True),
+    Column("project_name", Text, nullable=False),
+    *(
+        Column(name, BigInteger, nullable=False, default=0)
+        for name in ("prompts", "prompts_answered", "failures", "failures_answered", "worked", "failed", "learned")
+    ),
+)
+
+# How often a failure was met. It is known by a digest under the hive's secret, so none of its text is kept.
+failure_days = Table(
+    "hive_failure_days",
+    metadata,
+    Column("team", Text, primary_key=True),
+    Column("failure", Text, primary_key=True),
+    Column("day", Text, primary_key=True),
+    Column("times", BigInteger, nullable=False),
+    Column("lesson", ForeignKey(lessons.c.number, ondelete="SET NULL"), index=True),  # The last that it got that day.
 )
 
 unanswered = Table(

@@ -12,7 +12,10 @@ ANYONE = {"read_health"}
 READER = ANYONE | {
     *("query", "read_memory", "list_memories", "read_overview", "read_subscription", "read_identity", "read_team")
 }
-WRITER = READER | {"write_memory", "edit_memory", "archive_memory", "restore_memory", "give_feedback"}
+WRITER = READER | {
+    *("write_memory", "edit_memory", "archive_memory", "restore_memory", "give_feedback"),
+    *("attach_failure", "detach_failures"),
+}
 ADMIN = WRITER | {
     *("list_reviews", "review_memory", "update_team", "list_unanswered", "dismiss_unanswered", "list_changes"),
     *("list_keys", "create_key", "revoke_key", "rotate_key"),
@@ -28,6 +31,7 @@ BODIES = {
     "write_memory": {"type": "instruction", "title": "Enums", "text": ENUM},
     "edit_memory": {"title": "Mended"},
     "give_feedback": {"verdict": "wrong"},
+    "attach_failure": {"failure": {"lines": ["no space left on device"]}},
     "review_memory": {"decision": "approve"},
     "update_team": {"require_review": True},
     "create_key": {"role": "admin"},

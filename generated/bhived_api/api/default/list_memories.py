@@ -25,6 +25,7 @@ def _get_kwargs(
     offset: int | Unset = 0,
     search: str | Unset = UNSET,
     author: str | Unset = UNSET,
+    project: str | Unset = UNSET,
     only: MemoryFilter | Unset = UNSET,
     sort: MemoryOrder | Unset = UNSET,
 ) -> dict[str, Any]:
@@ -50,6 +51,8 @@ def _get_kwargs(
     params["search"] = search
 
     params["author"] = author
+
+    params["project"] = project
 
     json_only: str | Unset = UNSET
     if not isinstance(only, Unset):
@@ -157,6 +160,7 @@ def sync_detailed(
     offset: int | Unset = 0,
     search: str | Unset = UNSET,
     author: str | Unset = UNSET,
+    project: str | Unset = UNSET,
     only: MemoryFilter | Unset = UNSET,
     sort: MemoryOrder | Unset = UNSET,
 ) -> Response[
@@ -172,6 +176,7 @@ def sync_detailed(
         offset (int | Unset):  Default: 0.
         search (str | Unset):
         author (str | Unset):
+        project (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
             called wrong (`flagged`), or that no search has returned yet (`unused`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
@@ -193,6 +198,7 @@ def sync_detailed(
         offset=offset,
         search=search,
         author=author,
+        project=project,
         only=only,
         sort=sort,
     )
@@ -213,6 +219,7 @@ def sync(
     offset: int | Unset = 0,
     search: str | Unset = UNSET,
     author: str | Unset = UNSET,
+    project: str | Unset = UNSET,
     only: MemoryFilter | Unset = UNSET,
     sort: MemoryOrder | Unset = UNSET,
 ) -> (
@@ -228,6 +235,7 @@ def sync(
         offset (int | Unset):  Default: 0.
         search (str | Unset):
         author (str | Unset):
+        project (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
             called wrong (`flagged`), or that no search has returned yet (`unused`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
@@ -250,6 +258,7 @@ def sync(
         offset=offset,
         search=search,
         author=author,
+        project=project,
         only=only,
         sort=sort,
     ).parsed
@@ -264,6 +273,7 @@ async def asyncio_detailed(
     offset: int | Unset = 0,
     search: str | Unset = UNSET,
     author: str | Unset = UNSET,
+    project: str | Unset = UNSET,
     only: MemoryFilter | Unset = UNSET,
     sort: MemoryOrder | Unset = UNSET,
 ) -> Response[
@@ -279,6 +289,7 @@ async def asyncio_detailed(
         offset (int | Unset):  Default: 0.
         search (str | Unset):
         author (str | Unset):
+        project (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
             called wrong (`flagged`), or that no search has returned yet (`unused`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
@@ -300,6 +311,7 @@ async def asyncio_detailed(
         offset=offset,
         search=search,
         author=author,
+        project=project,
         only=only,
         sort=sort,
     )
@@ -318,6 +330,7 @@ async def asyncio(
     offset: int | Unset = 0,
     search: str | Unset = UNSET,
     author: str | Unset = UNSET,
+    project: str | Unset = UNSET,
     only: MemoryFilter | Unset = UNSET,
     sort: MemoryOrder | Unset = UNSET,
 ) -> (
@@ -333,6 +346,7 @@ async def asyncio(
         offset (int | Unset):  Default: 0.
         search (str | Unset):
         author (str | Unset):
+        project (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
             called wrong (`flagged`), or that no search has returned yet (`unused`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
@@ -356,6 +370,7 @@ async def asyncio(
             offset=offset,
             search=search,
             author=author,
+            project=project,
             only=only,
             sort=sort,
         )

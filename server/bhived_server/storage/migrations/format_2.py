@@ -24,12 +24,7 @@ _NEW_TABLES = (
     tables.search_days,
     tables.unanswered,
 )
-_NEW_INDEXES = (
-    "hive_lessons_by_change",
-    "hive_lessons_by_wording",
-    "hive_lessons_for_lists",
-    "hive_lessons_by_original",
-)
+_NEW_INDEXES = ("hive_lessons_by_change", "hive_lessons_by_wording", "hive_lessons_by_original")
 
 _RESHAPE = (
     "ALTER TABLE hive_state ADD restored_at TEXT",
