@@ -141,11 +141,7 @@ paths:
           description: Only the lessons that this author wrote in the key's own team.
           x-origin: extension
           schema: {type: string, maxLength: 200}
-        - name: project
-          in: query
-          description: Only the lessons of the project that has this id or this name.
-          x-origin: extension
-          schema: {type: string, maxLength: 200}
+        - $ref: "#/components/parameters/ProjectFilter"
         - name: only
           in: query
           x-origin: extension
@@ -316,6 +312,144 @@ paths:
         "429": {$ref: "#/components/responses/RateLimited"}
         "503": {$ref: "#/components/responses/Unavailable"}
         "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/memories/{memory_id}/outcomes:
+    post:
+      operationId: record_outcome
+      x-idempotent: true
+      x-origin: extension
+      summary: Say what followed when a lesson's fix was used. A conversation counts once.
+      parameters:
+        - $ref: "#/components/parameters/MemoryId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/OutcomeRequest"}
+      responses: *memory_change
+
+  /v1/sightings:
+    post:
+      operationId: record_sighting
+      x-idempotent: true
+      x-origin: extension
+      summary: >-
+        Say that an agent met a failure, and perhaps how it got past. A fix is kept as a draft, which becomes a lesson
+        when another conversation meets that failure.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Sighting"}
+      responses:
+        "200":
+          description: The sighting is durable.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SightingResult"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/briefing:
+    post:
+      operationId: read_briefing
+      x-read-only: true
+      x-origin: extension
+      summary: The few fixes that agents in a project keep needing.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/BriefingRequest"}
+      responses:
+        "200":
+          description: The most needed first. It is empty if nothing is frequent.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Briefing"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/drafts:
+    get:
+      operationId: list_drafts
+      x-origin: extension
+      summary: List the fixes that are no lessons yet, the most seen first. A writer gets its own, and an admin all.
+      parameters:
+        - $ref: "#/components/parameters/ProjectFilter"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Offset"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DraftList"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/drafts/{draft_id}/review:
+    post:
+      operationId: review_draft
+      x-origin: extension
+      summary: Make a draft a lesson, perhaps in other words, or dismiss it for good.
+      parameters:
+        - $ref: "#/components/parameters/DraftId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DraftDecision"}
+      responses:
+        "200":
+          description: The draft as it was decided on.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Draft"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/ChangedMeanwhile"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/report:
+    get:
+      operationId: read_report
+      x-origin: extension
+      summary: What the team's lessons have done in a period.
+      parameters:
+        - {name: days, in: query, schema: {type: integer, minimum: 1, maximum: 366, default: 30}}
+        - $ref: "#/components/parameters/ProjectFilter"
+      responses:
+        "200":
+          description: Counts by project, and a few lessons and failures.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Report"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
 
   /v1/reviews:
     get:
@@ -601,6 +735,13 @@ components:
       schema: &id {type: string, minLength: 1, maxLength: 200}
     KeyId: {name: key_id, in: path, required: true, schema: *id}
     SearchId: {name: search_id, in: path, required: true, schema: *id}
+    DraftId: {name: draft_id, in: path, required: true, schema: *id}
+    ProjectFilter:
+      name: project
+      in: query
+      description: Only what belongs to the project that has this id or this name.
+      x-origin: extension
+      schema: {type: string, maxLength: 200}
     Limit:
       name: limit
       in: query
@@ -713,7 +854,7 @@ components:
       enum: [active, archived, disputed, superseded, waiting]
     MemoryFilter:
       description: >-
-        Of the lessons that search can return, those that somebody called wrong (`flagged`),
+        Of the lessons that search can return, those that somebody called wrong or that keep failing (`flagged`),
         or that no search has returned yet (`unused`).
       x-origin: extension
       type: string
@@ -721,7 +862,7 @@ components:
     MemoryOrder:
       description: >-
         What comes first: the `newest` or `oldest` lessons, those `updated` last or not for the longest (`stale`),
-        those with the most votes that they worked (`helpful`), or those `retrieved` most often.
+        those that worked most often, by outcomes and votes (`helpful`), or those `retrieved` most often.
       x-origin: extension
       type: string
       enum: [newest, oldest, updated, stale, helpful, retrieved]
@@ -748,7 +889,7 @@ components:
       type: object
       required: [id, name]
       properties:
-        id: &project_id {description: "The same for a repository's worktrees, clones and moves.", type: string, maxLength: 64}
+        id: {description: "The same for a repository's worktrees, clones and moves.", type: string, maxLength: 64}
         name: {description: "For people, such as `acme/app`.", type: string, maxLength: 200}
         folder: {description: "Within the project, such as `services/api`.", type: string, maxLength: 4096}
         earlier_ids:
@@ -1164,6 +1305,177 @@ components:
         helpful: *memories
         unused: *memories
         stale: *memories
+
+    OutcomeRequest:
+      description: What followed a lesson. Where that cannot be told, nothing is sent.
+      x-origin: extension
+      type: object
+      required: [outcome, conversation]
+      properties:
+        outcome:
+          description: Its fix was used, and the failure went away (`worked`) or stayed (`failed`).
+          type: string
+          enum: [worked, failed]
+        conversation: &conversation
+          {description: A digest that tells conversations apart., x-verbatim: true, type: string, maxLength: 64}
+        project: &project {x-verbatim: true, $ref: "#/components/schemas/Project"}
+
+    Fix:
+      description: How an agent got past a failure.
+      x-origin: extension
+      type: object
+      required: [title, text, marks]
+      properties:
+        title: *title
+        text: *text
+        marks:
+          description: The options, programs and names that it brought in. Fixes are compared by these.
+          type: array
+          minItems: 1
+          maxItems: 40
+          items: {type: string, maxLength: 200}
+        depends_on_values:
+          description: It is about the very names in the failure, so it is no use for the same message about others.
+          type: boolean
+        risk: &risk
+          description: How it switches a check off or destroys data. With one, only a person can make it a lesson.
+          type: [string, "null"]
+          maxLength: 200
+
+    Sighting:
+      description: A failure that an agent met.
+      x-origin: extension
+      type: object
+      required: [project, conversation, failure]
+      properties:
+        project: *project
+        conversation: *conversation
+        failure: {$ref: "#/components/schemas/Failure"}
+        fix: {$ref: "#/components/schemas/Fix"}
+        lesson_id:
+          description: A written lesson that has the fix, here or in another hive. It replaces what was learned.
+          x-verbatim: true
+          type: string
+          maxLength: 200
+        seen_at:
+          description: For a sighting from the past, the seconds since 1970.
+          type: integer
+          minimum: 0
+          maximum: 9999999999
+
+    SightingResult:
+      description: What came of a sighting.
+      x-origin: extension
+      type: object
+      properties:
+        learned: {description: The lesson that a draft has just become., $ref: "#/components/schemas/Memory"}
+
+    BriefingRequest:
+      description: The project in which a conversation begins.
+      x-origin: extension
+      type: object
+      required: [project]
+      properties:
+        project: *project
+
+    Briefing:
+      description: Lessons as a search shows them.
+      x-origin: extension
+      type: object
+      required: [team_recommendations]
+      properties:
+        team_recommendations: *recommendations
+
+    Draft:
+      description: >-
+        A fix that is no lesson yet, and is in no list or search. It is deleted `x-limits.draft_days` after its
+        failure was last met.
+      x-origin: extension
+      type: object
+      required: [id, title, text, author, project, project_name, folder, failures, times_seen, last_seen_at, version_hash]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        text: {type: string}
+        risk: *risk
+        author: *author
+        project: {type: string}
+        project_name: {type: string}
+        folder: {type: string}
+        failures: *failures
+        times_seen: {description: The conversations that met its failure., type: integer}
+        last_seen_at: *time
+        version_hash: {type: string}
+        lesson_id: {description: The lesson that it has just become., type: string}
+
+    DraftList:
+      description: A page of drafts.
+      x-origin: extension
+      type: object
+      required: [drafts, total]
+      properties:
+        drafts: {type: array, items: {$ref: "#/components/schemas/Draft"}}
+        total: {type: integer}
+
+    DraftDecision:
+      description: A person's decision on a draft. With `approve`, a title or a text takes the place of the draft's.
+      x-origin: extension
+      type: object
+      required: [decision]
+      properties:
+        decision: {$ref: "#/components/schemas/Decision"}
+        title: *title
+        text: *text
+        version_hash: *as_read
+
+    Report:
+      description: What a team's lessons have done since a day. The lists hold a few entries each.
+      x-origin: extension
+      type: object
+      required: [since, projects, learned, failing, recurring, trends]
+      properties:
+        since: {description: "The first day, in UTC.", type: string}
+        projects: {type: array, items: {$ref: "#/components/schemas/ProjectCounts"}}
+        learned: *memories
+        failing: *memories
+        recurring: {type: array, items: {$ref: "#/components/schemas/RecurringFailure"}}
+        trends: {type: array, items: {$ref: "#/components/schemas/Trend"}}
+
+    ProjectCounts:
+      description: What recall did in one project. Searches that named none count under the empty id and name.
+      x-origin: extension
+      type: object
+      required: [project, name, prompts, prompts_answered, failures, failures_answered, worked, failed, learned]
+      properties:
+        project: {type: string}
+        name: {type: string}
+        prompts: {type: integer}
+        prompts_answered: {description: Those that got a lesson., type: integer}
+        failures: {type: integer}
+        failures_answered: {description: Those that got a lesson., type: integer}
+        worked: {description: How often a lesson's fix was used and the failure went away., type: integer}
+        failed: {description: How often one was used and the failure stayed., type: integer}
+        learned: {description: The drafts that became lessons., type: integer}
+
+    RecurringFailure:
+      description: A failure that keeps coming and has no lesson.
+      x-origin: extension
+      type: object
+      required: [line, times]
+      properties:
+        line: {type: string}
+        times: {type: integer}
+        project_name: {type: string}
+        draft_id: {description: A fix that waits for a person., type: [string, "null"]}
+
+    Trend:
+      description: How often a lesson's failures were met, before and after it was written.
+      x-origin: extension
+      type: object
+      required: [memory, times]
+      properties:
+        memory: {$ref: "#/components/schemas/Memory"}
+        times: {description: One count for each day from `since` up to today., type: array, items: {type: integer}}
 
     LessonCounts:
       description: How many of a team's lessons have each status, and how many pass each `MemoryFilter`.

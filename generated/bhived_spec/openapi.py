@@ -485,10 +485,17 @@ _parameters_Offset: dict[str, Any] = {
     "x-origin": "extension",
     "schema": {"type": "integer", "minimum": 0, "maximum": 1000000000, "default": 0},
 }
+_parameters_ProjectFilter: dict[str, Any] = {
+    "name": "project",
+    "in": "query",
+    "description": "Only what belongs to the project that has this id or this name.",
+    "x-origin": "extension",
+    "schema": {"type": "string", "maxLength": 200},
+}
 _schemas_MemoryFilter: dict[str, Any] = {
     "description": (
-        "Of the lessons that search can return, those that somebody called wrong (`flagged`), or that "
-        "no search has returned yet (`unused`)."
+        "Of the lessons that search can return, those that somebody called wrong or that keep failing "
+        "(`flagged`), or that no search has returned yet (`unused`)."
     ),
     "x-origin": "extension",
     "type": "string",
@@ -497,7 +504,7 @@ _schemas_MemoryFilter: dict[str, Any] = {
 _schemas_MemoryOrder: dict[str, Any] = {
     "description": (
         "What comes first: the `newest` or `oldest` lessons, those `updated` last or not for the "
-        "longest (`stale`), those with the most votes that they worked (`helpful`), or those "
+        "longest (`stale`), those that worked most often, by outcomes and votes (`helpful`), or those "
         "`retrieved` most often."
     ),
     "x-origin": "extension",
@@ -719,6 +726,252 @@ _schemas_ReviewRequest: dict[str, Any] = {
             "type": "string",
             "maxLength": 200,
         },
+    },
+}
+_schemas_OutcomeRequest: dict[str, Any] = {
+    "description": "What followed a lesson. Where that cannot be told, nothing is sent.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["outcome", "conversation"],
+    "properties": {
+        "outcome": {
+            "description": "Its fix was used, and the failure went away (`worked`) or stayed (`failed`).",
+            "type": "string",
+            "enum": ["worked", "failed"],
+        },
+        "conversation": {
+            "description": "A digest that tells conversations apart.",
+            "x-verbatim": True,
+            "type": "string",
+            "maxLength": 64,
+        },
+        "project": _schemas_Project | {"x-verbatim": True},
+    },
+}
+_schemas_Fix: dict[str, Any] = {
+    "description": "How an agent got past a failure.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["title", "text", "marks"],
+    "properties": {
+        "title": {"type": "string", "minLength": 1, "maxLength": 100, "pattern": "\\S"},
+        "text": {"type": "string", "minLength": 1, "maxLength": 20000, "pattern": "\\S"},
+        "marks": {
+            "description": "The options, programs and names that it brought in. Fixes are compared by these.",
+            "type": "array",
+            "minItems": 1,
+            "maxItems": 40,
+            "items": {"type": "string", "maxLength": 200},
+        },
+        "depends_on_values": {
+            "description": (
+                "It is about the very names in the failure, so it is no use for the same message about others."
+            ),
+            "type": "boolean",
+        },
+        "risk": {
+            "description": "How it switches a check off or destroys data. With one, only a person can make it a lesson.",
+            "type": ["string", "null"],
+            "maxLength": 200,
+        },
+    },
+}
+_schemas_Sighting: dict[str, Any] = {
+    "description": "A failure that an agent met.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["project", "conversation", "failure"],
+    "properties": {
+        "project": _schemas_Project | {"x-verbatim": True},
+        "conversation": {
+            "description": "A digest that tells conversations apart.",
+            "x-verbatim": True,
+            "type": "string",
+            "maxLength": 64,
+        },
+        "failure": _schemas_Failure,
+        "fix": _schemas_Fix,
+        "lesson_id": {
+            "description": "A written lesson that has the fix, here or in another hive. It replaces what was learned.",
+            "x-verbatim": True,
+            "type": "string",
+            "maxLength": 200,
+        },
+        "seen_at": {
+            "description": "For a sighting from the past, the seconds since 1970.",
+            "type": "integer",
+            "minimum": 0,
+            "maximum": 9999999999,
+        },
+    },
+}
+_schemas_SightingResult: dict[str, Any] = {
+    "description": "What came of a sighting.",
+    "x-origin": "extension",
+    "type": "object",
+    "properties": {"learned": _schemas_Memory | {"description": "The lesson that a draft has just become."}},
+}
+_schemas_BriefingRequest: dict[str, Any] = {
+    "description": "The project in which a conversation begins.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["project"],
+    "properties": {"project": _schemas_Project | {"x-verbatim": True}},
+}
+_schemas_Briefing: dict[str, Any] = {
+    "description": "Lessons as a search shows them.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["team_recommendations"],
+    "properties": {"team_recommendations": {"type": "array", "items": _schemas_ScoredMemory}},
+}
+_schemas_Draft: dict[str, Any] = {
+    "description": (
+        "A fix that is no lesson yet, and is in no list or search. It is deleted "
+        "`x-limits.draft_days` after its failure was last met."
+    ),
+    "x-origin": "extension",
+    "type": "object",
+    "required": [
+        "id",
+        "title",
+        "text",
+        "author",
+        "project",
+        "project_name",
+        "folder",
+        "failures",
+        "times_seen",
+        "last_seen_at",
+        "version_hash",
+    ],
+    "properties": {
+        "id": {"type": "string"},
+        "title": {"type": "string"},
+        "text": {"type": "string"},
+        "risk": {
+            "description": "How it switches a check off or destroys data. With one, only a person can make it a lesson.",
+            "type": ["string", "null"],
+            "maxLength": 200,
+        },
+        "author": {
+            "description": "The name of a key, or the id of a key without a name.",
+            "x-origin": "extension",
+            "type": "string",
+        },
+        "project": {"type": "string"},
+        "project_name": {"type": "string"},
+        "folder": {"type": "string"},
+        "failures": {
+            "description": "The failures that the lesson fixes. It is found by them, whatever words its text has.",
+            "x-origin": "extension",
+            "type": "array",
+            "maxItems": 8,
+            "items": _schemas_Failure,
+        },
+        "times_seen": {"description": "The conversations that met its failure.", "type": "integer"},
+        "last_seen_at": {"description": "ISO 8601.", "type": "string"},
+        "version_hash": {"type": "string"},
+        "lesson_id": {"description": "The lesson that it has just become.", "type": "string"},
+    },
+}
+_schemas_DraftList: dict[str, Any] = {
+    "description": "A page of drafts.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["drafts", "total"],
+    "properties": {"drafts": {"type": "array", "items": _schemas_Draft}, "total": {"type": "integer"}},
+}
+_parameters_DraftId: dict[str, Any] = {
+    "name": "draft_id",
+    "in": "path",
+    "required": True,
+    "schema": {"type": "string", "minLength": 1, "maxLength": 200},
+}
+_schemas_DraftDecision: dict[str, Any] = {
+    "description": (
+        "A person's decision on a draft. With `approve`, a title or a text takes the place of the draft's."
+    ),
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["decision"],
+    "properties": {
+        "decision": _schemas_Decision,
+        "title": {"type": "string", "minLength": 1, "maxLength": 100, "pattern": "\\S"},
+        "text": {"type": "string", "minLength": 1, "maxLength": 20000, "pattern": "\\S"},
+        "version_hash": {
+            "description": "From when the lesson was read. The request is refused if the lesson has been edited since.",
+            "x-verbatim": True,
+            "type": "string",
+            "maxLength": 200,
+        },
+    },
+}
+_schemas_ProjectCounts: dict[str, Any] = {
+    "description": "What recall did in one project. Searches that named none count under the empty id and name.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": [
+        "project",
+        "name",
+        "prompts",
+        "prompts_answered",
+        "failures",
+        "failures_answered",
+        "worked",
+        "failed",
+        "learned",
+    ],
+    "properties": {
+        "project": {"type": "string"},
+        "name": {"type": "string"},
+        "prompts": {"type": "integer"},
+        "prompts_answered": {"description": "Those that got a lesson.", "type": "integer"},
+        "failures": {"type": "integer"},
+        "failures_answered": {"description": "Those that got a lesson.", "type": "integer"},
+        "worked": {"description": "How often a lesson's fix was used and the failure went away.", "type": "integer"},
+        "failed": {"description": "How often one was used and the failure stayed.", "type": "integer"},
+        "learned": {"description": "The drafts that became lessons.", "type": "integer"},
+    },
+}
+_schemas_RecurringFailure: dict[str, Any] = {
+    "description": "A failure that keeps coming and has no lesson.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["line", "times"],
+    "properties": {
+        "line": {"type": "string"},
+        "times": {"type": "integer"},
+        "project_name": {"type": "string"},
+        "draft_id": {"description": "A fix that waits for a person.", "type": ["string", "null"]},
+    },
+}
+_schemas_Trend: dict[str, Any] = {
+    "description": "How often a lesson's failures were met, before and after it was written.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["memory", "times"],
+    "properties": {
+        "memory": _schemas_Memory,
+        "times": {
+            "description": "One count for each day from `since` up to today.",
+            "type": "array",
+            "items": {"type": "integer"},
+        },
+    },
+}
+_schemas_Report: dict[str, Any] = {
+    "description": "What a team's lessons have done since a day. The lists hold a few entries each.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["since", "projects", "learned", "failing", "recurring", "trends"],
+    "properties": {
+        "since": {"description": "The first day, in UTC.", "type": "string"},
+        "projects": {"type": "array", "items": _schemas_ProjectCounts},
+        "learned": {"type": "array", "items": _schemas_Memory},
+        "failing": {"type": "array", "items": _schemas_Memory},
+        "recurring": {"type": "array", "items": _schemas_RecurringFailure},
+        "trends": {"type": "array", "items": _schemas_Trend},
     },
 }
 _schemas_Review: dict[str, Any] = {
@@ -1139,13 +1392,7 @@ OPENAPI: dict[str, Any] = {
                         "x-origin": "extension",
                         "schema": {"type": "string", "maxLength": 200},
                     },
-                    {
-                        "name": "project",
-                        "in": "query",
-                        "description": "Only the lessons of the project that has this id or this name.",
-                        "x-origin": "extension",
-                        "schema": {"type": "string", "maxLength": 200},
-                    },
+                    _parameters_ProjectFilter,
                     {"name": "only", "in": "query", "x-origin": "extension", "schema": _schemas_MemoryFilter},
                     {
                         "name": "sort",
@@ -1331,6 +1578,152 @@ OPENAPI: dict[str, Any] = {
                     "429": _responses_RateLimited,
                     "503": _responses_Unavailable,
                     "507": _responses_StorageFull,
+                },
+            }
+        },
+        "/v1/memories/{memory_id}/outcomes": {
+            "post": {
+                "operationId": "record_outcome",
+                "x-idempotent": True,
+                "x-origin": "extension",
+                "summary": "Say what followed when a lesson's fix was used. A conversation counts once.",
+                "parameters": [_parameters_MemoryId],
+                "requestBody": {"required": True, "content": {"application/json": {"schema": _schemas_OutcomeRequest}}},
+                "responses": {
+                    "200": _responses_OneMemory,
+                    "400": _responses_Unreadable,
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "404": _responses_NotFound,
+                    "413": _responses_TooLarge,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                    "507": _responses_StorageFull,
+                },
+            }
+        },
+        "/v1/sightings": {
+            "post": {
+                "operationId": "record_sighting",
+                "x-idempotent": True,
+                "x-origin": "extension",
+                "summary": (
+                    "Say that an agent met a failure, and perhaps how it got past. A fix is kept as a draft, "
+                    "which becomes a lesson when another conversation meets that failure."
+                ),
+                "requestBody": {"required": True, "content": {"application/json": {"schema": _schemas_Sighting}}},
+                "responses": {
+                    "200": {
+                        "description": "The sighting is durable.",
+                        "content": {"application/json": {"schema": _schemas_SightingResult}},
+                    },
+                    "400": _responses_Unreadable,
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "413": _responses_TooLarge,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                    "507": _responses_StorageFull,
+                },
+            }
+        },
+        "/v1/briefing": {
+            "post": {
+                "operationId": "read_briefing",
+                "x-read-only": True,
+                "x-origin": "extension",
+                "summary": "The few fixes that agents in a project keep needing.",
+                "requestBody": {
+                    "required": True,
+                    "content": {"application/json": {"schema": _schemas_BriefingRequest}},
+                },
+                "responses": {
+                    "200": {
+                        "description": "The most needed first. It is empty if nothing is frequent.",
+                        "content": {"application/json": {"schema": _schemas_Briefing}},
+                    },
+                    "400": _responses_Unreadable,
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "413": _responses_TooLarge,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                },
+            }
+        },
+        "/v1/drafts": {
+            "get": {
+                "operationId": "list_drafts",
+                "x-origin": "extension",
+                "summary": (
+                    "List the fixes that are no lessons yet, the most seen first. A writer gets its own, and an "
+                    "admin all."
+                ),
+                "parameters": [_parameters_ProjectFilter, _parameters_Limit, _parameters_Offset],
+                "responses": {
+                    "200": {
+                        "description": "One page.",
+                        "content": {"application/json": {"schema": _schemas_DraftList}},
+                    },
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                },
+            }
+        },
+        "/v1/drafts/{draft_id}/review": {
+            "post": {
+                "operationId": "review_draft",
+                "x-origin": "extension",
+                "summary": "Make a draft a lesson, perhaps in other words, or dismiss it for good.",
+                "parameters": [_parameters_DraftId],
+                "requestBody": {"required": True, "content": {"application/json": {"schema": _schemas_DraftDecision}}},
+                "responses": {
+                    "200": {
+                        "description": "The draft as it was decided on.",
+                        "content": {"application/json": {"schema": _schemas_Draft}},
+                    },
+                    "400": _responses_Unreadable,
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "404": _responses_NotFound,
+                    "409": _responses_ChangedMeanwhile,
+                    "413": _responses_TooLarge,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                    "507": _responses_StorageFull,
+                },
+            }
+        },
+        "/v1/report": {
+            "get": {
+                "operationId": "read_report",
+                "x-origin": "extension",
+                "summary": "What the team's lessons have done in a period.",
+                "parameters": [
+                    {
+                        "name": "days",
+                        "in": "query",
+                        "schema": {"type": "integer", "minimum": 1, "maximum": 366, "default": 30},
+                    },
+                    _parameters_ProjectFilter,
+                ],
+                "responses": {
+                    "200": {
+                        "description": "Counts by project, and a few lessons and failures.",
+                        "content": {"application/json": {"schema": _schemas_Report}},
+                    },
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
                 },
             }
         },
@@ -1635,6 +2028,8 @@ OPENAPI: dict[str, Any] = {
             "MemoryId": _parameters_MemoryId,
             "KeyId": _parameters_KeyId,
             "SearchId": _parameters_SearchId,
+            "DraftId": _parameters_DraftId,
+            "ProjectFilter": _parameters_ProjectFilter,
             "Limit": _parameters_Limit,
             "Offset": _parameters_Offset,
         },
@@ -1686,6 +2081,19 @@ OPENAPI: dict[str, Any] = {
             "Review": _schemas_Review,
             "ReviewList": _schemas_ReviewList,
             "Overview": _schemas_Overview,
+            "OutcomeRequest": _schemas_OutcomeRequest,
+            "Fix": _schemas_Fix,
+            "Sighting": _schemas_Sighting,
+            "SightingResult": _schemas_SightingResult,
+            "BriefingRequest": _schemas_BriefingRequest,
+            "Briefing": _schemas_Briefing,
+            "Draft": _schemas_Draft,
+            "DraftList": _schemas_DraftList,
+            "DraftDecision": _schemas_DraftDecision,
+            "Report": _schemas_Report,
+            "ProjectCounts": _schemas_ProjectCounts,
+            "RecurringFailure": _schemas_RecurringFailure,
+            "Trend": _schemas_Trend,
             "LessonCounts": _schemas_LessonCounts,
             "Day": _schemas_Day,
             "UnansweredSearch": _schemas_UnansweredSearch,

@@ -5,6 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _MODULES = {
+    "Briefing": ".briefing",
+    "BriefingRequest": ".briefing_request",
     "Capability": ".capability",
     "Change": ".change",
     "ChangeList": ".change_list",
@@ -13,6 +15,9 @@ _MODULES = {
     "DeadEnd": ".dead_end",
     "Decision": ".decision",
     "Dispute": ".dispute",
+    "Draft": ".draft",
+    "DraftDecision": ".draft_decision",
+    "DraftList": ".draft_list",
     "EditRequest": ".edit_request",
     "Episode": ".episode",
     "ErrorDetail": ".error_detail",
@@ -22,6 +27,7 @@ _MODULES = {
     "FeedbackRequest": ".feedback_request",
     "FieldError": ".field_error",
     "FieldErrors": ".field_errors",
+    "Fix": ".fix",
     "Health": ".health",
     "HealthSearch": ".health_search",
     "HealthStatus": ".health_status",
@@ -38,22 +44,30 @@ _MODULES = {
     "MemoryStatus": ".memory_status",
     "MemoryType": ".memory_type",
     "MemoryWarning": ".memory_warning",
+    "OutcomeRequest": ".outcome_request",
+    "OutcomeRequestOutcome": ".outcome_request_outcome",
     "Overview": ".overview",
     "PlainError": ".plain_error",
     "Project": ".project",
+    "ProjectCounts": ".project_counts",
     "QueryRequest": ".query_request",
     "QueryRequestTrigger": ".query_request_trigger",
     "QueryResponse": ".query_response",
+    "RecurringFailure": ".recurring_failure",
+    "Report": ".report",
     "Review": ".review",
     "ReviewList": ".review_list",
     "ReviewRequest": ".review_request",
     "Role": ".role",
     "Scope": ".scope",
     "ScoredMemory": ".scored_memory",
+    "Sighting": ".sighting",
+    "SightingResult": ".sighting_result",
     "Subscription": ".subscription",
     "SubscriptionPlan": ".subscription_plan",
     "Team": ".team",
     "TeamRequest": ".team_request",
+    "Trend": ".trend",
     "UnansweredList": ".unanswered_list",
     "UnansweredSearch": ".unanswered_search",
     "Verdict": ".verdict",
@@ -65,6 +79,8 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from .briefing import Briefing
+    from .briefing_request import BriefingRequest
     from .capability import Capability
     from .change import Change
     from .change_list import ChangeList
@@ -73,6 +89,9 @@ if TYPE_CHECKING:
     from .dead_end import DeadEnd
     from .decision import Decision
     from .dispute import Dispute
+    from .draft import Draft
+    from .draft_decision import DraftDecision
+    from .draft_list import DraftList
     from .edit_request import EditRequest
     from .episode import Episode
     from .error_detail import ErrorDetail
@@ -82,6 +101,7 @@ if TYPE_CHECKING:
     from .feedback_request import FeedbackRequest
     from .field_error import FieldError
     from .field_errors import FieldErrors
+    from .fix import Fix
     from .health import Health
     from .health_search import HealthSearch
     from .health_status import HealthStatus
@@ -98,22 +118,30 @@ if TYPE_CHECKING:
     from .memory_status import MemoryStatus
     from .memory_type import MemoryType
     from .memory_warning import MemoryWarning
+    from .outcome_request import OutcomeRequest
+    from .outcome_request_outcome import OutcomeRequestOutcome
     from .overview import Overview
     from .plain_error import PlainError
     from .project import Project
+    from .project_counts import ProjectCounts
     from .query_request import QueryRequest
     from .query_request_trigger import QueryRequestTrigger
     from .query_response import QueryResponse
+    from .recurring_failure import RecurringFailure
+    from .report import Report
     from .review import Review
     from .review_list import ReviewList
     from .review_request import ReviewRequest
     from .role import Role
     from .scope import Scope
     from .scored_memory import ScoredMemory
+    from .sighting import Sighting
+    from .sighting_result import SightingResult
     from .subscription import Subscription
     from .subscription_plan import SubscriptionPlan
     from .team import Team
     from .team_request import TeamRequest
+    from .trend import Trend
     from .unanswered_list import UnansweredList
     from .unanswered_search import UnansweredSearch
     from .verdict import Verdict
@@ -131,6 +159,8 @@ else:
 
 
 __all__ = [
+    "Briefing",
+    "BriefingRequest",
     "Capability",
     "Change",
     "ChangeList",
@@ -139,6 +169,9 @@ __all__ = [
     "DeadEnd",
     "Decision",
     "Dispute",
+    "Draft",
+    "DraftDecision",
+    "DraftList",
     "EditRequest",
     "Episode",
     "ErrorDetail",
@@ -148,6 +181,7 @@ __all__ = [
     "FeedbackRequest",
     "FieldError",
     "FieldErrors",
+    "Fix",
     "Health",
     "HealthSearch",
     "HealthStatus",
@@ -164,22 +198,30 @@ __all__ = [
     "MemoryStatus",
     "MemoryType",
     "MemoryWarning",
+    "OutcomeRequest",
+    "OutcomeRequestOutcome",
     "Overview",
     "PlainError",
     "Project",
+    "ProjectCounts",
     "QueryRequest",
     "QueryRequestTrigger",
     "QueryResponse",
+    "RecurringFailure",
+    "Report",
     "Review",
     "ReviewList",
     "ReviewRequest",
     "Role",
     "Scope",
     "ScoredMemory",
+    "Sighting",
+    "SightingResult",
     "Subscription",
     "SubscriptionPlan",
     "Team",
     "TeamRequest",
+    "Trend",
     "UnansweredList",
     "UnansweredSearch",
     "Verdict",

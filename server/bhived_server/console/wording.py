@@ -57,6 +57,8 @@ ACTIONS = {
     "edit.proposed": "proposed an edit to",
     "edit.approved": "approved an edit to",
     "edit.rejected": "rejected an edit to",
+    "lesson.learned": "learned",
+    "draft.dismissed": "dismissed a draft",
     "failure.attached": "attached a failure to",
     "failures.detached": "deleted the kept failures of",
     "vote.worked": "voted for",

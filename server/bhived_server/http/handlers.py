@@ -13,7 +13,13 @@ from bhived_server.http import access
 from bhived_server.http.health import read_health
 from bhived_server.http.messages import Reply
 from bhived_server.keys import Caller, changes, management
+from bhived_server.keys.callers import not_allowed
+from bhived_server.learning import drafts, outcomes, problems
+from bhived_server.learning.briefing import briefing
+from bhived_server.learning.report import report
 from bhived_server.lessons import editing, failures, feedback, removal, review, settings, unanswered, writing
+from bhived_server.lessons.answers import put_first, whole
+from bhived_server.lessons.counts import count_past_failure
 from bhived_server.lessons.overview import overview
 from bhived_server.lessons.reading import Reader, version_hash
 from bhived_server.lessons.store import Lesson, Store
@@ -51,9 +57,13 @@ class Handler:
 def _query(call: Call) -> Reply:
     request = call.arguments
     response = call.hive.search(call.caller, request)
+    if "failure" in request and "project" in request and request.get("scope") != "global_only":
+        with call.hive.database.read() as connection:
+            if lesson := problems.lesson_for(connection, call.caller, request["project"], request["failure"]):
+                put_first(response, lesson, call.hive.retrievals, request)
     if not request.get("preview"):
-        answered = any(response[name] for name in _FOUND)
-        call.hive.usage.note_search(call.caller.team, request["query"], request.get("trigger"), answered=answered)
+        shown = next((hit["id"] for name in _FOUND for hit in response[name]), None)
+        call.hive.usage.note_search(call.caller.team, request, shown, call.hive.database.secret)
     return Reply(response)
 
 
@@ -113,6 +123,44 @@ def _detach_failures(call: Call) -> Reply:
     with _changing(call) as (store, lesson):
         failures.detach(store, call.caller, lesson)
         return _shown(call, store, lesson.number)
+
+
+def _record_outcome(call: Call) -> Reply:
+    with _changing(call) as (store, lesson):
+        outcomes.record(store, call.caller, lesson, call.arguments)
+        return Reply(call.reader(store.connection).in_brief(store.get(lesson.number)))
+
+
+def _record_sighting(call: Call) -> Reply:
+    if call.caller.team == PUBLIC:
+        raise not_allowed("What agents learn is kept only for a team. Nothing was stored.")
+    with call.hive.database.write() as transaction:
+        learned = problems.record(Store(transaction, call.caller.team), call.caller, call.arguments)
+        if "seen_at" in call.arguments and "fix" not in call.arguments:  # No search has counted it.
+            count_past_failure(transaction.connection, call.caller.team, call.hive.database.secret, call.arguments)
+        return Reply({"learned": call.reader(transaction.connection).in_brief(learned)} if learned else {})
+
+
+def _read_briefing(call: Call) -> Reply:
+    with call.hive.database.read() as connection:
+        found = briefing(connection, call.caller, call.arguments["project"])
+    return Reply({"team_recommendations": [whole(lesson, call.hive.retrievals) for lesson in found]})
+
+
+def _list_drafts(call: Call) -> Reply:
+    with call.hive.database.snapshot() as connection:
+        return Reply(drafts.list_drafts(connection, call.caller, **call.arguments))
+
+
+def _review_draft(call: Call) -> Reply:
+    with call.hive.database.write() as transaction:
+        return Reply(drafts.decide(Store(transaction, call.caller.team), call.caller, call.arguments))
+
+
+def _read_report(call: Call) -> Reply:
+    _save_usage(call.hive)
+    with call.hive.database.snapshot() as connection:
+        return Reply(report(call.reader(connection), call.hive.database.secret, **call.arguments))
 
 
 def _review_memory(call: Call) -> Reply:
@@ -196,6 +244,8 @@ HANDLERS = {
     "read_memory": Handler(_read_memory, "reader"),
     "list_memories": Handler(_list_memories, "reader"),
     "read_overview": Handler(_read_overview, "reader"),
+    "read_report": Handler(_read_report, "reader"),
+    "read_briefing": Handler(_read_briefing, "reader"),
     "read_subscription": Handler(_read_subscription, "reader"),
     "read_identity": Handler(lambda call: Reply(asdict(call.caller)), "reader"),
     "read_team": Handler(_reading(settings.read_settings), "reader"),
@@ -206,6 +256,10 @@ HANDLERS = {
     "give_feedback": Handler(_give_feedback, "writer", writes=True),
     "attach_failure": Handler(_attach_failure, "writer", writes=True),
     "detach_failures": Handler(_detach_failures, "writer", writes=True),
+    "record_outcome": Handler(_record_outcome, "writer", writes=True),
+    "record_sighting": Handler(_record_sighting, "writer", writes=True),
+    "list_drafts": Handler(_list_drafts, "writer"),
+    "review_draft": Handler(_review_draft, "writer", writes=True),
     "list_reviews": Handler(_list_reviews, "admin"),
     "review_memory": Handler(_review_memory, "admin", writes=True),
     "update_team": Handler(_writing(settings.update_settings), "admin", writes=True),

@@ -5,6 +5,7 @@ from typing import Any
 
 from bhived_server.lessons import feedback
 from bhived_server.lessons.retrievals import Retrievals
+from bhived_server.lessons.store import Lesson
 from bhived_server.search.results import Found
 from bhived_server.storage.database import Database
 
@@ -40,6 +41,21 @@ def tier_lists(
         "failed_approaches": [],
         "episodes": [],
     }
+
+
+def whole(lesson: Lesson, retrievals: Retrievals) -> dict[str, Any]:
+    """As a search shows it, for a lesson that was chosen without one."""
+    return _recommendation(Found(lesson, 0, 1.0), retrievals)
+
+
+def put_first(response: dict[str, Any], lesson: Lesson, retrievals: Retrievals, request: dict[str, Any]) -> None:
+    """Adds a lesson that is known to be the one for this search."""
+    hits = response["team_recommendations"]
+    others = [hit for hit in hits if hit["id"] != lesson.id]
+    if len(others) == len(hits) and not request.get("preview"):
+        retrievals.count([lesson])
+    if lesson.type != "mistake":
+        hits[:] = [whole(lesson, retrievals), *others][: request["top_k"]]
 
 
 def _recommendation(found: Found, retrievals: Retrievals) -> dict[str, Any]:

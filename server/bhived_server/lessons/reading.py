@@ -24,6 +24,11 @@ FILTERS = {
     "unused": IS_SEARCHABLE & (lessons.c.times_retrieved == 0),
 }
 
+HELPFULNESS = (lessons.c.worked_count - lessons.c.failed_count) + (
+    lessons.c.corroboration_count - lessons.c.contradiction_count
+)
+"""How much more often it is known to have worked than not. Being found is no sign of that."""
+
 _NEWEST_FIRST = (lessons.c.created_at.desc(), lessons.c.number.desc())
 ORDERS: dict[str, Order] = {
     "newest": _NEWEST_FIRST,
@@ -31,7 +36,7 @@ ORDERS: dict[str, Order] = {
     "updated": (lessons.c.updated_at.desc(), lessons.c.number.desc()),
     "stale": (lessons.c.updated_at, lessons.c.number),
     "helpful": (
-        (lessons.c.corroboration_count - lessons.c.contradiction_count).desc(),
+        HELPFULNESS.desc(),
         lessons.c.times_retrieved.desc(),
         lessons.c.number,
     ),

@@ -7,7 +7,7 @@ from bhived_server.errors import coded
 from bhived_server.keys import Caller, changes
 from bhived_server.lessons.reading import FILTERS, ORDERS, Reader
 from bhived_server.lessons.store import Lesson, Store
-from bhived_server.storage.tables import lessons, now, votes
+from bhived_server.storage.tables import lessons, now, outcomes, votes
 
 NEIGHBOURS = 3
 
@@ -50,6 +50,7 @@ def decide(store: Store, caller: Caller, lesson: Lesson, decision: str) -> int:
         action = "lesson.approved"
     else:
         store.set_votes_aside(votes.c.lesson == lesson.number, votes.c.verdict == "wrong")
+        store.set_outcomes_aside(lesson.number, ~outcomes.c.has_worked)
         action = "lesson.kept"
     store.settle(lesson.number)
     changes.record(store.connection, caller, action, (original or lesson).id)

@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 from sqlalchemy import ColumnElement, Row, bindparam, exists, or_, select
 
 from bhived_server.keys import LOCAL
+from bhived_server.lessons.track_record import track_record
 from bhived_server.storage.database import Transaction
-from bhived_server.storage.tables import SEARCHABLE, lessons, now, versions, votes
+from bhived_server.storage.tables import SEARCHABLE, lessons, now, outcomes, versions, votes
 from bhived_server.storage.wording import comparable, wording_digest
 
 Lesson: TypeAlias = Row[Any]
@@ -127,6 +128,14 @@ class Store:
         changes_sides = (new_type == "mistake") != (lesson.type == "mistake")
         if changes_sides or (comparable(text) != comparable(lesson.text) and not keep_votes):
             self.set_votes_aside((votes.c.lesson == lesson.number) | (votes.c.mistake == lesson.number))
+            self.set_outcomes_aside(lesson.number)
+
+    def reword(self, lesson: Lesson, title: str, text: str, *, keep_outcomes: bool) -> None:
+        """For a learned lesson that no person has touched. Nobody's words are lost, so no version is kept."""
+        words = {"title": title, "text": text, "wording": wording_digest(title, text), "updated_at": now()}
+        self.update(lesson.number, **words, vector=None, vector_model=None)
+        if not keep_outcomes:
+            self.set_outcomes_aside(lesson.number)
 
     def delete(self, lesson: Lesson) -> None:
         """Its unapproved edits go with it, and what replaced it now replaces its predecessor."""
@@ -153,6 +162,15 @@ class Store:
         set_aside = votes.update().where(*conditions).values(set_aside=True).returning(votes.c.lesson)
         self.settle(*set(self.connection.scalars(set_aside)))
 
+    def set_outcomes_aside(self, number: int, *conditions: ColumnElement[bool]) -> None:
+        counting = outcomes.update().filter_by(lesson=number, set_aside=False).where(*conditions)
+        if self.connection.execute(counting.values(set_aside=True)).rowcount:
+            self.weigh_outcomes(number)
+
+    def weigh_outcomes(self, number: int) -> None:
+        self.update(number, **track_record(self.connection, number))
+        self.settle(number)
+
     def settle(self, *numbers: int) -> None:
         """Work out the status and counts of these lessons again, and of those that they replace or vote against."""
         if not numbers:
@@ -172,7 +190,7 @@ class Store:
         elif self._has_replacement(successors):
             status = "superseded"
         else:
-            status = "disputed" if verdicts["wrong"] > verdicts["worked"] else "active"
+            status = "disputed" if verdicts["wrong"] > verdicts["worked"] or lesson.merit < 0 else "active"
         return {
             "status": status,
             "corroboration_count": verdicts["worked"],

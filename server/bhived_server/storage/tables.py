@@ -132,7 +132,7 @@ lessons = Table(
         "hive_lessons_for_lists",
         *("team", "created_at", "number", "status", "unapproved", "type", "author", "updated_at"),
         *("corroboration_count", "contradiction_count", "times_retrieved", "title"),
-        *("project", "project_name", "worked_count", "failed_count", "merit"),
+        *("project", "project_name", "times_seen", "worked_count", "failed_count", "merit"),
     ),
     Index("hive_lessons_by_original", "team", "edits_id"),
     Index("hive_lessons_by_predecessor", "team", "supersedes_id"),
@@ -193,6 +193,7 @@ outcomes = Table(
     Column("project", Text, nullable=False),
     Column("set_aside", Boolean, nullable=False),  # By an admin, or because the lesson was rewritten.
     Column("created_at", Text, nullable=False),
+    Index("hive_outcomes_by_project", "project", "lesson", "has_worked", "set_aside"),
 )
 
 # A failure that one author's agents meet in one project. With a fix it is a draft, until it recurs as a lesson.
@@ -207,8 +208,9 @@ problems = Table(
     Column("project_name", Text, nullable=False),
     Column("folder", Text, nullable=False),
     Column("failures", JSON, nullable=False),
-    Column("fix", JSON(none_as_null=True)),  # As the API's `Fix` has it.
-    Column("is_dismissed", Boolean, nullable=False),
+    Column("fixes", JSON, nullable=False),  # As the API's `Fix` has them.
+    Column("digests", Text, nullable=False),  # Of those two, to narrow the search for a sighting's problem.
+    Column("decision", Text),  # A person's `approve` or `reject`, or `written` once somebody wrote its lesson.
     Column("lesson", ForeignKey(lessons.c.number, ondelete="CASCADE"), index=True),
     Column("conversations", JSON, nullable=False),  # The latest that met it, so that each counts once.
     Column("times_seen", Integer, nullable=False),

@@ -10,11 +10,12 @@ from hive_support import ENUM, PRUNE, Agent
 
 ANYONE = {"read_health"}
 READER = ANYONE | {
-    *("query", "read_memory", "list_memories", "read_overview", "read_subscription", "read_identity", "read_team")
+    *("query", "read_memory", "list_memories", "read_overview", "read_subscription", "read_identity", "read_team"),
+    *("read_report", "read_briefing"),
 }
 WRITER = READER | {
     *("write_memory", "edit_memory", "archive_memory", "restore_memory", "give_feedback"),
-    *("attach_failure", "detach_failures"),
+    *("attach_failure", "detach_failures", "record_outcome", "record_sighting", "list_drafts", "review_draft"),
 }
 ADMIN = WRITER | {
     *("list_reviews", "review_memory", "update_team", "list_unanswered", "dismiss_unanswered", "list_changes"),
@@ -26,12 +27,17 @@ ROUTES = {
     for path, methods in OPENAPI["paths"].items()
     for method, operation in methods.items()
 }
+PROJECT = {"id": "1", "name": "app"}
 BODIES = {
     "query": {"query": "zebrafish"},
     "write_memory": {"type": "instruction", "title": "Enums", "text": ENUM},
     "edit_memory": {"title": "Mended"},
     "give_feedback": {"verdict": "wrong"},
     "attach_failure": {"failure": {"lines": ["no space left on device"]}},
+    "record_outcome": {"outcome": "worked", "conversation": "a"},
+    "record_sighting": {"project": PROJECT, "conversation": "b", "failure": {"lines": ["another"]}},
+    "read_briefing": {"project": PROJECT},
+    "review_draft": {"decision": "reject"},
     "review_memory": {"decision": "approve"},
     "update_team": {"require_review": True},
     "create_key": {"role": "admin"},
@@ -43,10 +49,13 @@ def try_everything(served, agent, admin):
     """Calls each operation on things of team `local`, all of which hold the word zebrafish."""
     ok(admin.patch("/v1/team", json={"log_unanswered": True}))
     admin.search("zebrafish")
+    ana, fix = agent(name="Ana"), {"title": "zebrafish", "text": "zebrafish", "marks": ["zebrafish"]}
+    ana.post("/v1/sightings", json=BODIES["record_sighting"] | {"failure": {"lines": ["zebrafish"]}, "fix": fix})
     ids = {
+        "draft_id": ok(ana.get("/v1/drafts"))["drafts"][0]["id"],
         "search_id": ok(admin.get("/v1/unanswered"))["searches"][0]["id"],
         "key_id": ok(admin.post("/v1/keys", json={"name": "zebrafish"}))["id"],
-        "memory_id": agent(name="Ana").add(f"zebrafish {PRUNE}", title="zebrafish"),
+        "memory_id": ana.add(f"zebrafish {PRUNE}", title="zebrafish"),
     }
     return lambda who: {
         name: who.request(method, path.format(**ids), json=BODIES.get(name)) for name, (method, path) in ROUTES.items()
@@ -94,6 +103,9 @@ def test_another_teams_admin_changes_nothing_and_sees_only_what_it_was_given(ser
     ]:
         responses = try_everything(agent(role="admin", name="Ana", **place))
         for name, response in responses.items():
+            if "public" in place and name == "record_sighting":
+                assert refusal(response) == (403, "not_allowed")
+                continue
             is_about_local = "{" in ROUTES[name][1] and name not in sees
             assert response.status_code == 404 if is_about_local else response.is_success, name
         own_words = '"query":"zebrafish"'

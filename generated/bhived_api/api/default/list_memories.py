@@ -178,10 +178,11 @@ def sync_detailed(
         author (str | Unset):
         project (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong (`flagged`), or that no search has returned yet (`unused`).
+            called wrong or that keep failing (`flagged`), or that no search has returned yet
+            (`unused`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
-            `updated` last or not for the longest (`stale`), those with the most votes that they
-            worked (`helpful`), or those `retrieved` most often.
+            `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
+            and votes (`helpful`), or those `retrieved` most often.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -237,10 +238,11 @@ def sync(
         author (str | Unset):
         project (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong (`flagged`), or that no search has returned yet (`unused`).
+            called wrong or that keep failing (`flagged`), or that no search has returned yet
+            (`unused`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
-            `updated` last or not for the longest (`stale`), those with the most votes that they
-            worked (`helpful`), or those `retrieved` most often.
+            `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
+            and votes (`helpful`), or those `retrieved` most often.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -291,10 +293,11 @@ async def asyncio_detailed(
         author (str | Unset):
         project (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong (`flagged`), or that no search has returned yet (`unused`).
+            called wrong or that keep failing (`flagged`), or that no search has returned yet
+            (`unused`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
-            `updated` last or not for the longest (`stale`), those with the most votes that they
-            worked (`helpful`), or those `retrieved` most often.
+            `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
+            and votes (`helpful`), or those `retrieved` most often.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
@@ -348,10 +351,11 @@ async def asyncio(
         author (str | Unset):
         project (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong (`flagged`), or that no search has returned yet (`unused`).
+            called wrong or that keep failing (`flagged`), or that no search has returned yet
+            (`unused`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
-            `updated` last or not for the longest (`stale`), those with the most votes that they
-            worked (`helpful`), or those `retrieved` most often.
+            `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
+            and votes (`helpful`), or those `retrieved` most often.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.

@@ -1,0 +1,176 @@
+"""The failures that an author's agents meet in a project. One with a fix is a draft, and a lesson once it recurs."""
+
+import math
+import secrets
+import time
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeAlias
+
+from sqlalchemy import Connection, Row, or_, select
+
+from bhived_server.keys import Caller, changes
+from bhived_server.learning import matching
+from bhived_server.learning.matching import Fix
+from bhived_server.lessons import failures
+from bhived_server.lessons.counts import add_for_project
+from bhived_server.lessons.failures import Failure
+from bhived_server.lessons.settings import requires_review
+from bhived_server.lessons.store import WAITING, Lesson, Store, blank_lesson, place_of, project_ids
+from bhived_server.storage.tables import lessons, now, problems, timestamp
+from bhived_spec import LIMITS
+
+Problem: TypeAlias = Row[Any]
+
+LEARNED = "learned"
+"""The `source` of a lesson that began as a draft."""
+
+_MOST_FIXES = 12
+_MOST_CONVERSATIONS = 200
+
+
+def find(
+    connection: Connection, caller: Caller, project: dict[str, Any], failure: Failure, fix: Fix | None = None
+) -> Problem | None:
+    """The problem that this failure is a sighting of. One that is known to have a fix comes first."""
+    digests = [matching.shape(failure), *([matching.gist(fix)] if fix else [])]
+    candidates = connection.execute(
+        select(problems)
+        .filter_by(team=caller.team, author=caller.author)
+        .where(problems.c.project.in_(project_ids(project)), or_(*map(problems.c.digests.contains, digests)))
+    )
+
+    def closeness(problem: Problem) -> tuple[bool, bool, bool, int] | None:
+        is_same = any(matching.is_same_failure(failure, known) for known in problem.failures)
+        best = matching.best_fix(problem.fixes) if problem.fixes else None
+        is_like = best and any(matching.is_like(failure, known, best) for known in problem.failures)
+        has_same_fix = best and fix and matching.gist(best) == matching.gist(fix)
+        if not (is_same or is_like or has_same_fix):
+            return None
+        return bool(best or problem.lesson or problem.decision), is_same, bool(problem.lesson), problem.times_seen
+
+    ranked = [(rank, problem) for problem in candidates if (rank := closeness(problem))]
+    return max(ranked, key=lambda each: each[0])[1] if ranked else None
+
+
+def record(store: Store, caller: Caller, sighting: dict[str, Any]) -> Lesson | None:
+    """Count a sighting, and keep its fix. Returns the lesson that it gave rise to, if any."""
+    moment = timestamp(datetime.fromtimestamp(min(sighting.get("seen_at", math.inf), time.time()), UTC))
+    _expire(store.connection, caller, moment)
+    problem = _count(store.connection, caller, sighting, moment)
+    if problem.decision == "reject":
+        return None
+    if "lesson_id" in sighting:
+        _hand_over(store, problem, store.find(sighting["lesson_id"]))
+        return None
+    if not problem.fixes:
+        return None
+
+    lesson = store.get(problem.lesson) if problem.lesson else None
+    if lesson and not lesson.archived_at and lesson.source == LEARNED:
+        store.update(lesson.number, times_seen=problem.times_seen)
+    if lesson and lesson.merit >= 0:
+        _improve(store, problem, lesson)
+        return None
+    # A lesson that keeps failing gives way to what agents have done since.
+    fixes = [fix for fix in problem.fixes if not (lesson and _teaches(lesson, fix))]
+    if problem.times_seen < 2 or not fixes or (fix := matching.best_fix(fixes)).get("risk"):
+        return None
+    waits = requires_review(store.connection, caller.team)
+    return promote(store, caller, _change(store.connection, problem, fixes=fixes, decision=None), fix, waits=waits)
+
+
+def promote(store: Store, caller: Caller, problem: Problem, fix: Fix, *, waits: bool) -> Lesson:
+    row = blank_lesson() | {name: getattr(problem, name) for name in ("author", "failures", "times_seen")}
+    row |= {name: getattr(problem, name) for name in place_of(None)} | (WAITING if waits else {})
+    row |= {"id": _short_id(), "type": "instruction", "title": fix["title"], "text": fix["text"]}
+    (number,) = store.insert([row | {"source": LEARNED, "only_here": True}]).values()
+    _change(store.connection, problem, lesson=number)
+    changes.record(store.connection, caller, "lesson.learned", row["id"])
+    add_for_project(store.connection, store.team, {"id": problem.project, "name": problem.project_name}, learned=1)
+    return store.get(number)
+
+
+def oldest_kept(moment: str) -> str:
+    return timestamp(datetime.fromisoformat(moment) - timedelta(days=LIMITS["draft_days"]))
+
+
+def _count(connection: Connection, caller: Caller, sighting: dict[str, Any], moment: str) -> Problem:
+    project, failure, fix = sighting["project"], sighting["failure"], sighting.get("fix")
+    problem = find(connection, caller, project, failure, fix) or _new(connection, caller, project, moment)
+    is_news = sighting["conversation"] not in problem.conversations
+    seen = {
+        "failures": failures.joined(problem.failures, [failure]),
+        "conversations": [*problem.conversations, *[sighting["conversation"]] * is_news][-_MOST_CONVERSATIONS:],
+        "times_seen": problem.times_seen + is_news,
+        "last_seen_at": max(moment, problem.last_seen_at),
+    }
+    if fix and problem.decision != "reject":
+        # The best stays, however many follow.
+        kept = [matching.best_fix(problem.fixes)] if len(problem.fixes) >= _MOST_FIXES else []
+        seen["fixes"] = [*kept, *problem.fixes[2 * len(kept) - _MOST_FIXES :], fix]
+    digests = {*map(matching.shape, seen["failures"]), *map(matching.gist, seen.get("fixes", problem.fixes))}
+    return _change(connection, problem, digests=" ".join(sorted(digests)), **seen)
+
+
+def _new(connection: Connection, caller: Caller, project: dict[str, Any], moment: str) -> Problem:
+    row = {"team": caller.team, "author": caller.author, "id": _short_id(), "last_seen_at": moment, "times_seen": 0}
+    row |= place_of({"folder": "", **project}) | {"digests": "", "failures": [], "fixes": [], "conversations": []}
+    return connection.execute(problems.insert().values(row).returning(problems)).one()
+
+
+def _improve(store: Store, problem: Problem, lesson: Lesson) -> None:
+    """A learned lesson follows its best fix, until a person has approved it, edited it or voted on it."""
+    if lesson.source != LEARNED or lesson.archived_at:
+        return
+    failures.attach(store, lesson, problem.failures)
+    fix = matching.best_fix(problem.fixes)
+    is_settled = problem.decision or lesson.edited_by or lesson.corroboration_count or lesson.contradiction_count
+    if not (
+        is_settled or fix.get("risk") or fix["text"] == lesson.text or requires_review(store.connection, store.team)
+    ):
+        store.reword(lesson, fix["title"], fix["text"], keep_outcomes=_teaches(lesson, fix))
+
+
+def _teaches(lesson: Lesson, fix: Fix) -> bool:
+    """Whether the lesson holds all that this fix does."""
+    return all(word in lesson.text for mark in fix["marks"] for word in mark.split())
+
+
+def _hand_over(store: Store, problem: Problem, written: Lesson | None) -> None:
+    """A written lesson takes the place of what was learned. It is None if it is in another hive."""
+    earlier = store.get(problem.lesson) if problem.lesson else None
+    if written and (written.unapproved or written.number == problem.lesson):
+        return
+    if earlier and earlier.source == LEARNED and not earlier.archived_at:
+        if written and not written.supersedes_id:
+            store.update(written.number, supersedes_id=earlier.id)
+        else:
+            store.update(earlier.number, archived_at=now())
+        store.settle(earlier.number)
+    _change(store.connection, problem, fixes=[], lesson=written and written.number, decision="written")
+
+
+def _expire(connection: Connection, caller: Caller, moment: str) -> None:
+    """What a person dismissed is kept, so that it does not come back."""
+    is_undecided = problems.c.lesson.is_(None) & problems.c.decision.is_distinct_from("reject")
+    has_expired = problems.c.last_seen_at < oldest_kept(moment)
+    connection.execute(problems.delete().filter_by(team=caller.team).where(is_undecided, has_expired))
+
+
+def _change(connection: Connection, problem: Problem, **values: object) -> Problem:
+    return connection.execute(
+        problems.update().filter_by(number=problem.number).values(values).returning(problems)
+    ).one()
+
+
+def _short_id() -> str:
+    """A briefing has few tokens to spend on ids."""
+    return secrets.token_hex(5)
+
+
+def lesson_for(connection: Connection, caller: Caller, project: dict[str, Any], failure: Failure) -> Lesson | None:
+    """The lesson of this very problem, which needs no search to be found."""
+    problem = find(connection, caller, project, failure)
+    if problem is None or problem.lesson is None:
+        return None
+    return connection.execute(select(lessons).filter_by(number=problem.lesson, status="active")).first()
