@@ -1,10 +1,10 @@
-"""Tells whether a tool's result is a failure, and which of its lines say why.
+"""Tells whether a tool's result is a failure, and what is telling in it.
 
-It imports only the standard library, so that a hook which runs after every command starts quickly.
+It imports only the standard library and the spec, so that a hook which runs after every command starts quickly.
 """
 
-from ._commands import program_of
-from ._detection import Failure, ToolResult, find_failure
-from ._lines import error_lines
+from ._commands import command_in, program_of
+from ._detection import ToolResult, find_failure, has_passed, pasted_failure
+from ._failure import Failure
 
-__all__ = ["Failure", "ToolResult", "error_lines", "find_failure", "program_of"]
+__all__ = ["Failure", "ToolResult", "command_in", "find_failure", "has_passed", "pasted_failure", "program_of"]

@@ -1,6 +1,10 @@
 """What a shell command, or a tool's name, tells about its result. Only the program's name is ever sent."""
 
 import re
+import shlex
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
 
 _LONGEST_COMMAND = 20_000
 _INNER_SHELL = r"""(?s)^\s*(?:\S*/)?(?:ba|da|z)?sh -\w*c (['"]?)(.*)\1\s*$"""
@@ -24,6 +28,25 @@ _READING_SUBCOMMAND = (
 _READING_TOOL = r"read|view|cat|grep|search|browse|retriev\w+|web|url|page|source|files?|logs?|diff|doc(?:ument)?s?"
 _RUNNING_TOOL = r"run|exec\w*|shell|bash|tests?|build|compile"
 _ASIDES = _READERS | {"export", "set", "true", "tee", "rm", "sleep", "fi", "done"}
+
+
+def command_in(arguments: Any) -> str:
+    """The shell command in a tool call's arguments, which are a mapping or JSON text. Empty if there is none."""
+    if isinstance(arguments, str):
+        import json
+
+        with suppress(ValueError, RecursionError):
+            arguments = json.loads(arguments)
+    if not isinstance(arguments, Mapping):
+        return ""
+    command = next((arguments[name] for name in ("command", "cmd", "commands") if arguments.get(name)), "")
+    words = arguments.get("args")
+    if not command and isinstance(words, list) and words and not str(words[0]).isupper():  # Not Redis's GET or SET.
+        command = words
+    if not isinstance(command, list):
+        return str(command)
+    parts = list(map(str, command))
+    return "\n".join(parts) if " " in parts[0] else shlex.join(parts)  # Several commands, or the words of one.
 
 
 def program_of(command: str, error: str = "") -> str:
@@ -54,12 +77,14 @@ def runs_a_script(command: str) -> bool:
 
 def hides_exit_code(command: str) -> bool:
     """True for the likes of `make | tail` and `make || true`, whose exit code is that of their last part."""
-    last_part = r"(?:\| ?(?:tail|head|tee|grep|cat)|\|\| ?true|(?:;|\|\|) ?echo)\b[^|;&\n]*$"
-    return re.search(last_part, command[-500:]) is not None
+    *earlier, _ = re.split(r"\|+|[;\n]|(?<!&)&(?!&)", _bare(command).strip("; \n"))
+    return any(step[1] not in _ASIDES for part in earlier for step in _steps(part))
 
 
 def _steps(command: str) -> list[re.Match[str]]:
     """The start of each simple command, with its program as the first group."""
-    command = re.sub(_INNER_SHELL, r"\2", command[:_LONGEST_COMMAND])
-    steps = re.split(r"[;&|\n()]+", re.sub(_NOT_COMMANDS, " ", command))
-    return [start for step in steps if (start := re.match(_PROGRAM, step[:300]))]
+    return [start for step in re.split(r"[;&|\n()]+", _bare(command)) if (start := re.match(_PROGRAM, step[:300]))]
+
+
+def _bare(command: str) -> str:
+    return re.sub(_NOT_COMMANDS, " ", re.sub(_INNER_SHELL, r"\2", command[:_LONGEST_COMMAND]))

@@ -3,8 +3,9 @@
 import re
 from typing import Any, NamedTuple
 
-from ._commands import hides_exit_code, is_reading_tool, program_of, readers_in, runs_a_script
-from ._lines import EXCEPTION, SYSTEM_ERROR, TROUBLE, error_lines, sameness
+from ._commands import command_in, hides_exit_code, is_reading_tool, readers_in, runs_a_script
+from ._failure import Failure, failure_of
+from ._lines import EXCEPTION, SYSTEM_ERROR, TROUBLE, error_lines
 from ._output import Output, plain_lines, unwrapped
 
 _ENDING_CHARS, _ENDING_LINES = 20_000, 25
@@ -29,8 +30,8 @@ _LAST_WORDS = (
 )
 _AFTERTHOUGHTS = ("[notice]", "npm notice", "WARNING: ", "hint: ", "note: ")
 _WENT_ON = r"\b(?:INFO|DEBUG)\b|(?i:^\W*(?:done|ok|success|finished|completed|recovered)\b|successfully|\d passed)"
+_PASSED = r"(?i:\b[1-9]\d* pass(?:ed|ing)\b|^\W*(?:ok|pass|build success\w*)\b|successfully)"
 _PLAIN_ERROR = r"(?:Error|ERROR|FATAL)(?: [\w ()]{1,40})?: +\S"
-_ASSERTION = r"(?m)(?i:assert|\bexpect(?:ed)?[(:])|^FAIL(?:ED)?\b(?! to)|DID NOT RAISE|\b\d+ fail(?:ed|ing)\b"
 
 
 class ToolResult(NamedTuple):
@@ -42,30 +43,13 @@ class ToolResult(NamedTuple):
     """The framework marked it as an error."""
     tool: str = ""
     call_id: str | None = None
-
-
-class Failure(NamedTuple):
-    program: str
-    lines: tuple[str, ...]
-    """Empty if no line says why, as when `grep` finds nothing."""
-
-    @property
-    def query(self) -> str:
-        return "\n".join(self.lines)
-
-    @property
-    def signature(self) -> str:
-        """Equal for two runs that fail in the same way."""
-        return sameness(self.query)
-
-    @property
-    def is_assertion(self) -> bool:
-        """A test found the code wrong, which is the task's own problem and no lesson for others."""
-        return re.search(_ASSERTION, self.query) is not None
+    arguments: Any = None
+    """Those of the call, as a mapping or JSON text."""
 
 
 def find_failure(result: ToolResult) -> Failure | None:
     """None if the tool succeeded, as far as its flag, its exit code and the end of its output tell."""
+    result = result._replace(command=result.command or command_in(result.arguments))
     output = unwrapped(result.output)
     exit_code = output.exit_code if result.exit_code is None else result.exit_code
     is_marked = result.failed or isinstance(result.output, BaseException)
@@ -80,10 +64,25 @@ def find_failure(result: ToolResult) -> Failure | None:
         has_failed = is_marked or output.flagged or _is_only_an_error(output.text, exit_code)
     else:
         has_failed = is_marked or bool(exit_code) or output.flagged or _reads_like_a_failure(output, result.command)
-    if not has_failed:
-        return None
-    lines = tuple(error_lines(output.text, output.stdout))
-    return Failure(program_of(result.command, "\n".join(lines)) or result.tool, lines)
+    return failure_of(output, result.command, result.tool) if has_failed else None
+
+
+def has_passed(result: ToolResult) -> bool:
+    """True only if it is known to have passed. Where the exit code is unknown or hidden, the output must show it."""
+    if find_failure(result):
+        return False
+    command, output = result.command or command_in(result.arguments), unwrapped(result.output)
+    exit_code = output.exit_code if result.exit_code is None else result.exit_code
+    is_no_shell = not command and bool(result.tool)
+    if is_no_shell or (exit_code == 0 and not hides_exit_code(command)):
+        return True
+    return any(re.search(_PASSED, line) for line in _ending(output.text)[-5:])
+
+
+def pasted_failure(text: str) -> Failure | None:
+    """What a person pasted, who thereby says that it is a failure. None if it has no line to search with."""
+    failure = failure_of(unwrapped(text))
+    return failure if failure.lines else None
 
 
 def _ending(text: str) -> list[str]:

@@ -85,6 +85,12 @@ def error_lines(output: str, stdout: str | None = None) -> list[str]:
     return distinct if len(distinct) <= _MOST_LINES else [distinct[0], *distinct[1 - _MOST_LINES :]]
 
 
+def other_lines(output: str) -> list[str]:
+    """The messages at the end of an output, the last first."""
+    messages = {index: _message(line, False) or "" for index, line in enumerate(plain_lines(output[-_READ_AT_START:]))}
+    return [_completed(index, messages) for index in reversed(messages) if messages[index]]
+
+
 def sameness(line: str) -> str:
     """The line without what differs between two runs that fail in the same way."""
     return re.sub(_VARYING, "", line)

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from bhived.failures import ToolResult, error_lines, find_failure, program_of
+from bhived.failures import ToolResult, find_failure, program_of
 
 TRACEBACK = """Traceback (most recent call last):
   File "/srv/shop/app.py", line 9, in <module>
@@ -91,7 +91,7 @@ Node.js v20.11.0""",
 
 def lines_of(output, **facts):
     failure = find_failure(ToolResult(output, **facts))
-    return failure and list(failure.lines)
+    return failure and failure.query.splitlines()
 
 
 @pytest.mark.parametrize("program", FAILURES)
@@ -110,7 +110,7 @@ def test_prefixes_colours_and_folders_are_left_out():
         "FAILED test_a.py::test_a - FileNotFoundError\n\x1b[31m===== 1 failed, 3 passed in 0.02s =====\x1b[0m"
     )
     assert lines_of(pytest_output) == ["FileNotFoundError: [Errno 2] No such file: 'a.csv'"]
-    assert error_lines("2026-03-04T10:11:12.345Z ERROR: pool is exhausted") == ["ERROR: pool is exhausted"]
+    assert lines_of("2026-03-04T10:11:12.345Z ERROR: pool is exhausted", exit_code=1) == ["ERROR: pool is exhausted"]
 
 
 @pytest.mark.parametrize(
@@ -239,4 +239,4 @@ def test_only_a_programs_name_is_taken_from_a_command(command, program):
     [("E   assert 1 == 2", True), ("E   Failed: DID NOT RAISE", True), ("Failed to build wheel for lxml", False)],
 )
 def test_a_failed_assertion_is_the_tasks_own_problem(output, is_assertion):
-    assert find_failure(ToolResult(output, exit_code=1)).is_assertion == is_assertion
+    assert find_failure(ToolResult(output, exit_code=1)).is_own_bug == is_assertion
