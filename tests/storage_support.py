@@ -1,4 +1,4 @@
-"""Hives of the released format, and views of a database that do not depend on which tables it has."""
+"""Hives of the released formats, and views of a database that do not depend on which tables it has."""
 
 import json
 import sqlite3
@@ -10,17 +10,19 @@ from sqlalchemy import MetaData, inspect
 from bhived_server.storage.backends import backend_for, sqlite_path
 from support import ROOT
 
-DUMPS = ROOT / "tests/hive/storage/format_1"
-
 
 def load_format_1(db_url):
-    """Fills an empty database with the released hive. Returns its `keys` and the ids of its `lessons`, by name."""
-    path = sqlite_path(db_url)
+    return load_released(db_url, 1)
+
+
+def load_released(db_url, stored_format):
+    """Fills an empty database with a released hive. Returns its `keys` and the ids of its `lessons`, by name."""
+    path, dumps = sqlite_path(db_url), ROOT / f"tests/hive/storage/format_{stored_format}"
     kind = "sqlite" if path else "postgresql"
-    script = (DUMPS / f"{kind}.sql").read_text("utf-8")
+    script = (dumps / f"{kind}.sql").read_text("utf-8")
     with outsider(db_url) as connection:
         (connection.executescript if path else connection.execute)(script)
-    return SimpleNamespace(**json.loads((DUMPS / f"{kind}.json").read_text("utf-8")))
+    return SimpleNamespace(**json.loads((dumps / f"{kind}.json").read_text("utf-8")))
 
 
 def outsider(db_url):

@@ -11,10 +11,14 @@ from bhived_server.storage.database import Database
 from bhived_server.storage.tables import FORMAT_VERSION
 from bhived_server.testing import LocalHive
 from hive_support import ENUM, Agent
-from storage_support import load_format_1, outsider, rows, schema
+from storage_support import load_format_1, load_released, outsider, rows, schema
 
-# What format 2 means to change. Every other value must come through as it was.
-REWRITTEN = {"hive_lessons": {"author", "status", "contradiction_count"}, "hive_state": {"format_version"}}
+# By the format that a hive had, what its migration means to change. Every other value must come through as it was.
+REWRITTEN = {
+    1: {"hive_state": {"format_version"}, "hive_lessons": {"author", "status", "contradiction_count"}},
+    2: {"hive_state": {"format_version"}},
+}
+every_released_format = pytest.mark.parametrize("stored_format", range(1, FORMAT_VERSION))
 
 OPEN = """
 import os, sys
@@ -37,8 +41,9 @@ def migrate(db_url):
     Database(db_url, create=False).close()
 
 
-def test_a_released_hive_keeps_every_value(db_url):
-    load_format_1(db_url)
+@every_released_format
+def test_a_released_hive_keeps_every_value(db_url, stored_format):
+    load_released(db_url, stored_format)
     before = rows(db_url)
     assert all(before.values())
     migrate(db_url)
@@ -46,12 +51,13 @@ def test_a_released_hive_keeps_every_value(db_url):
     assert after["hive_state"][0]["format_version"] == FORMAT_VERSION
     for table in before.keys() & after.keys():
         for old, new in zip(before[table], after[table], strict=True):
-            kept = (old.keys() & new.keys()) - REWRITTEN.get(table, set())
+            kept = (old.keys() & new.keys()) - REWRITTEN[stored_format].get(table, set())
             assert {name: new[name] for name in kept} == {name: old[name] for name in kept}
 
 
-def test_a_released_hive_serves_its_old_keys(db_url, stack):
-    released = load_format_1(db_url)
+@every_released_format
+def test_a_released_hive_serves_its_old_keys(db_url, stack, stored_format):
+    released = load_released(db_url, stored_format)
     hive = stack.enter_context(LocalHive(db_url))
     agents = {name: stack.enter_context(Agent(hive.url, key)) for name, key in released.keys.items()}
     ci, lessons = agents["ci"], released.lessons
@@ -61,14 +67,25 @@ def test_a_released_hive_serves_its_old_keys(db_url, stack):
     assert agents["personal"].found("pip refuses to install", "public_recommendations") == [lessons["public"]]
     assert agents["revoked"].get("/v1/memories").status_code == 403
     assert ci.write("Use port 7432.", supersedes_id=lessons["edited"], action="update")["action_performed"] == "updated"
-    assert ci.add("A lesson in the new format.") in ci.found("lesson in the new format")
+    billing = agents["billing"]
+    assert billing.add("A lesson in the new format.") in billing.found("lesson in the new format")
 
 
-def test_a_migrated_hive_has_the_tables_of_a_new_one(db_url, request, tmp_path):
+def test_what_waited_in_format_2_can_be_settled(db_url, stack):
+    released = load_released(db_url, 2)
+    admin = stack.enter_context(Agent(stack.enter_context(LocalHive(db_url)).url, released.keys["admin"]))
+    queue = [review["memory"]["id"] for review in admin.get("/v1/reviews").json()["reviews"]]
+    assert queue == [released.lessons[name] for name in ("opposed", "waiting", "waiting_edit")]
+    settled = [admin.post(f"/v1/memories/{each}/review", json={"decision": "approve"}).json() for each in queue]
+    assert ([each["status"] for each in settled], settled[-1]["text"]) == (["active"] * 3, "Install with uv.")
+
+
+@every_released_format
+def test_a_migrated_hive_has_the_tables_of_a_new_one(db_url, request, tmp_path, stored_format):
     is_sqlite = db_url.startswith("sqlite")
     new_url = f"sqlite:///{tmp_path}/new.db" if is_sqlite else request.getfixturevalue("postgres").new_database()
     Database(new_url, create=True).close()
-    load_format_1(db_url)
+    load_released(db_url, stored_format)
     migrate(db_url)
     assert schema(db_url) == schema(new_url)
 
