@@ -23,7 +23,7 @@ class Backend(ABC):
     is_read_only = False
     begin_snapshot: str
     """The statement after which a connection's reads all see one moment."""
-    session_settings: tuple[str, ...]
+    session_settings: tuple[str, ...] = ()
     """Statements that each new connection runs."""
 
     def __init__(self, name: str, url: URL, **engine_options: Any) -> None:
@@ -138,7 +138,7 @@ class Backend(ABC):
                 return kind(f"the disk of {self.name} is full ({cause})")
         return kind(f"cannot use {self.name}: {cause}")
 
-    def _configure(self, driver_connection: Any, _record: object) -> None:
+    def _configure(self, driver_connection: Any, record: Any) -> None:
         for setting in self.session_settings:
             driver_connection.execute(setting)
 

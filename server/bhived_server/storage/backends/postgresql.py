@@ -3,13 +3,14 @@
 import hashlib
 import os
 import selectors
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, event, func, inspect, make_url, select
+from sqlalchemy import URL, Connection, Table, event, func, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DisconnectionError
 
 from bhived_server.errors import HiveError, StorageBusyError, StorageError, StorageFullError, StorageReadOnlyError
@@ -22,14 +23,21 @@ from bhived_server.storage.waiting import LOCK_WAIT_SECONDS, seconds_left
 _ERROR_CLASSES = {"53100": StorageFullError, "55P03": StorageBusyError, "25006": StorageReadOnlyError}
 _COLUMNS_OF_TEXT = ("title", "text", "reason", "query", "failures", "fixes")
 
+_BEGIN = (
+    "BEGIN ISOLATION LEVEL READ COMMITTED; "
+    # A replica that vanishes in mid-write must not keep the write lock.
+    f"SET LOCAL idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS}s'; "
+    "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
+)
+# A rewrite keeps the deleted rows that some snapshot may still see, and `relfrozenxid` is the oldest such snapshot.
+_MAY_HOLD_DELETED_ROWS = text(
+    "SELECT age(relfrozenxid) > age(CAST(:since AS xid)) FROM pg_class WHERE oid = CAST(:name AS regclass)"
+)
+_PAUSES_FOR_OLD_SNAPSHOTS = (0.0, 0.1, 1.0)
+
 
 class PostgreSQL(Backend):
     begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ"
-    session_settings = (
-        # A replica that vanishes in mid-write must not keep the write lock.
-        f"SET idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS}s'",
-        "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
-    )
 
     def __init__(self, address: str) -> None:
         try:
@@ -81,7 +89,10 @@ class PostgreSQL(Backend):
 
     def scrub(self) -> None:
         with self.reading() as connection:
-            connection.exec_driver_sql(f"VACUUM FULL {', '.join(tables.metadata.tables)}")
+            since = connection.exec_driver_sql("SELECT pg_current_xact_id()::xid::text").scalar_one()
+        for table in tables.metadata.sorted_tables:
+            if table.primary_key and not any(self._rewrite(table, since, pause) for pause in _PAUSES_FOR_OLD_SNAPSHOTS):
+                raise StorageError(f"an older transaction or a standby still needs the deleted rows of {self.name}")
 
     def derived_folder(self, secret: bytes) -> Path | None:
         try:
@@ -91,24 +102,42 @@ class PostgreSQL(Backend):
         # The secret is the same under every URL that leads to this hive.
         return cache / "bhived" / hashlib.sha256(secret).hexdigest()[:16]
 
+    def _rewrite(self, table: Table, since: str, pause: float) -> bool:
+        """Whether that dropped the rows that were deleted before the transaction `since`."""
+        time.sleep(pause)
+        with self.writing() as connection:
+            # It does what VACUUM FULL does, but has our time-out, and fails where that one skips another's table.
+            connection.exec_driver_sql(f"CLUSTER {table.name} USING {table.name}_pkey")
+            return not connection.scalar(_MAY_HOLD_DELETED_ROWS, {"name": table.name, "since": since})
+
+    def _configure(self, driver_connection: Any, record: Any) -> None:
+        """A pooler lends a session to other clients between our transactions, so nothing may be left in it."""
+        (process,) = driver_connection.execute("SELECT pg_backend_pid()").fetchone()
+        record.info["is_pooled"] = process != driver_connection.info.backend_pid  # A pooler announces an id of its own.
+        if record.info["is_pooled"]:
+            driver_connection.prepare_threshold = None
+
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
         with super()._connected() as connection:
-            # Rounded, so that it seldom needs a round trip. 0 would mean for ever.
-            milliseconds = max(1, int(seconds_left() * 10) * 100)
-            if connection.info.get("lock_timeout") != milliseconds:
-                connection.exec_driver_sql(f"SET lock_timeout = {milliseconds}")
-                connection.info["lock_timeout"] = milliseconds
+            if not connection.info["is_pooled"] and connection.info.get("lock_timeout") != (wait := _lock_timeout()):
+                connection.exec_driver_sql(f"SET lock_timeout = {wait}")
+                connection.info["lock_timeout"] = wait
             yield connection
 
     @contextmanager
     def _transaction(self, connection: Connection) -> Iterator[None]:
-        connection.exec_driver_sql("BEGIN ISOLATION LEVEL READ COMMITTED")
+        connection.exec_driver_sql(f"{_BEGIN}; SET LOCAL lock_timeout = {_lock_timeout()}")
         yield
         connection.exec_driver_sql("COMMIT")
 
     def _error_class(self, error: BaseException | None) -> type[StorageError]:
         return _ERROR_CLASSES.get(getattr(error, "sqlstate", ""), StorageError)
+
+
+def _lock_timeout() -> int:
+    """In milliseconds. It is rounded, so that it seldom needs a round trip. 0 would mean for ever."""
+    return max(1, int(seconds_left() * 10) * 100)
 
 
 def _replace_if_closed(driver_connection: Any, *_: object) -> None:
