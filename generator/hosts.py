@@ -11,6 +11,24 @@ from .tools_file import Entry, Name, Text
 
 _SUMMARY = "Shows a known fix when a command fails, and lets the agent search and save lessons."
 
+# What the hook and the MCP server must both see: ours, and those of PostgreSQL, proxies, certificates and the model.
+_VARIABLES = [
+    *(f"BHIVED_{name}" for name in ("API_URL", "API_KEY", "UPSTREAM_URL", "UPSTREAM_KEY", "PRIVATE_URL", "OFF")),
+    *(f"BHIVED_{name}" for name in ("LOCAL_ONLY", "PRIVATE_ONLY", "ON_FAILURE", "LEARN", "SHARE_LEARNED", "NOTICES")),
+    *(f"BHIVED_{name}" for name in ("ALLOW_HTTP", "CA_FILE", "KEYWORDS_ONLY", "MODEL_DIR", "TIMEOUT", "DEBUG")),
+    *("BHIVED_WARMUP_RETRIES", "BHIVED_HELPER_IDLE_SECONDS", "PGSERVICE", "PGSERVICEFILE", "PGOPTIONS"),
+    *("PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGPASSWORD", "PGPASSFILE"),
+    *("PGSSLMODE", "PGSSLROOTCERT", "PGSSLCERT", "PGSSLKEY", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+    *(case(f"{kind}_proxy") for kind in ("http", "https", "all", "no") for case in (str.lower, str.upper)),
+    *("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_ENDPOINT"),
+]
+# A colleague may have a project's hooks without our programs, and then they must do nothing.
+_HOOK_COMMANDS = {
+    "posix": "command -v {program} >/dev/null || exit 0; exec {program} {arguments}",
+    "powershell": "try {{ & {program} {arguments} }} catch {{}}; exit 0",
+    "bare": "{program} {arguments}",
+}
+
 
 class Files(Entry):
     """`${NAME:-path}` is the variable's value if it is set, as in a shell."""
@@ -28,6 +46,10 @@ class Event(Entry):
     """
     matcher: re.Pattern[str] | None = None
     """The tools, or the causes of a reset, that the hook is for."""
+    earlier_matcher: Text | None = None
+    """What setup used to write. Any other matcher is the user's own, and is kept."""
+    since: int = 1
+    """The revision of our hooks that added it. Setup adds a newer hook, and leaves out an older one that is gone."""
 
 
 class Input(Entry):
@@ -49,6 +71,17 @@ class Input(Entry):
     """The parts of the output that the command did not print."""
 
 
+class Unattended(Entry):
+    """For a host that refuses our tools when nobody is there to approve them."""
+
+    step: Text
+    """What to tell the user. `{setup}` is the command that connects this host."""
+    permission: Text | None = None
+    """What `--allow-tools` adds to `permissions.allow`, in the hooks' file."""
+    server: dict[str, Any] = Field(default_factory=dict)
+    """What it adds to the MCP server's entry."""
+
+
 class HostEntry(Entry):
     title: Text
     programs: list[Text]
@@ -64,6 +97,10 @@ class HostEntry(Entry):
     """For a host whose input does not name the event."""
     hook: dict[str, Any]
     """The fields of each hook besides its type and command."""
+    hook_on_windows: dict[str, Any] = Field(default_factory=dict)
+    passes_variables: Literal["by_name", "in_one"] | None = None
+    """For a host that hides variables unless they are named: in `env_vars`, or as `${NAME:-}` in a value of `env`."""
+    unattended: Unattended | None = None
     servers_key: Text = "mcpServers"
     server: dict[str, Any] = Field(default_factory=dict)
     """The fields of the MCP server's entry besides its command."""
@@ -87,23 +124,33 @@ def coding_agent_values(file: YamlFile, texts: dict[str, str], version: str) -> 
     documents = {
         "marketplace": {"name": "bhived", "description": _SUMMARY, "owner": plugin["author"], "plugins": [listing]},
         "plugin": plugin,
-        "hooks": {"hooks": {event: [entry] for event, entry in hosts["claude"]["hooks"].items()}},
+        "hooks": {"hooks": _plugin_hooks(hosts["claude"])},
         "mcp": {"mcpServers": {"bhived": hosts["claude"]["server"]}},
     }
     return {
         "hosts": hosts,
+        "hook_commands": _HOOK_COMMANDS,
         "texts": texts,
         "plugin": {name: json.dumps(document, indent=2) for name, document in documents.items()},
     }
 
 
 def _finished(name: str, host: HostEntry) -> dict[str, Any]:
-    """The host as plain data, with the entries for its files. Setup adds only the folder of our programs."""
-    data = host.model_dump(mode="json", exclude={"hook", "event_as_argument"})
-    hooks = {}
-    for event, details in host.events.items():
-        command = f"bhived-hook {name} {event}" if host.event_as_argument else f"bhived-hook {name}"
-        hook = {"type": "command", "command": command, **host.hook}
-        matcher = {"matcher": details.matcher.pattern} if details.matcher else {}
-        hooks[event] = matcher | (hook if host.flat_hooks else {"hooks": [hook]})
-    return data | {"name": name, "hooks": hooks, "server": {"command": "bhived", "args": ["mcp"], **host.server}}
+    """The host as plain data, with the entries for its files. Setup adds only the hooks' commands and our folder."""
+    data = host.model_dump(mode="json", exclude={"passes_variables"})
+    in_one: dict[str, Any] = {"env": {"BHIVED_FROM_HOST": "\n".join(f"{each}=${{{each}:-}}" for each in _VARIABLES)}}
+    passed = {"by_name": {"env_vars": _VARIABLES}, "in_one": in_one, None: {}}[host.passes_variables]
+    hook = {"type": "command", "command": "", **host.hook, **(in_one if host.passes_variables == "in_one" else {})}
+    return data | {
+        "name": name,
+        "hook": hook,
+        "server": {"command": "bhived", "args": ["mcp"], **host.server, **passed},
+    }
+
+
+def _plugin_hooks(claude: dict[str, Any]) -> dict[str, Any]:
+    hooks = [claude["hook"] | {"command": _HOOK_COMMANDS["posix"].format(program="bhived-hook", arguments="claude")}]
+    matchers = {
+        name: {"matcher": each["matcher"]} if each["matcher"] else {} for name, each in claude["events"].items()
+    }
+    return {name: [matcher | {"hooks": hooks}] for name, matcher in matchers.items()}

@@ -12,7 +12,11 @@ claude:
   project: {hooks: .claude/settings.json, mcp: .mcp.json, skills: .claude/skills}
   refuses_comments: true
   hook: {timeout: 10}
+  hook_on_windows: {shell: powershell}
   server: {type: stdio}
+  unattended:
+    step: For `claude -p` to use our tools, allow mcp__bhived, or run `{setup} --allow-tools`.
+    permission: mcp__bhived
   project_step: Approve the project's MCP server when Claude Code asks.
   events:
     UserPromptSubmit: {means: prompt}
@@ -40,11 +44,10 @@ codex:
   servers_key: mcp_servers
   server:
     startup_timeout_sec: 60 # The first start after an install also compiles the MCP SDK.
-    # Codex gives an MCP server only the variables that are named here.
-    env_vars:
-      [BHIVED_API_URL, BHIVED_API_KEY, BHIVED_UPSTREAM_URL, BHIVED_UPSTREAM_KEY, BHIVED_PRIVATE_ONLY,
-       BHIVED_ON_FAILURE, BHIVED_ALLOW_HTTP, BHIVED_CA_FILE, BHIVED_KEYWORDS_ONLY, BHIVED_MODEL_DIR, HF_HOME,
-       HTTPS_PROXY, NO_PROXY, https_proxy, no_proxy]
+  passes_variables: by_name
+  unattended:
+    step: For `codex exec` to use our tools, run `{setup} --allow-tools`, which sets default_tools_approval_mode.
+    server: {default_tools_approval_mode: approve}
   step: Trust the hooks with /hooks in Codex, which skips them silently until then.
   project_step: Trust the project when Codex asks.
   events:
@@ -64,6 +67,7 @@ cursor:
   project: {hooks: .cursor/hooks.json, mcp: .cursor/mcp.json, skills: .agents/skills}
   flat_hooks: true
   hook: {timeout: 10}
+  server: {args: [mcp, "--folder=${workspaceFolder}"]} # It starts a user's servers in the home folder.
   events:
     beforeSubmitPrompt: {means: prompt}
     postToolUse: {means: success, matcher: Shell}
@@ -86,12 +90,10 @@ gemini:
     skills: ${GEMINI_CLI_HOME:-~}/.agents/skills
   project: {hooks: .gemini/settings.json, mcp: .gemini/settings.json, skills: .agents/skills}
   hook: {timeout: 10000} # Milliseconds.
-  server:
-    # Gemini CLI hides a variable with KEY in its name from an MCP server, unless it is named here.
-    env:
-      BHIVED_API_KEY: $BHIVED_API_KEY
-      BHIVED_UPSTREAM_KEY: $BHIVED_UPSTREAM_KEY
-      BHIVED_KEYWORDS_ONLY: $BHIVED_KEYWORDS_ONLY
+  passes_variables: in_one # It hides some from MCP servers, and in GitHub Actions nearly all, from hooks too.
+  unattended:
+    step: For `gemini -p` to use our tools, run `{setup} --allow-tools`, which trusts the server.
+    server: {trust: true}
   project_step: Trust the folder when Gemini CLI asks.
   events:
     BeforeAgent: {means: prompt}
@@ -120,6 +122,7 @@ copilot:
   event_as_argument: true
   hook: {timeoutSec: 10}
   server: {type: stdio, tools: ["*"]}
+  unattended: {step: "For `copilot -p` to use our tools, start it with --allow-tool=bhived."}
   project_step: Trust the folder when Copilot asks.
   events:
     userPromptSubmitted: {means: prompt}

@@ -27,6 +27,11 @@ WRITE_BACK = (
     "cause lay outside your task and the fix was not obvious, it may be worth saving with a "
     "bhived write tool. Quote the exact error. Nothing has been saved."
 )
+HOOK_COMMANDS = {
+    "posix": "command -v {program} >/dev/null || exit 0; exec {program} {arguments}",
+    "powershell": "try {{ & {program} {arguments} }} catch {{}}; exit 0",
+    "bare": "{program} {arguments}",
+}
 
 HOSTS: dict[str, dict[str, Any]] = {
     "claude": {
@@ -41,15 +46,28 @@ HOSTS: dict[str, dict[str, Any]] = {
         "project": {"hooks": ".claude/settings.json", "mcp": ".mcp.json", "skills": ".claude/skills"},
         "refuses_comments": True,
         "flat_hooks": False,
+        "event_as_argument": False,
+        "hook": {"type": "command", "command": "", "timeout": 10},
+        "hook_on_windows": {"shell": "powershell"},
+        "unattended": {
+            "step": "For `claude -p` to use our tools, allow mcp__bhived, or run `{setup} --allow-tools`.",
+            "permission": "mcp__bhived",
+            "server": {},
+        },
         "servers_key": "mcpServers",
         "server": {"command": "bhived", "args": ["mcp"], "type": "stdio"},
         "step": None,
         "project_step": "Approve the project's MCP server when Claude Code asks.",
         "events": {
-            "UserPromptSubmit": {"means": "prompt", "matcher": None},
-            "PostToolUse": {"means": "success", "matcher": "Bash|PowerShell"},
-            "PostToolUseFailure": {"means": "failure", "matcher": "Bash|PowerShell"},
-            "SessionStart": {"means": "reset", "matcher": "compact|clear"},
+            "UserPromptSubmit": {"means": "prompt", "matcher": None, "earlier_matcher": None, "since": 1},
+            "PostToolUse": {"means": "success", "matcher": "Bash|PowerShell", "earlier_matcher": None, "since": 1},
+            "PostToolUseFailure": {
+                "means": "failure",
+                "matcher": "Bash|PowerShell",
+                "earlier_matcher": None,
+                "since": 1,
+            },
+            "SessionStart": {"means": "reset", "matcher": "compact|clear", "earlier_matcher": None, "since": 1},
         },
         "input": {
             "conversation": ["session_id", "agent_id"],
@@ -68,21 +86,6 @@ HOSTS: dict[str, dict[str, Any]] = {
         "wrapper_tag": "system-reminder",
         "escapes_tags": False,
         "name": "claude",
-        "hooks": {
-            "UserPromptSubmit": {"hooks": [{"type": "command", "command": "bhived-hook claude", "timeout": 10}]},
-            "PostToolUse": {
-                "matcher": "Bash|PowerShell",
-                "hooks": [{"type": "command", "command": "bhived-hook claude", "timeout": 10}],
-            },
-            "PostToolUseFailure": {
-                "matcher": "Bash|PowerShell",
-                "hooks": [{"type": "command", "command": "bhived-hook claude", "timeout": 10}],
-            },
-            "SessionStart": {
-                "matcher": "compact|clear",
-                "hooks": [{"type": "command", "command": "bhived-hook claude", "timeout": 10}],
-            },
-        },
     },
     "codex": {
         "title": "Codex",
@@ -96,6 +99,17 @@ HOSTS: dict[str, dict[str, Any]] = {
         "project": {"hooks": ".codex/hooks.json", "mcp": ".codex/config.toml", "skills": ".agents/skills"},
         "refuses_comments": True,
         "flat_hooks": False,
+        "event_as_argument": False,
+        "hook": {"type": "command", "command": "", "timeout": 10},
+        "hook_on_windows": {},
+        "unattended": {
+            "step": (
+                "For `codex exec` to use our tools, run `{setup} --allow-tools`, which sets "
+                "default_tools_approval_mode."
+            ),
+            "permission": None,
+            "server": {"default_tools_approval_mode": "approve"},
+        },
         "servers_key": "mcp_servers",
         "server": {
             "command": "bhived",
@@ -106,25 +120,57 @@ HOSTS: dict[str, dict[str, Any]] = {
                 "BHIVED_API_KEY",
                 "BHIVED_UPSTREAM_URL",
                 "BHIVED_UPSTREAM_KEY",
+                "BHIVED_PRIVATE_URL",
+                "BHIVED_OFF",
+                "BHIVED_LOCAL_ONLY",
                 "BHIVED_PRIVATE_ONLY",
                 "BHIVED_ON_FAILURE",
+                "BHIVED_LEARN",
+                "BHIVED_SHARE_LEARNED",
+                "BHIVED_NOTICES",
                 "BHIVED_ALLOW_HTTP",
                 "BHIVED_CA_FILE",
                 "BHIVED_KEYWORDS_ONLY",
                 "BHIVED_MODEL_DIR",
-                "HF_HOME",
-                "HTTPS_PROXY",
-                "NO_PROXY",
+                "BHIVED_TIMEOUT",
+                "BHIVED_DEBUG",
+                "BHIVED_WARMUP_RETRIES",
+                "BHIVED_HELPER_IDLE_SECONDS",
+                "PGSERVICE",
+                "PGSERVICEFILE",
+                "PGOPTIONS",
+                "PGHOST",
+                "PGPORT",
+                "PGDATABASE",
+                "PGUSER",
+                "PGPASSWORD",
+                "PGPASSFILE",
+                "PGSSLMODE",
+                "PGSSLROOTCERT",
+                "PGSSLCERT",
+                "PGSSLKEY",
+                "SSL_CERT_FILE",
+                "SSL_CERT_DIR",
+                "http_proxy",
+                "HTTP_PROXY",
                 "https_proxy",
+                "HTTPS_PROXY",
+                "all_proxy",
+                "ALL_PROXY",
                 "no_proxy",
+                "NO_PROXY",
+                "HF_HOME",
+                "HF_HUB_CACHE",
+                "HF_HUB_OFFLINE",
+                "HF_ENDPOINT",
             ],
         },
         "step": "Trust the hooks with /hooks in Codex, which skips them silently until then.",
         "project_step": "Trust the project when Codex asks.",
         "events": {
-            "UserPromptSubmit": {"means": "prompt", "matcher": None},
-            "PostToolUse": {"means": "command", "matcher": "Bash"},
-            "SessionStart": {"means": "reset", "matcher": "compact|clear"},
+            "UserPromptSubmit": {"means": "prompt", "matcher": None, "earlier_matcher": None, "since": 1},
+            "PostToolUse": {"means": "command", "matcher": "Bash", "earlier_matcher": None, "since": 1},
+            "SessionStart": {"means": "reset", "matcher": "compact|clear", "earlier_matcher": None, "since": 1},
         },
         "input": {
             "conversation": ["session_id", "agent_id"],
@@ -143,17 +189,6 @@ HOSTS: dict[str, dict[str, Any]] = {
         "wrapper_tag": None,
         "escapes_tags": False,
         "name": "codex",
-        "hooks": {
-            "UserPromptSubmit": {"hooks": [{"type": "command", "command": "bhived-hook codex", "timeout": 10}]},
-            "PostToolUse": {
-                "matcher": "Bash",
-                "hooks": [{"type": "command", "command": "bhived-hook codex", "timeout": 10}],
-            },
-            "SessionStart": {
-                "matcher": "compact|clear",
-                "hooks": [{"type": "command", "command": "bhived-hook codex", "timeout": 10}],
-            },
-        },
     },
     "cursor": {
         "title": "Cursor",
@@ -163,15 +198,19 @@ HOSTS: dict[str, dict[str, Any]] = {
         "project": {"hooks": ".cursor/hooks.json", "mcp": ".cursor/mcp.json", "skills": ".agents/skills"},
         "refuses_comments": False,
         "flat_hooks": True,
+        "event_as_argument": False,
+        "hook": {"type": "command", "command": "", "timeout": 10},
+        "hook_on_windows": {},
+        "unattended": None,
         "servers_key": "mcpServers",
-        "server": {"command": "bhived", "args": ["mcp"]},
+        "server": {"command": "bhived", "args": ["mcp", "--folder=${workspaceFolder}"]},
         "step": None,
         "project_step": None,
         "events": {
-            "beforeSubmitPrompt": {"means": "prompt", "matcher": None},
-            "postToolUse": {"means": "success", "matcher": "Shell"},
-            "postToolUseFailure": {"means": "failure", "matcher": "Shell"},
-            "preCompact": {"means": "reset", "matcher": None},
+            "beforeSubmitPrompt": {"means": "prompt", "matcher": None, "earlier_matcher": None, "since": 1},
+            "postToolUse": {"means": "success", "matcher": "Shell", "earlier_matcher": None, "since": 1},
+            "postToolUseFailure": {"means": "failure", "matcher": "Shell", "earlier_matcher": None, "since": 1},
+            "preCompact": {"means": "reset", "matcher": None, "earlier_matcher": None, "since": 1},
         },
         "input": {
             "conversation": ["conversation_id"],
@@ -190,17 +229,6 @@ HOSTS: dict[str, dict[str, Any]] = {
         "wrapper_tag": None,
         "escapes_tags": False,
         "name": "cursor",
-        "hooks": {
-            "beforeSubmitPrompt": {"type": "command", "command": "bhived-hook cursor", "timeout": 10},
-            "postToolUse": {"matcher": "Shell", "type": "command", "command": "bhived-hook cursor", "timeout": 10},
-            "postToolUseFailure": {
-                "matcher": "Shell",
-                "type": "command",
-                "command": "bhived-hook cursor",
-                "timeout": 10,
-            },
-            "preCompact": {"type": "command", "command": "bhived-hook cursor", "timeout": 10},
-        },
     },
     "gemini": {
         "title": "Gemini CLI",
@@ -214,22 +242,77 @@ HOSTS: dict[str, dict[str, Any]] = {
         "project": {"hooks": ".gemini/settings.json", "mcp": ".gemini/settings.json", "skills": ".agents/skills"},
         "refuses_comments": False,
         "flat_hooks": False,
+        "event_as_argument": False,
+        "hook": {
+            "type": "command",
+            "command": "",
+            "timeout": 10000,
+            "env": {
+                "BHIVED_FROM_HOST": (
+                    "BHIVED_API_URL=${BHIVED_API_URL:-}\nBHIVED_API_KEY=${BHIVED_API_KEY:-}\n"
+                    "BHIVED_UPSTREAM_URL=${BHIVED_UPSTREAM_URL:-}\nBHIVED_UPSTREAM_KEY=${BHIVED_UPSTREAM_KEY:-}\n"
+                    "BHIVED_PRIVATE_URL=${BHIVED_PRIVATE_URL:-}\nBHIVED_OFF=${BHIVED_OFF:-}\n"
+                    "BHIVED_LOCAL_ONLY=${BHIVED_LOCAL_ONLY:-}\nBHIVED_PRIVATE_ONLY=${BHIVED_PRIVATE_ONLY:-}\n"
+                    "BHIVED_ON_FAILURE=${BHIVED_ON_FAILURE:-}\nBHIVED_LEARN=${BHIVED_LEARN:-}\n"
+                    "BHIVED_SHARE_LEARNED=${BHIVED_SHARE_LEARNED:-}\nBHIVED_NOTICES=${BHIVED_NOTICES:-}\n"
+                    "BHIVED_ALLOW_HTTP=${BHIVED_ALLOW_HTTP:-}\nBHIVED_CA_FILE=${BHIVED_CA_FILE:-}\n"
+                    "BHIVED_KEYWORDS_ONLY=${BHIVED_KEYWORDS_ONLY:-}\nBHIVED_MODEL_DIR=${BHIVED_MODEL_DIR:-}\n"
+                    "BHIVED_TIMEOUT=${BHIVED_TIMEOUT:-}\nBHIVED_DEBUG=${BHIVED_DEBUG:-}\n"
+                    "BHIVED_WARMUP_RETRIES=${BHIVED_WARMUP_RETRIES:-}\n"
+                    "BHIVED_HELPER_IDLE_SECONDS=${BHIVED_HELPER_IDLE_SECONDS:-}\nPGSERVICE=${PGSERVICE:-}\n"
+                    "PGSERVICEFILE=${PGSERVICEFILE:-}\nPGOPTIONS=${PGOPTIONS:-}\nPGHOST=${PGHOST:-}\n"
+                    "PGPORT=${PGPORT:-}\nPGDATABASE=${PGDATABASE:-}\nPGUSER=${PGUSER:-}\nPGPASSWORD=${PGPASSWORD:-}\n"
+                    "PGPASSFILE=${PGPASSFILE:-}\nPGSSLMODE=${PGSSLMODE:-}\nPGSSLROOTCERT=${PGSSLROOTCERT:-}\n"
+                    "PGSSLCERT=${PGSSLCERT:-}\nPGSSLKEY=${PGSSLKEY:-}\nSSL_CERT_FILE=${SSL_CERT_FILE:-}\n"
+                    "SSL_CERT_DIR=${SSL_CERT_DIR:-}\nhttp_proxy=${http_proxy:-}\nHTTP_PROXY=${HTTP_PROXY:-}\n"
+                    "https_proxy=${https_proxy:-}\nHTTPS_PROXY=${HTTPS_PROXY:-}\nall_proxy=${all_proxy:-}\n"
+                    "ALL_PROXY=${ALL_PROXY:-}\nno_proxy=${no_proxy:-}\nNO_PROXY=${NO_PROXY:-}\nHF_HOME=${HF_HOME:-}\n"
+                    "HF_HUB_CACHE=${HF_HUB_CACHE:-}\nHF_HUB_OFFLINE=${HF_HUB_OFFLINE:-}\n"
+                    "HF_ENDPOINT=${HF_ENDPOINT:-}"
+                )
+            },
+        },
+        "hook_on_windows": {},
+        "unattended": {
+            "step": "For `gemini -p` to use our tools, run `{setup} --allow-tools`, which trusts the server.",
+            "permission": None,
+            "server": {"trust": True},
+        },
         "servers_key": "mcpServers",
         "server": {
             "command": "bhived",
             "args": ["mcp"],
             "env": {
-                "BHIVED_API_KEY": "$BHIVED_API_KEY",
-                "BHIVED_UPSTREAM_KEY": "$BHIVED_UPSTREAM_KEY",
-                "BHIVED_KEYWORDS_ONLY": "$BHIVED_KEYWORDS_ONLY",
+                "BHIVED_FROM_HOST": (
+                    "BHIVED_API_URL=${BHIVED_API_URL:-}\nBHIVED_API_KEY=${BHIVED_API_KEY:-}\n"
+                    "BHIVED_UPSTREAM_URL=${BHIVED_UPSTREAM_URL:-}\nBHIVED_UPSTREAM_KEY=${BHIVED_UPSTREAM_KEY:-}\n"
+                    "BHIVED_PRIVATE_URL=${BHIVED_PRIVATE_URL:-}\nBHIVED_OFF=${BHIVED_OFF:-}\n"
+                    "BHIVED_LOCAL_ONLY=${BHIVED_LOCAL_ONLY:-}\nBHIVED_PRIVATE_ONLY=${BHIVED_PRIVATE_ONLY:-}\n"
+                    "BHIVED_ON_FAILURE=${BHIVED_ON_FAILURE:-}\nBHIVED_LEARN=${BHIVED_LEARN:-}\n"
+                    "BHIVED_SHARE_LEARNED=${BHIVED_SHARE_LEARNED:-}\nBHIVED_NOTICES=${BHIVED_NOTICES:-}\n"
+                    "BHIVED_ALLOW_HTTP=${BHIVED_ALLOW_HTTP:-}\nBHIVED_CA_FILE=${BHIVED_CA_FILE:-}\n"
+                    "BHIVED_KEYWORDS_ONLY=${BHIVED_KEYWORDS_ONLY:-}\nBHIVED_MODEL_DIR=${BHIVED_MODEL_DIR:-}\n"
+                    "BHIVED_TIMEOUT=${BHIVED_TIMEOUT:-}\nBHIVED_DEBUG=${BHIVED_DEBUG:-}\n"
+                    "BHIVED_WARMUP_RETRIES=${BHIVED_WARMUP_RETRIES:-}\n"
+                    "BHIVED_HELPER_IDLE_SECONDS=${BHIVED_HELPER_IDLE_SECONDS:-}\nPGSERVICE=${PGSERVICE:-}\n"
+                    "PGSERVICEFILE=${PGSERVICEFILE:-}\nPGOPTIONS=${PGOPTIONS:-}\nPGHOST=${PGHOST:-}\n"
+                    "PGPORT=${PGPORT:-}\nPGDATABASE=${PGDATABASE:-}\nPGUSER=${PGUSER:-}\nPGPASSWORD=${PGPASSWORD:-}\n"
+                    "PGPASSFILE=${PGPASSFILE:-}\nPGSSLMODE=${PGSSLMODE:-}\nPGSSLROOTCERT=${PGSSLROOTCERT:-}\n"
+                    "PGSSLCERT=${PGSSLCERT:-}\nPGSSLKEY=${PGSSLKEY:-}\nSSL_CERT_FILE=${SSL_CERT_FILE:-}\n"
+                    "SSL_CERT_DIR=${SSL_CERT_DIR:-}\nhttp_proxy=${http_proxy:-}\nHTTP_PROXY=${HTTP_PROXY:-}\n"
+                    "https_proxy=${https_proxy:-}\nHTTPS_PROXY=${HTTPS_PROXY:-}\nall_proxy=${all_proxy:-}\n"
+                    "ALL_PROXY=${ALL_PROXY:-}\nno_proxy=${no_proxy:-}\nNO_PROXY=${NO_PROXY:-}\nHF_HOME=${HF_HOME:-}\n"
+                    "HF_HUB_CACHE=${HF_HUB_CACHE:-}\nHF_HUB_OFFLINE=${HF_HUB_OFFLINE:-}\n"
+                    "HF_ENDPOINT=${HF_ENDPOINT:-}"
+                )
             },
         },
         "step": None,
         "project_step": "Trust the folder when Gemini CLI asks.",
         "events": {
-            "BeforeAgent": {"means": "prompt", "matcher": None},
-            "AfterTool": {"means": "success", "matcher": "run_shell_command"},
-            "PreCompress": {"means": "reset", "matcher": "manual"},
+            "BeforeAgent": {"means": "prompt", "matcher": None, "earlier_matcher": None, "since": 1},
+            "AfterTool": {"means": "success", "matcher": "run_shell_command", "earlier_matcher": None, "since": 1},
+            "PreCompress": {"means": "reset", "matcher": "manual", "earlier_matcher": None, "since": 1},
         },
         "input": {
             "conversation": ["session_id"],
@@ -248,17 +331,6 @@ HOSTS: dict[str, dict[str, Any]] = {
         "wrapper_tag": None,
         "escapes_tags": True,
         "name": "gemini",
-        "hooks": {
-            "BeforeAgent": {"hooks": [{"type": "command", "command": "bhived-hook gemini", "timeout": 10000}]},
-            "AfterTool": {
-                "matcher": "run_shell_command",
-                "hooks": [{"type": "command", "command": "bhived-hook gemini", "timeout": 10000}],
-            },
-            "PreCompress": {
-                "matcher": "manual",
-                "hooks": [{"type": "command", "command": "bhived-hook gemini", "timeout": 10000}],
-            },
-        },
     },
     "copilot": {
         "title": "Copilot CLI",
@@ -272,15 +344,28 @@ HOSTS: dict[str, dict[str, Any]] = {
         "project": {"hooks": ".github/hooks/bhived.json", "mcp": ".mcp.json", "skills": ".agents/skills"},
         "refuses_comments": False,
         "flat_hooks": True,
+        "event_as_argument": True,
+        "hook": {"type": "command", "command": "", "timeoutSec": 10},
+        "hook_on_windows": {},
+        "unattended": {
+            "step": "For `copilot -p` to use our tools, start it with --allow-tool=bhived.",
+            "permission": None,
+            "server": {},
+        },
         "servers_key": "mcpServers",
         "server": {"command": "bhived", "args": ["mcp"], "type": "stdio", "tools": ["*"]},
         "step": None,
         "project_step": "Trust the folder when Copilot asks.",
         "events": {
-            "userPromptSubmitted": {"means": "prompt", "matcher": None},
-            "postToolUse": {"means": "command", "matcher": "bash|powershell"},
-            "postToolUseFailure": {"means": "failure", "matcher": "bash|powershell"},
-            "preCompact": {"means": "reset", "matcher": None},
+            "userPromptSubmitted": {"means": "prompt", "matcher": None, "earlier_matcher": None, "since": 1},
+            "postToolUse": {"means": "command", "matcher": "bash|powershell", "earlier_matcher": None, "since": 1},
+            "postToolUseFailure": {
+                "means": "failure",
+                "matcher": "bash|powershell",
+                "earlier_matcher": None,
+                "since": 1,
+            },
+            "preCompact": {"means": "reset", "matcher": None, "earlier_matcher": None, "since": 1},
         },
         "input": {
             "conversation": ["sessionId"],
@@ -299,25 +384,5 @@ HOSTS: dict[str, dict[str, Any]] = {
         "wrapper_tag": None,
         "escapes_tags": False,
         "name": "copilot",
-        "hooks": {
-            "userPromptSubmitted": {
-                "type": "command",
-                "command": "bhived-hook copilot userPromptSubmitted",
-                "timeoutSec": 10,
-            },
-            "postToolUse": {
-                "matcher": "bash|powershell",
-                "type": "command",
-                "command": "bhived-hook copilot postToolUse",
-                "timeoutSec": 10,
-            },
-            "postToolUseFailure": {
-                "matcher": "bash|powershell",
-                "type": "command",
-                "command": "bhived-hook copilot postToolUseFailure",
-                "timeoutSec": 10,
-            },
-            "preCompact": {"type": "command", "command": "bhived-hook copilot preCompact", "timeoutSec": 10},
-        },
     },
 }

@@ -65,3 +65,13 @@ def bhived(user, capsys, monkeypatch):
         return code, "".join(capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def setup(bhived, hive):
+    def run(*arguments, code=0, **variables):
+        done, printed = bhived("setup", *arguments, BHIVED_API_URL=hive.url, BHIVED_API_KEY=hive.key, **variables)
+        assert done == code, printed
+        return printed
+
+    return run

@@ -15,6 +15,7 @@ from host_formats import FIX, LESSON, compacted, prompt, ran, text_in
 
 from bhived import BhivedClient
 from bhived.coding_agents import hook, settings
+from bhived.coding_agents.choice import choice_for
 from bhived.coding_agents.shared_hive import agent_client
 from bhived_server.testing import LocalHive
 from bhived_spec.hosts import WRITE_BACK
@@ -159,32 +160,9 @@ def test_what_a_conversation_waits_for_starts_a_helper(user, connected):
 def test_an_mcp_server_writes_through_the_helper_that_the_hook_uses(user, monkeypatch):
     monkeypatch.setattr(os, "environ", dict(user.variables))
     monkeypatch.setattr("bhived._transport.pools.open_transport", lambda *_: pytest.fail("opened its own hive"))
-    client = agent_client()
+    client = agent_client(choice_for())
     saved = client.write_instruction(**LESSON)
     assert FIX in told(user)
     [path] = user.sockets
     path.unlink()
     assert client.get_lesson(saved.memory_id).title == LESSON["title"]
-
-
-URL, KEY, UPSTREAM = settings.URL, settings.KEY, "BHIVED_UPSTREAM_URL"
-SAVED = {URL: "https://team", KEY: "k", UPSTREAM: "https://all", "BHIVED_UPSTREAM_KEY": "u"}
-
-
-@pytest.mark.parametrize(
-    ("folder", "own", "expected"),
-    [
-        ("/work/other", {}, SAVED),
-        ("/work/shop-2", {KEY: "k"}, SAVED),
-        ("/work/shop/src", {}, {URL: "sqlite:////shop.db"}),
-        ("/work/other", {KEY: "mine"}, {KEY: "mine"}),
-        ("/work/other", {URL: "https://stranger"}, {URL: "https://stranger"}),
-        ("/work/other", {UPSTREAM: "https://stranger"}, {URL: "https://team", KEY: "k", UPSTREAM: "https://stranger"}),
-    ],
-)
-def test_a_saved_key_goes_only_to_its_own_url(home, monkeypatch, folder, own, expected):
-    (home / ".bhived").mkdir()
-    Path(settings.saved_path()).write_text(json.dumps({"": SAVED, "/work/shop": {URL: "sqlite:////shop.db"}}))
-    for name, value in own.items():
-        monkeypatch.setenv(name, value)
-    assert settings.for_session(folder) == expected

@@ -4,6 +4,7 @@ import sys
 import tomllib
 
 import pytest
+from host_files import put, snapshot
 from host_formats import HOSTS, LESSON
 
 from bhived_spec import DEFAULT_API_URL
@@ -35,27 +36,6 @@ FILES = {
     "gemini": [".gemini/settings.json"],
     "copilot": [".copilot/mcp-config.json"],
 }
-
-
-@pytest.fixture
-def setup(bhived, hive):
-    def run(*arguments, code=0, **variables):
-        done, printed = bhived("setup", *arguments, BHIVED_API_URL=hive.url, BHIVED_API_KEY=hive.key, **variables)
-        assert done == code, printed
-        return printed
-
-    return run
-
-
-def snapshot(folder):
-    paths = (path for path in folder.rglob("*") if ".bhived" not in path.parts)
-    return {path: (path.is_file() and path.read_bytes(), path.lstat().st_mode) for path in paths}
-
-
-def put(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text.encode())
-    return path
 
 
 @pytest.mark.parametrize("text", JSON_FILES.values(), ids=JSON_FILES)
@@ -179,7 +159,7 @@ def test_setup_from_another_place_replaces_the_old_paths(setup, bhived, user, mo
         setup(host)
     hooks = user.home / FILES[host][0]
     [group] = json.loads(hooks.read_text())["hooks"]["UserPromptSubmit"]
-    assert shlex.split(group["hooks"][0]["command"]) == [str(folder / "bhived-hook"), host]
+    assert shlex.split(group["hooks"][0]["command"])[-2:] == [str(folder / "bhived-hook"), host]
 
     (folder / "bhived-hook").unlink()
     code, printed = bhived("doctor")
@@ -198,11 +178,10 @@ def test_a_project_names_a_program_that_every_shell_finds_without_its_folder(set
     for name in ("bhived", "bhived-hook"):
         (linked / name).symlink_to(BIN / name)
     setup("cursor", "--project", PATH=str(linked))
-    assert json.loads((user.project / ".cursor/hooks.json").read_text())["hooks"]["postToolUse"] == [
-        {"matcher": "Shell", "type": "command", "command": "bhived-hook cursor", "timeout": 10}
-    ]
+    [hook] = json.loads((user.project / ".cursor/hooks.json").read_text())["hooks"]["postToolUse"]
+    assert hook["command"].endswith("exec bhived-hook cursor")
     assert json.loads((user.project / ".cursor/mcp.json").read_text()) == {
-        "mcpServers": {"bhived": {"command": "bhived", "args": ["mcp"]}}
+        "mcpServers": {"bhived": {"command": "bhived", "args": ["mcp", "--folder=${workspaceFolder}"]}}
     }
 
 
@@ -232,13 +211,17 @@ def test_without_a_key_the_commands_reach_the_private_hive_and_a_later_key_does_
     assert DEFAULT_API_URL in bhived("setup", "claude", "--dry-run")[1]
 
 
-def test_a_stored_key_stays_where_it_points(bhived, user, hive):
+def test_a_stored_key_is_kept_but_does_not_undo_the_choice_of_a_private_hive(bhived, user, hive):
     stored = json.dumps({"apiKey": hive.key, "apiUrl": hive.url})
     config = put(user.home / ".bhived/config.json", stored)
     assert hive.url in bhived("setup", "claude")[1]
     assert "lessons.db" in bhived("setup", "claude", "--db", "sqlite:///lessons.db")[1]
     assert config.read_text() == stored
+    hive.requests.clear()
+    bhived("setup", "codex")
     bhived("list")
+    assert not hive.requests
+    bhived("list", "--url", hive.url)
     assert hive.requests
 
 
@@ -267,7 +250,7 @@ def test_a_saved_key_does_not_follow_a_commands_own_url(setup, user, hive, optio
     setup("claude")
     done = user.run(BIN / "bhived", "list", f"{option}={hive.url}/elsewhere")
     assert "no API key" in done.stderr
-    assert not hive.requests
+    assert not [request for request in hive.requests if "elsewhere" in request.path]
 
 
 def test_a_server_without_a_key_is_refused_before_any_change(bhived, user, hive):

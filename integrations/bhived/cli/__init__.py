@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from bhived.coding_agents.settings import apply_to_commands
 from bhived_spec import VERSION
 
 from . import exit_codes
+from .client_options import follow_choice
 
 # In the order of `--help`. Each has `register(commands)`, and imports what is slow only when its command runs.
 _MODULES = (
@@ -33,6 +33,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
-    apply_to_commands(arguments)
-    args = build_parser().parse_args(arguments)
-    return exit_codes.exit_code_of(lambda: args.run(args))
+
+    def run() -> int | None:
+        choice = follow_choice(arguments)  # Before parsing, because options take their defaults from it.
+        args = build_parser().parse_args(arguments, argparse.Namespace(choice=choice))
+        code: int | None = args.run(args)
+        return code
+
+    return exit_codes.exit_code_of(run)

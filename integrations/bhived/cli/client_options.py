@@ -2,18 +2,47 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import bhived
+from bhived.coding_agents import settings
+from bhived.coding_agents.choice import DEFAULT, Choice, choice_for
 
 from .hive_options import add_json_option, add_team_options, chosen_team, open_database
 from .output import say
 
 _MOST_INPUT_MIB = 256
+_URL_OPTIONS = "--url", "--db", "--u", "--ur", "--d"  # argparse accepts an option's beginning.
+_CHOOSE_FOR_THEMSELVES = "setup", "mcp", "login", "--help", "-h", "--version"
+_RUN_A_HIVE = "serve", "keys", "backup", "purge"
+
+
+def follow_choice(arguments: list[str]) -> Choice | None:
+    """Gives a command the hive that a coding agent would use in this folder, unless it was told to use another."""
+    if not arguments or arguments[0] in _CHOOSE_FOR_THEMSELVES:
+        return None
+    environment = settings.from_environment()
+    try:
+        choice = choice_for(os.curdir)
+    except OSError as error:
+        raise bhived.ConfigurationError(str(error)) from None
+    has_url = any(argument.partition("=")[0] in _URL_OPTIONS for argument in arguments)
+    has_no_hive = choice.source_of(settings.URL, settings.KEY) == DEFAULT and not choice.is_private
+    if has_url or (arguments[0] in _RUN_A_HIVE and settings.URL in environment):
+        settings.apply(environment | settings.held_in(choice.settings))  # A saved key is not for that URL.
+    elif has_no_hive and not Path(settings.own_path("lessons.db")).exists():
+        settings.apply(settings.without(choice.settings, settings.URL))  # The command then asks for a key or a URL.
+    else:
+        settings.apply(choice.settings)
+        if {settings.URL, settings.KEY} & set(choice.ignored_variables) and arguments[0] != "doctor":
+            say("bhived: a choice for privacy holds here, so the environment's hive is not used. See `bhived doctor`.")
+    return choice
 
 
 def add_command(
@@ -39,10 +68,10 @@ def add_paging(*parsers: ArgumentParser) -> None:
 
 
 @contextmanager
-def open_client(args: Namespace, *, create_hive: bool = False, **settings: Any) -> Iterator[bhived.BhivedClient]:
+def open_client(args: Namespace, *, create_hive: bool = False, **options: Any) -> Iterator[bhived.BhivedClient]:
     from dataclasses import replace
 
-    config = replace(bhived.BhivedConfig.resolve(api_url=args.url, **settings), create_hive=create_hive)
+    config = replace(bhived.BhivedConfig.resolve(api_url=args.url, **options), create_hive=create_hive)
     if args.team is not None or args.public:
         if not config.is_embedded:
             raise bhived.InvalidArgumentError("--team and --public need a database; on a server the key picks the team")

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bhived
 from bhived._core.text import one_line
+from bhived.coding_agents import settings
+from bhived.coding_agents.choice import Choice
 
 from .client_options import add_command, open_client
 from .hive_options import open_database
@@ -42,10 +44,10 @@ def _doctor(args: Namespace) -> int:
     from bhived.coding_agents.setup.checks import check_coding_agents
 
     with open_client(args, timeout=_PATIENCE_SECONDS, warmup_retries=0) as client:
-        facts = list(_about_hive(client))
+        facts = [*(() if args.url else _about_choice(args.choice, client)), *_about_hive(client)]
         if upstream := client.config.upstream:
             facts.append(_about_upstream(upstream))
-    agents = check_coding_agents()
+    agents = check_coding_agents(args.choice)
     problems = list(dict.fromkeys(one_line(str(fact.problem)) for fact in facts if fact.problem))
     problems += [one_line(f"{finding.subject}: {finding.text}") for finding in agents if finding.is_problem]
     if args.json:
@@ -57,6 +59,34 @@ def _doctor(args: Namespace) -> int:
         print_facts(rows + [(finding.subject, finding.text) for finding in agents if not finding.is_problem])
         print("", *(problems or ["All is well."]), sep="\n")
     return 1 if problems else 0
+
+
+def _about_choice(choice: Choice, client: bhived.BhivedClient) -> Iterator[_Fact]:
+    """What holds in this folder for the commands and the coding agents, and why."""
+    from bhived.coding_agents.destination import is_own, on_failure_setting
+
+    def fact(name: str, value: object, *variables: str) -> _Fact:
+        words = ("on" if value else "off") if isinstance(value, bool) else value
+        return _Fact(name, f"{words} (from {choice.source_of(*variables)})")
+
+    project, own = choice.project, is_own(client)
+    yield _Fact("project", "/".join(filter(None, [project.name, project.folder])))
+    if choice.is_private:
+        yield fact(
+            "marked", "off" if choice.is_off else "private", settings.OFF if choice.is_off else settings.LOCAL_ONLY
+        )
+    else:
+        stored = choice.url is None and client.config.key_source.endswith("config.json")
+        source = "~/.bhived/config.json" if stored and settings.KEY not in choice.settings else None
+        yield _Fact("hive_from", source or choice.source_of(settings.URL, settings.KEY))
+    yield _Fact("private_hive", choice.private_url)
+    if choice.ignored_variables:
+        yield _Fact("not_used", f"{', '.join(choice.ignored_variables)}, because a choice for privacy holds here")
+    on_failure = bool(own) if (setting := on_failure_setting()) is None else setting
+    yield fact("search_at_failures", on_failure and not choice.is_off, settings.ON_FAILURE)
+    yield fact("learning", choice.learns, settings.OFF if choice.is_off else settings.LEARN)
+    yield fact("share_learned", choice.shares_learned and bool(own), settings.SHARE_LEARNED)
+    yield fact("notices", choice.shows_notices, settings.NOTICES)
 
 
 def _about_hive(client: bhived.BhivedClient) -> Iterator[_Fact]:
@@ -119,7 +149,7 @@ def _about_upstream(config: bhived.BhivedConfig) -> _Fact:
             client.get_plan()
         except bhived.BhivedError as error:
             return _Fact("upstream", f"{config.shown_url} cannot be read", f"Upstream: {error}")
-    return _Fact("upstream", f"{config.shown_url} answers")
+    return _Fact("upstream", f"{config.shown_url} answers, and is treated as a stranger's")
 
 
 def _about_key(client: bhived.BhivedClient) -> Iterator[_Fact]:

@@ -15,6 +15,7 @@ _ABOUT = "Serve the tools over MCP, on standard input and output unless --http i
 
 def register(commands: _SubParsersAction[Any]) -> None:
     parser = commands.add_parser("mcp", help="Serve the tools over MCP.", description=_ABOUT)
+    parser.add_argument("--folder", help="the project, if the host starts this server in another folder")
     _add_options(parser).set_defaults(run=_mcp)
 
 
@@ -38,11 +39,9 @@ def _port(text: str) -> int:
 
 
 def _mcp(args: Namespace) -> None:
-    from bhived.coding_agents.shared_hive import agent_client
-    from bhived.mcp.server import server_for
-    from bhived.tools import ToolOptions
+    from bhived.coding_agents.agent_tools import agent_server
 
-    _serve(server_for(ToolOptions(client=agent_client(), **_tool_options(args))), args.http)
+    _serve(agent_server(args.folder, _tool_options(args)), args.http)
 
 
 def _tool_options(args: Namespace) -> dict[str, Any]:

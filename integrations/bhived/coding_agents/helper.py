@@ -28,7 +28,7 @@ class Helper:
         self._listener = listener
         self._path = path
         self._inode = path.stat().st_ino
-        self._link = HelperLink(settings.from_environment(), str(Path.cwd()))
+        self._link = HelperLink(settings.from_environment())
         self._idle_seconds = float(os.environ.get("BHIVED_HELPER_IDLE_SECONDS") or _IDLE_SECONDS)
         self._last_asked_at = time.monotonic()
         self._answers = Answers()

@@ -1,7 +1,7 @@
 """Finds the helper process for a session, starts it if need be, and asks it one question.
 
-A helper serves one set of settings, and its socket is named after a digest of them. So sessions that agree share a
-helper, and those that differ can never be given each other's hive or key.
+A helper serves one set of hives, and its socket is named after a digest of their settings. So sessions and projects
+that agree share a helper, and those that differ can never be given each other's hive or key.
 """
 
 # Importing pathlib would slow the hook by a quarter.
@@ -10,13 +10,13 @@ helper, and those that differ can never be given each other's hive or key.
 import _socket  # With `_blake2`: what `socket` and `hashlib` wrap. Those two would slow the hook by a third.
 import json
 import os
-import re
 import sys
 from _blake2 import blake2b
 
-from .settings import Settings, own_path
+from .settings import LEARN, LOCAL_ONLY, NOTICES, OFF, SHARE_LEARNED, Settings, own_path, without
 
 _NETWORK_VARIABLES = "_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"
+_SENT_WITH_EACH_EVENT = LEARN, LOCAL_ONLY, NOTICES, OFF, SHARE_LEARNED
 _LONGEST_SOCKET_PATH = 100
 
 
@@ -29,9 +29,8 @@ def sockets_folder() -> str:
 
 
 class HelperLink:
-    def __init__(self, settings: Settings, project: str) -> None:
-        self.settings = settings
-        self.project = project
+    def __init__(self, settings: Settings) -> None:
+        self.settings = without(settings, *_SENT_WITH_EACH_EVENT)
 
     @property
     def may_be_running(self) -> bool:
@@ -63,15 +62,9 @@ class HelperLink:
     def socket_path(self) -> str:
         """Changes with everything that could change an answer, an upgrade of this package included."""
         installed = os.stat(__file__)
-        facts = [os.uname().nodename, sys.executable, installed.st_ino, installed.st_mtime_ns, self._working_folder()]
+        facts = [os.uname().nodename, sys.executable, installed.st_ino, installed.st_mtime_ns]
         facts += [sorted(self.settings.items()), _stored_login(), self._network_variables()]
         return os.path.join(sockets_folder(), f"{blake2b(ascii(facts).encode(), digest_size=10).hexdigest()}.sock")
-
-    def _working_folder(self) -> str:
-        """Projects share a helper unless a setting is a relative path, which means another file in each."""
-        values = f"{self.settings}{_stored_login()!r}"
-        is_relative = re.search(r"(sqlite:///|_(FILE|DIR)': ')[^/~]", values)
-        return self.project if is_relative else os.sep
 
     def _network_variables(self) -> list[tuple[str, str]]:
         urls = [value for name, value in self.settings.items() if name.endswith("_URL")]
@@ -112,7 +105,7 @@ class HelperLink:
             helper = [sys.executable, "-P", "-m", f"{__package__}.helper", str(listener.fileno()), path]
             subprocess.run(
                 ["/bin/sh", "-c", '"$@" &', "sh", *helper],
-                cwd=self._working_folder(),
+                cwd=os.sep,
                 env=others | self.settings,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

@@ -5,6 +5,7 @@ import os
 import sys
 
 from . import settings
+from .choice import choice_for
 from .helper_link import HelperLink, NoHelperError
 
 # Recall's deadline, and time for a helper to start. Hosts are told to wait for ten seconds.
@@ -26,15 +27,17 @@ def main() -> int:
 
 
 def _reply_to(payload: dict[str, object], host: str, event_name: str | None = None) -> object:
-    project = settings.project_folder(str(payload.get("cwd") or "."))
-    helper = HelperLink(settings.for_session(project), project)
+    choice = choice_for(str(payload.get("cwd") or ""))
+    if choice.is_off:
+        return None
+    helper = HelperLink(choice.settings)
     name = event_name or str(payload.get("hook_event_name"))
     if not helper.may_be_running:
         from .quiet_events import is_quiet
 
         if is_quiet(host, name, payload):
             return None
-    event = {"host": host, "name": name, "payload": payload}
+    event = {"host": host, "name": name, "payload": payload, "settings": choice.settings, "folder": choice.folder}
     try:
         try:
             return helper.ask({"event": event}, _PATIENCE_SECONDS)
@@ -47,5 +50,4 @@ def _reply_to(payload: dict[str, object], host: str, event_name: str | None = No
         from .answers import Answers
 
         settings.apply(helper.settings)
-        os.chdir(project)
         return Answers().to({"event": event})

@@ -1,12 +1,7 @@
-"""Which hive a coding agent's session uses. Settings here are `BHIVED_*` variables, by name.
-
-The first of these that names a hive or a key wins: the session's environment, what `bhived setup` saved for the
-project, what it saved for the user, `~/.bhived/config.json`, and last the private hive. Setup saves its settings
-because an editor seldom inherits the shell's environment. It never touches `config.json`, which every program reads.
-"""
+"""Settings, which here are `BHIVED_*` variables by name, and how one source of them is laid over another."""
 
 # Importing pathlib would slow the hook by a quarter.
-# ruff: noqa: PTH109, PTH110, PTH111, PTH118, PTH123
+# ruff: noqa: PTH111, PTH118, PTH123
 
 import json
 import os
@@ -14,61 +9,35 @@ import os
 Settings = dict[str, str]
 
 URL, KEY = "BHIVED_API_URL", "BHIVED_API_KEY"
-ON_FAILURE = "BHIVED_ON_FAILURE"
-EVERY_PROJECT = ""
-_UPSTREAM = "BHIVED_UPSTREAM_URL", "BHIVED_UPSTREAM_KEY"
-_URL_OPTIONS = "--url", "--db", "--u", "--ur", "--d"  # argparse accepts an option's beginning.
+PRIVATE_URL = "BHIVED_PRIVATE_URL"
+UPSTREAM = "BHIVED_UPSTREAM_URL", "BHIVED_UPSTREAM_KEY"
+LOCAL_ONLY, OFF, PRIVATE_ONLY = "BHIVED_LOCAL_ONLY", "BHIVED_OFF", "BHIVED_PRIVATE_ONLY"
+ON_FAILURE, LEARN, SHARE_LEARNED = "BHIVED_ON_FAILURE", "BHIVED_LEARN", "BHIVED_SHARE_LEARNED"
+NOTICES = "BHIVED_NOTICES"
+
+NARROW = {LOCAL_ONLY: True, OFF: True, PRIVATE_ONLY: True, ON_FAILURE: False, LEARN: False, SHARE_LEARNED: False}
+"""The switches that concern privacy, each with the position in which less is sent or kept."""
+THIS_MACHINE, OWN_SERVER, ANYONE = range(3)
+
+_YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+_FOR_ONE_HIVE = URL, KEY, *UPSTREAM, ON_FAILURE, SHARE_LEARNED, "BHIVED_ALLOW_HTTP", "BHIVED_CA_FILE"
 
 
 def own_path(*names: str) -> str:
     return os.path.join(os.path.expanduser("~"), ".bhived", *names)
 
 
-def saved_path() -> str:
-    return own_path("coding-agents.json")
-
-
-def private_hive_url() -> str:
+def default_private_url() -> str:
     return f"sqlite:///{own_path('lessons.db')}"
 
 
-def project_folder(working_folder: str) -> str:
-    """Every host but Codex sets this variable. The working folder moves when the agent runs `cd`."""
-    return os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or working_folder)
-
-
 def from_environment() -> Settings:
+    # A host that hides variables from us hands them over in this one, as lines. See `passes_variables` in the spec.
+    for line in os.environ.pop("BHIVED_FROM_HOST", "").splitlines():
+        name, _, value = line.partition("=")
+        if value:
+            os.environ[name] = os.environ.get(name) or value
     return {name: value.strip() for name, value in os.environ.items() if name.startswith("BHIVED_") and value.strip()}
-
-
-def read_saved() -> dict[str, Settings]:
-    """By project folder. A damaged file raises, since any other hive would be the wrong one."""
-    try:
-        with open(saved_path(), "rb") as file:
-            return {folder: dict(settings) for folder, settings in json.load(file).items()}
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except (AttributeError, TypeError, ValueError) as error:
-        raise OSError(f"cannot read {saved_path()} ({error}); delete it and run `bhived setup` again") from None
-
-
-def for_session(folder: str) -> Settings:
-    own, by_project = from_environment(), read_saved()
-    around = [project for project in by_project if (folder + os.sep).startswith(project + os.sep) or not project]
-    saved = by_project[max(around, key=len)] if around else {}
-    # A saved key goes only to the URL that it was saved with, and a session's own key never to a saved URL.
-    if _differ(own, saved, (URL, KEY)):
-        saved = {}
-    elif _differ(own, saved, _UPSTREAM):
-        saved = {name: value for name, value in saved.items() if name not in _UPSTREAM}
-    settings = saved | own
-    if not (URL in settings or KEY in settings or os.path.exists(own_path("config.json"))):
-        settings[URL] = private_hive_url()
-    return settings
-
-
-def _differ(own: Settings, saved: Settings, names: tuple[str, str]) -> bool:
-    return any(name in own and own[name] != saved.get(name) for name in names)
 
 
 def apply(settings: Settings) -> None:
@@ -78,30 +47,72 @@ def apply(settings: Settings) -> None:
     os.environ.update(settings)
 
 
-def apply_to_commands(arguments: list[str]) -> None:
-    """Lets `bhived query` and the other commands reach the coding agents' hive, if they have no key and no URL."""
-    if arguments[:1] in (["setup"], ["mcp"]):  # These two choose a hive for themselves.
-        return
-    if any(argument.partition("=")[0] in _URL_OPTIONS for argument in arguments):  # The saved key is not for that URL.
-        return
-    was_set_up = os.path.exists(saved_path()) or os.path.exists(own_path("lessons.db"))
-    if not was_set_up or {URL, KEY} & from_environment().keys() or has_stored_login():
-        return
+def stored_login() -> list[str] | None:
+    """The values in `config.json`, which only the client reads in full. None if the file cannot be read."""
     try:
-        apply(for_session(os.getcwd()))
-    except OSError:
-        return  # The command then says that it has no key, and `bhived doctor` names the damaged file.
+        with open(own_path("config.json"), "rb") as file:
+            return [value.strip() for value in json.load(file).values() if isinstance(value, str)]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except (AttributeError, OSError, RecursionError, ValueError):
+        return None
 
 
-def has_stored_login() -> bool:
-    """Whether `config.json` names a key or a hive. A file that cannot be read may well do so."""
-    if not os.path.exists(own_path("config.json")):
-        return False
-    from bhived import BhivedConfig, ConfigurationError
-    from bhived_spec import DEFAULT_API_URL
+def is_on(settings: Settings, name: str, default: bool = False) -> bool:
+    """A value that is neither yes nor no counts as the narrow one."""
+    value = settings.get(name, str(default)).lower()
+    return value in _YES if value in _YES + _NO else NARROW.get(name, default)
 
-    try:
-        config = BhivedConfig.resolve()
-    except ConfigurationError:
-        return True
-    return config.api_key is not None or config.api_url != DEFAULT_API_URL
+
+def held_in(settings: Settings) -> Settings:
+    """The switches that were set to their narrow position."""
+    return {name: settings[name] for name in NARROW.keys() & settings.keys() if is_on(settings, name) == NARROW[name]}
+
+
+def names_hive(settings: Settings) -> bool:
+    return URL in settings or KEY in settings
+
+
+def reach(settings: Settings) -> int:
+    """How far data goes, as far as can be told without asking a server."""
+    if (url := settings.get(URL, "")).startswith("sqlite:"):
+        return THIS_MACHINE
+    keys = [settings[KEY]] if KEY in settings else stored_login() or []
+    return OWN_SERVER if url.startswith("postgres") or any(key.startswith("bhive_") for key in keys) else ANYONE
+
+
+def without(settings: Settings, *names: str) -> Settings:
+    return {name: value for name, value in settings.items() if name not in names}
+
+
+def overlaid(lower: Settings, upper: Settings) -> Settings:
+    """A key or a permission never passes from one hive to another. A private hive that is left is remembered."""
+    is_other_hive = upper[URL] != lower.get(URL) if URL in upper else _differs(lower, upper, KEY)
+    if is_other_hive:
+        left = {PRIVATE_URL: lower[URL]} if reach(lower) == THIS_MACHINE else {}
+        lower = without(lower, *_FOR_ONE_HIVE) | held_in(lower) | left
+    if _differs(lower, upper, *UPSTREAM):
+        lower = without(lower, *UPSTREAM)
+    return lower | upper
+
+
+def without_wider_hive(lower: Settings, upper: Settings, is_projects: bool) -> Settings:
+    """What of `upper` may apply. A project's hive gives way only to a narrower one, a user's to any of their own."""
+    widest = reach(lower) - 1 if is_projects else max(reach(lower), OWN_SERVER)
+    if names_hive(lower) and reach(upper) > widest:
+        upper = without(upper, URL, KEY)
+    return without(upper, *UPSTREAM) if is_projects else upper
+
+
+def with_absolute_paths(settings: Settings, folder: str) -> Settings:
+    def absolute(name: str, value: str) -> str:
+        path = value.removeprefix("sqlite:///")
+        if (path == value and not name.endswith(("_FILE", "_DIR"))) or path.startswith(":"):
+            return value
+        return value.removesuffix(path) + os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+
+    return {name: absolute(name, value) for name, value in settings.items()}
+
+
+def _differs(lower: Settings, upper: Settings, *names: str) -> bool:
+    return any(name in upper and upper[name] != lower.get(name) for name in names)

@@ -8,19 +8,16 @@ import httpx
 from bhived import BhivedClient, BhivedConfig, ConfigurationError
 
 from . import settings
+from .choice import Choice
 from .helper_link import HelperLink, NoHelperError
 
 _BYTES = "latin-1"  # Carries any bytes through JSON unchanged.
 
 
-def agent_client() -> BhivedClient:
+def agent_client(choice: Choice) -> BhivedClient:
     """A client for the hive that this session's hook uses."""
-    project = settings.project_folder(".")
-    try:
-        helper = HelperLink(settings.for_session(project), project)
-    except OSError as error:
-        raise ConfigurationError(str(error)) from None
-    settings.apply(helper.settings)
+    helper = HelperLink(choice.settings)
+    settings.apply(choice.settings)
     config, http_client = BhivedConfig.resolve(), None
     if config.is_embedded:
         try:

@@ -23,8 +23,12 @@ _DEFINITIONS = [ToolDefinition(**fields) for fields in MCP_TOOLS]
 def server_for(
     options: ToolOptions, clients_class: type[BhivedClients] = BhivedClients, run: _Run = Tool.arun
 ) -> Server[Any]:
-    """With the tools as MCP clients know them."""
-    return server_of(options.bind(_DEFINITIONS, clients_class), run)
+    return server_of(tools_for(options, clients_class), run)
+
+
+def tools_for(options: ToolOptions, clients_class: type[BhivedClients] = BhivedClients) -> list[Tool]:
+    """As MCP clients know them."""
+    return options.bind(_DEFINITIONS, clients_class)
 
 
 def server_of(tools: list[Tool], run: _Run = Tool.arun, *, structured: bool = True) -> Server[Any]:

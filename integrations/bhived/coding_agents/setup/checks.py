@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bhived import ConfigurationError
+from bhived_project import Project
 from bhived_spec.hosts import HOSTS
 
 from .. import settings
+from ..choice import Choice
 from ..helper_link import HelperLink, NoHelperError
 from .installation import Installation
 
@@ -21,13 +23,13 @@ class Finding(NamedTuple):
     is_problem: bool
 
 
-def check_coding_agents() -> list[Finding]:
-    """For the user's files and those of the current folder. Empty if no host is connected."""
-    candidates = [Installation(name, project) for project in (Path.cwd(), None) for name in HOSTS]
+def check_coding_agents(choice: Choice) -> list[Finding]:
+    """For the user's files and those of the current project. Empty if no host is connected."""
+    candidates = [Installation(name, each) for each in (Path.cwd(), Path(Project(".").root), None) for name in HOSTS]
     connected = {each.hooks_path.resolve(): each for each in candidates if each.is_connected}
     if not connected:
         return []
-    findings = [*map(_check_files, connected.values()), _check_helper()]
+    findings = [*map(_check_files, connected.values()), *([] if choice.is_off else [_check_helper(choice)])]
     return findings if find_spec("mcp") else [*findings, Finding("MCP", NO_MCP, is_problem=True)]
 
 
@@ -43,11 +45,10 @@ def _check_files(installation: Installation) -> Finding:
     return Finding(subject, f"connected{steps}", is_problem=False)
 
 
-def _check_helper() -> Finding:
+def _check_helper(choice: Choice) -> Finding:
     """Goes the way that a hook goes."""
-    project = settings.project_folder(".")
     try:
-        answer = HelperLink(settings.for_session(project), project).ask({"check": True}, _PATIENCE_SECONDS)
+        answer = HelperLink(choice.settings).ask({"check": True}, _PATIENCE_SECONDS)
     except NoHelperError as error:
         return Finding("hook", f"will be slow, because {error}", is_problem=False)
     except (ConnectionError, TimeoutError):

@@ -5,7 +5,7 @@ import json
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -98,30 +98,42 @@ class Edits:
             self._files[real] = File(path, text, text, encoding, self._found_empty.setdefault(str(real), {}))
         return self._files[real]
 
+    @property
     def changed(self) -> list[File]:
-        files = [file for file in self._files.values() if file.after != file.before]
-        for file in files:
+        return [file for file in self._files.values() if file.after != file.before]
+
+    def check(self) -> None:
+        for file in self.changed:
             place = _nearest_existing(file.path)
             if not (os.access(place, os.W_OK) and place.stat().st_mode & stat.S_IWUSR):
                 raise ConfigurationError(f"cannot edit {file.path}: {'it' if file.before else place} is read-only")
-        return files
 
     def save(self, new_file_mode: int) -> None:
-        try:
-            for file in self.changed():
-                path = file.path.resolve()
-                if file.after is None:
-                    self._delete(path)
-                    continue
-                if file.before is None:
-                    self._create(path, new_file_mode)
-                rewrite(path, file.after.encode(file.encoding))
-            if record := {path: parts for path, parts in self._found_empty.items() if parts}:
-                write_private(self._record, json.dumps(record, indent=2))
-            else:
-                self._record.unlink(missing_ok=True)
-        except OSError as error:
-            raise ConfigurationError(f"cannot write {error.filename or 'a file'}: {error.strerror}") from None
+        """If one file cannot be written, those before it are put back."""
+        with ExitStack() as undoing:
+            try:
+                for file in self.changed:
+                    undoing.callback(self._put_back, file, file.path.stat().st_mode if file.before else new_file_mode)
+                    self._put(file, file.after, new_file_mode)
+                if record := {path: parts for path, parts in self._found_empty.items() if parts}:
+                    write_private(self._record, json.dumps(record, indent=2))
+                else:
+                    self._record.unlink(missing_ok=True)
+            except OSError as error:
+                raise ConfigurationError(f"cannot write {error.filename or 'a file'}: {error.strerror}") from None
+            undoing.pop_all()
+
+    def _put(self, file: File, text: str | None, mode: int) -> None:
+        path = file.path.resolve()
+        if text is None:
+            return self._delete(path)
+        if not path.exists():
+            self._create(path, mode)
+        return rewrite(path, text.encode(file.encoding))
+
+    def _put_back(self, file: File, mode: int) -> None:
+        with suppress(OSError):  # As for the file that could not be written in the first place.
+            self._put(file, file.before, mode)
 
     def _create(self, path: Path, mode: int) -> None:
         folder = _nearest_existing(path)

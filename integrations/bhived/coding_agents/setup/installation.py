@@ -1,9 +1,7 @@
 """Our three parts in one host's files: the hooks, the MCP server and the skill."""
 
-import json
 import os
 import re
-import shlex
 import shutil
 import sys
 import sysconfig
@@ -16,9 +14,10 @@ from bhived import ConfigurationError
 from bhived_spec.hosts import HOSTS, SKILL
 
 from .edits import Edits, File
-from .json_text import JsonText, Keys
+from .hooks import HOOK, HookEntries
 
-_HOOK, _SERVER = "bhived-hook", "bhived"
+_SERVER = "bhived"
+_GROWING_LISTS = "args", "env_vars"
 _MARK_OF_OUR_SKILL = "generated-by: bhived"
 
 
@@ -32,7 +31,7 @@ class Installation:
         places = {part: (project or Path()) / _expanded(path) for part, path in files.items()}
         self.hooks_path, self.server_path = places["hooks"], places["mcp"]
         self.skill_path = places["skills"] / "bhived" / "SKILL.md"
-        self._our_hook = re.compile(rf"{_HOOK}(?:\.exe)?\W* {name}\b", re.IGNORECASE)
+        self._hooks = HookEntries(self.host)
 
     @property
     def host_is_installed(self) -> bool:
@@ -42,20 +41,29 @@ class Installation:
     def is_connected(self) -> bool:
         """Whether our hooks are in the host's file, even if that file cannot be parsed."""
         try:
-            return self._our_hook.search(self.hooks_path.read_text("utf-8", "replace")) is not None
+            return self._hooks.pattern.search(self.hooks_path.read_text("utf-8", "replace")) is not None
         except OSError:
             return False
 
     @property
     def steps(self) -> list[str]:
         """What the user must still do."""
-        return [step for step in (self.host["project_step"] if self.project else None, self.host["step"]) if step]
+        steps = [self.host["project_step"] if self.project else None, self.host["step"]]
+        if (unattended := self.host["unattended"]) and not self._allows_tools():
+            steps.append(unattended["step"].format(setup=self._setup_command))
+        return [step for step in steps if step]
 
-    def add(self, edits: Edits) -> list[str]:
-        """Returns a remark for each part that was left alone, because something else has its name."""
-        self._add_hooks(edits.file(self.hooks_path))
-        remarks = []
-        if not self._add_server(edits.file(self.server_path)):
+    @property
+    def _setup_command(self) -> str:
+        return f"bhived setup {self.host['name']}{' --project' if self.project else ''}"
+
+    def add(self, edits: Edits, allow_tools: bool) -> list[str]:
+        """Returns a remark for each part that was left alone, because the user changed it or something has its name."""
+        remarks = self._hooks.add(edits.file(self.hooks_path), self._program(HOOK))
+        allowed = (self.host["unattended"] or {}) if allow_tools else {}
+        if allowed.get("permission"):
+            self._permit(edits.file(self.hooks_path), allowed["permission"])
+        if not self._add_server(edits.file(self.server_path), allowed.get("server", {})):
             remarks.append(f"kept the other MCP server that is named bhived in {self.server_path}")
         skill = edits.file(self.skill_path)
         if skill.before is None or _MARK_OF_OUR_SKILL in skill.before:
@@ -67,7 +75,8 @@ class Installation:
     def remove(self, edits: Edits, staying: Iterable["Installation"]) -> None:
         """Some hosts share a skill or an MCP file, and those that stay keep theirs."""
         shared = {path for other in staying for path in (other.server_path, other.skill_path)}
-        self._remove_hooks(edits.file(self.hooks_path))
+        self._withdraw_permission(edits.file(self.hooks_path))
+        self._hooks.remove(edits.file(self.hooks_path))
         if self.server_path not in shared:
             self._remove_server(edits.file(self.server_path))
         if self.skill_path not in shared and _MARK_OF_OUR_SKILL in (edits.file(self.skill_path).before or ""):
@@ -77,71 +86,53 @@ class Installation:
         """What keeps the installed parts from working, each as what to do about it."""
         edits = Edits()
         with edits.file(self.hooks_path).as_json() as document:
-            hooks = self._hooks_in(document)
+            missing, programs = self._hooks.lacking(document), self._hooks.programs(document)
             if document.data.get("disableAllHooks") is True:
                 yield f"take disableAllHooks out of {self.hooks_path}"
             if document.has_comments and self.host["refuses_comments"]:
                 yield f"take the comments out of {self.hooks_path}, or {self.title} ignores that file"
         with edits.file(self.server_path).as_json_or_toml() as servers:
             server = self._server_in(servers.data)
-        missing = [f"the {event} hook" for event in self.host["hooks"].keys() - {keys[1] for keys in hooks}]
         missing += ["the MCP server"] * (server is None) + ["the skill"] * (not self.skill_path.is_file())
-        programs = {shlex.split(command)[0] for command in hooks.values()}
-        programs |= {server["command"]} if _is_our_server(server) else set()
+        if _is_our_server(server):
+            programs.add(server["command"])
+            missing += ["the MCP server's newer options"] * (_completed(server, self.host["server"]) != server)
         missing += [program for program in programs if not shutil.which(program)]
         if missing:
-            again = f"bhived setup {self.host['name']}{' --project' if self.project else ''}"
-            yield f"run `{again}` again, to bring back {', '.join(sorted(missing))}"
+            yield f"run `{self._setup_command}` again, to add {', '.join(sorted(missing))}"
 
-    def _add_hooks(self, file: File) -> None:
-        program = json.dumps(shlex.quote(self._program(_HOOK)))[1:-1]
-        wanted = json.loads(json.dumps(self.host["hooks"]).replace(_HOOK, program))
-        with file.as_json() as document:
-            file.make_room(document, ("hooks",), {})
-            if self.host["flat_hooks"] and "version" not in document.data:
-                document.put(("version",), 1)
-            elif self.host["flat_hooks"] and not any(document.data["hooks"].values()):
-                file.found_empty["version"] = ""
-            for event, entry in wanted.items():
-                file.make_room(document, ("hooks", event), [])
-                if entry not in (present := document.data["hooks"][event]):
-                    document.put(("hooks", event, len(present)), entry)
-            # What an earlier setup wrote, for another version or another place of our programs.
-            for keys in reversed(self._hooks_in(document)):
-                if document.data["hooks"][keys[1]][keys[2]] != wanted.get(keys[1]):
-                    self._remove_hook(file, document, keys)
-
-    def _remove_hooks(self, file: File) -> None:
-        with file.as_json() as document:
-            ours = self._hooks_in(document)
-            for keys in reversed(ours):
-                self._remove_hook(file, document, keys)
-            is_last = ours and not any(document.data.get("hooks", {}).values())
-            if is_last and self.host["flat_hooks"] and file.found_empty.pop("version", None) is None:
-                with suppress(KeyError):
-                    document.delete(("version",))
-
-    def _hooks_in(self, document: JsonText) -> dict[Keys, str]:
-        """The commands of our hooks, in the file's order."""
-        commands = _commands(document.data.get("hooks"), ("hooks",))
-        return {keys: command for keys, command in commands if self._our_hook.search(command)}
+    def _allows_tools(self) -> bool:
+        unattended, edits = self.host["unattended"], Edits()
+        with suppress(ConfigurationError), edits.file(self.server_path).as_json_or_toml() as servers:
+            if unattended["permission"]:
+                return f'"{unattended["permission"]}' in (edits.file(self.hooks_path).before or "")
+            return bool(unattended["server"].keys() & (self._server_in(servers.data) or {}))
+        return False
 
     @staticmethod
-    def _remove_hook(file: File, document: JsonText, keys: Keys) -> None:
-        entry = document.data["hooks"][keys[1]][keys[2]]
-        shares_its_group = len(entry.get("hooks", ())) > 1
-        document.delete(keys if shares_its_group else keys[:3])
-        file.prune(document, keys[:2])
-        file.prune(document, keys[:1])
+    def _permit(file: File, permission: str) -> None:
+        with file.as_json() as document:
+            file.make_room(document, ("permissions",), {})
+            file.make_room(document, ("permissions", "allow"), [])
+            if permission not in (present := document.data["permissions"]["allow"]):
+                document.put(("permissions", "allow", len(present)), permission)
 
-    def _add_server(self, file: File) -> bool:
+    def _withdraw_permission(self, file: File) -> None:
+        permission = (self.host["unattended"] or {}).get("permission")
+        with file.as_json() as document:
+            match document.data:
+                case {"permissions": {"allow": list(present)}} if permission and permission in present:
+                    document.delete(("permissions", "allow", present.index(permission)))
+                    file.prune(document, ("permissions", "allow"))
+                    file.prune(document, ("permissions",))
+
+    def _add_server(self, file: File, more: dict[str, Any]) -> bool:
         with file.as_json_or_toml() as document:
             file.make_room(document, (self.host["servers_key"],), {})
             present = self._server_in(document.data)
             if present is not None and not _is_our_server(present):
                 return False
-            # The user may have added options, such as --read-only.
-            entry = self.host["server"] | (present or {}) | {"command": self._program(_SERVER)}
+            entry = _completed(present or {}, self.host["server"]) | more | {"command": self._program(_SERVER)}
             if entry != present:
                 document.put((self.host["servers_key"], "bhived"), entry)
         return True
@@ -170,14 +161,15 @@ def _expanded(path: str) -> Path:
     return Path(re.sub(r"\$\{(\w+):-(.*?)\}", lambda found: os.environ.get(found[1]) or found[2], path)).expanduser()
 
 
-def _commands(events: object, keys: Keys) -> Iterator[tuple[Keys, str]]:
-    """Every hook in an object of events, whether an event lists hooks or groups of them."""
-    for event, entries in events.items() if isinstance(events, dict) else ():
-        for index, entry in enumerate(entries if isinstance(entries, list) else ()):
-            if isinstance(entry, dict) and isinstance(entry.get("command"), str):
-                yield (*keys, event, index), entry["command"]
-            elif isinstance(entry, dict):
-                yield from _commands({"hooks": entry.get("hooks")}, (*keys, event, index))
+def _completed(present: dict[str, Any], wanted: dict[str, Any]) -> dict[str, Any]:
+    """The server's entry with what it lacks. The user may have added options, such as --read-only."""
+    entry = wanted | present
+    for name in present.keys() & wanted.keys():
+        if name in _GROWING_LISTS and isinstance(present[name], list):
+            entry[name] = present[name] + [each for each in wanted[name] if each not in present[name]]
+        elif name == "env" and isinstance(present[name], dict):
+            entry[name] = wanted[name] | present[name]
+    return entry
 
 
 def _is_our_server(entry: Any) -> bool:

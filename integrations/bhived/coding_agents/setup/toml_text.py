@@ -40,7 +40,9 @@ class TomlText:
         line = f"{key} = {json.dumps(value, ensure_ascii=False)}"  # Strings and lists are alike in JSON and TOML.
 
         def changed(section: re.Match[str]) -> str:
-            replaced, count = re.subn(rf"(?m)^[ \t]*{key}[ \t]*=[^\r\n]*", lambda _: line, section[0])
+            replaced, count = re.subn(
+                rf"(?m)^[ \t]*{key}[ \t]*=[ \t]*(?:\[[^\]]*)?[^\r\n]*", lambda _: line, section[0]
+            )
             return replaced if count else f"{section['header']}{self._newline}{line}{section['body']}"
 
         return re.sub(self._section(keys), changed, text)

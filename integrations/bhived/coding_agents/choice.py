@@ -1,0 +1,169 @@
+"""The one answer to "where does this go?", for the hook, the MCP server and the commands.
+
+What setup saved for the project lies over what it saved for the user, and that over `config.json`. The environment
+lies over these, but cannot undo a choice for privacy. A repository's own file comes last, and can only narrow.
+"""
+
+# Importing pathlib would slow the hook by a quarter.
+# ruff: noqa: PTH113, PTH118, PTH123
+
+import json
+import os
+
+from .saved import EVERY_PROJECT, Saved, folders_around
+from .settings import (
+    KEY,
+    LEARN,
+    LOCAL_ONLY,
+    NARROW,
+    NOTICES,
+    OFF,
+    OWN_SERVER,
+    PRIVATE_URL,
+    SHARE_LEARNED,
+    THIS_MACHINE,
+    UPSTREAM,
+    URL,
+    Settings,
+    default_private_url,
+    from_environment,
+    held_in,
+    is_on,
+    names_hive,
+    overlaid,
+    reach,
+    stored_login,
+    with_absolute_paths,
+    without,
+    without_wider_hive,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bhived_project import Project
+
+PROJECT_FILE = os.path.join(".bhived", "project.json")
+MARKS = {"private": LOCAL_ONLY, "off": OFF, "learn": LEARN}
+"""What that file can say."""
+ENVIRONMENT, DEFAULT = "the environment", "the default"
+_LARGEST_PROJECT_FILE = 10_000
+
+
+class Choice:
+    """With `settings` as the environment, a client reads from and writes to the chosen hive."""
+
+    def __init__(self, settings: Settings, folder: str, sources: dict[str, Settings] | None = None) -> None:
+        self.settings, self.folder, self.sources = settings, folder, sources or {}
+        self.url = settings.get(URL)
+        """The hive that writes go to. None stands for the one in `config.json`, or else the hosted service."""
+        self.private_url = _private_url(settings)
+        """The private hive on this machine. It is also `url`, unless the user has joined another hive."""
+        self.is_off = is_on(settings, OFF)
+        self.is_private = self.is_off or is_on(settings, LOCAL_ONLY)
+        self.learns = is_on(settings, LEARN, default=True) and not self.is_off
+        self.shows_notices = is_on(settings, NOTICES, default=True)
+        self.shares_learned = self.learns and is_on(settings, SHARE_LEARNED) and reach(settings) == OWN_SERVER
+        """Only the hive can tell a team's key from a public one, so the client must still check that."""
+
+    @property
+    def project(self) -> "Project":
+        from bhived_project import Project
+
+        return Project(self.folder)
+
+    def source_of(self, *names: str) -> str:
+        """Where the first of these that is set comes from, in words."""
+        for name in filter(self.settings.get, names):
+            for source, settings in reversed(self.sources.items()):
+                if settings.get(name) == self.settings[name]:
+                    return source
+        return DEFAULT
+
+    @property
+    def ignored_variables(self) -> list[str]:
+        """Those that would have sent more, or sent it further."""
+        given = self.sources.get(ENVIRONMENT, {})
+        return sorted(name for name in without(given, *held_in(given)) if given[name] != self.settings.get(name))
+
+
+def choice_for(folder: str | None = None, environment: Settings | None = None, saved: Saved | None = None) -> Choice:
+    """`folder` is where the agent works just now. The choices of the folder in which its session began hold too.
+
+    Raises OSError if what was saved cannot be read. Then nothing may be sent.
+    """
+    session = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or ".")  # Codex runs us there, and others set it.
+    folder, saved = os.path.realpath(folder or session), saved or Saved()
+    places = saved.places_for(session)
+    settings, sources = saved_for(saved, places, session)
+    is_projects = any(names_hive(saved.settings[place]) for place in places)
+
+    for place in saved.places_for(folder) if folder != session else ():
+        if place not in places:
+            sources[f"setup in {place}"] = entry = saved.settings[place]
+            settings = _narrowed(settings, entry, is_projects)
+            is_projects = is_projects or names_hive(entry)
+    sources[ENVIRONMENT] = as_meant(from_environment() if environment is None else environment, settings, session)
+    settings = _narrowed(settings, sources[ENVIRONMENT], is_projects)
+    for each in dict.fromkeys(folders_around(folder) + folders_around(session)):
+        if os.path.lexists(path := os.path.join(each, PROJECT_FILE)):
+            if (marks := _marks_in(path)) is None:
+                path, marks = f"{path}, which cannot be read", {OFF: "1"}
+            sources[path] = marks
+            settings |= marks
+    return Choice(settled(settings), folder, sources)
+
+
+def saved_for(saved: Saved, places: list[str], folder: str) -> tuple[Settings, dict[str, Settings]]:
+    """What was saved for the user and then for these projects, as a whole and by its source."""
+    stored = next(({URL: value} for value in stored_login() or () if value.startswith("sqlite:")), {})
+    sources = {"~/.bhived/config.json": with_absolute_paths(stored, folder)}
+    sources["setup"] = saved.settings.get(EVERY_PROJECT, {})
+    sources |= {f"setup in {place}": saved.settings[place] for place in places}
+    settings: Settings = {}
+    for each in sources.values():
+        settings = overlaid(without(settings, *UPSTREAM) if names_hive(each) else settings, each)
+    return settings, sources
+
+
+def as_meant(environment: Settings, saved: Settings, folder: str) -> Settings:
+    """A relative database that setup ran with is still exported in other folders, and means the same file there."""
+    given = with_absolute_paths(environment, folder)
+    for name in given.keys() & saved.keys():
+        relative = environment[name].removeprefix("sqlite:///").lstrip("./")
+        is_same = given[name] != environment[name] and saved[name].endswith(os.sep + os.path.normpath(relative))
+        if is_same and saved[name] != default_private_url():
+            given[name] = saved[name]
+    return given
+
+
+def settled(settings: Settings) -> Settings:
+    """With the private hive in place of any other where that was asked for, or where there is no other."""
+    if is_on(settings, LOCAL_ONLY) or is_on(settings, OFF):
+        settings = without(overlaid(settings, {URL: _private_url(settings)}), *UPSTREAM)
+    elif not names_hive(settings) and stored_login() == []:
+        settings = settings | {URL: _private_url(settings)}
+    return without(settings, PRIVATE_URL, KEY) if reach(settings) == THIS_MACHINE else settings
+
+
+def _narrowed(lower: Settings, upper: Settings, is_projects: bool) -> Settings:
+    return overlaid(lower, without_wider_hive(lower, upper, is_projects)) | held_in(lower)
+
+
+def _private_url(settings: Settings) -> str:
+    urls = (settings.get(name, "") for name in (URL, PRIVATE_URL))
+    return next((url for url in urls if url.startswith("sqlite:")), default_private_url())
+
+
+def _marks_in(path: str) -> Settings | None:
+    """None if the file cannot be read, or says anything else. It may be a stranger's, and a link to a device."""
+    try:
+        if not os.path.isfile(path):
+            return None
+        with open(path, "rb") as file:
+            said = json.loads(file.read(_LARGEST_PROJECT_FILE))
+        marks = [(MARKS[name.strip().lower()], value) for name, value in said.items()]
+    except (AttributeError, LookupError, OSError, RecursionError, TypeError, ValueError):
+        return None
+    if not all(isinstance(value, bool) for _, value in marks):
+        return None
+    return {name: str(int(value)) for name, value in marks if value == NARROW[name]}

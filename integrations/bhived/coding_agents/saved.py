@@ -1,0 +1,134 @@
+"""What `bhived setup` saved, for the user and for single projects, and which of it holds in a folder.
+
+An editor seldom inherits the shell's environment, which is why setup saves its settings. The file maps the folder in
+which setup ran to them, and keeps that project's identity beside them, so that they follow it to other folders.
+"""
+
+# Importing pathlib would slow the hook by a quarter.
+# ruff: noqa: PTH110, PTH112, PTH113, PTH118, PTH120, PTH123
+
+import json
+import os
+
+from .settings import URL, Settings, own_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from bhived_project import Project
+
+EVERY_PROJECT = ""
+TOKEN_FILE = os.path.join(".bhived", "id")
+"""Holds a random name for a project that has no remote and no commit to be known by."""
+
+
+def saved_path() -> str:
+    return own_path("coding-agents.json")
+
+
+def folders_around(folder: str) -> list[str]:
+    """The folder, and those above it."""
+    parent = os.path.dirname(folder)
+    return [folder, *(folders_around(parent) if parent != folder else ())]
+
+
+class Saved:
+    """A damaged file raises OSError, since any other hive would be the wrong one."""
+
+    def __init__(self, *, is_draft: bool = False) -> None:
+        """A draft is written only on request. Otherwise what is learned about a project's identity is kept at once."""
+        self._is_draft = is_draft
+        self.settings: dict[str, Settings] = {}
+        self.identities: dict[str, dict[str, Any]] = {}
+        try:
+            with open(saved_path(), "rb") as file:
+                for place, entry in json.load(file).items():
+                    self.identities[place] = dict(entry.pop("project", {}))
+                    self.settings[place] = {name: value.strip() for name, value in entry.items()}
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except (AttributeError, RecursionError, TypeError, ValueError) as error:
+            raise OSError(
+                f"cannot read {saved_path()} ({error}); repair it, or delete it and run setup again"
+            ) from None
+
+    def write(self) -> None:
+        from pathlib import Path
+
+        from .files import write_private
+
+        entries = {
+            place: settings | ({"project": self.identities[place]} if self.identities.get(place) else {})
+            for place, settings in self.settings.items()
+        }
+        if entries:
+            write_private(Path(saved_path()), json.dumps(entries, indent=2) + "\n")
+        else:
+            Path(saved_path()).unlink(missing_ok=True)
+
+    def places_for(self, folder: str) -> list[str]:
+        """The projects whose settings hold in this folder, the nearest last."""
+        if not (places := [place for place in self.settings if place != EVERY_PROJECT]):
+            return []
+        before, around = repr(vars(self)), folders_around(folder)
+        repositories, tokens = _repositories_around(folder), {_token_in(each): each for each in around}
+        ranks = {}
+        for place in places:
+            if not self.identities.get(place, {}).get("has_remote") and os.path.isdir(place):
+                self.identify(place)  # It may have got its first commit or a remote since.
+            identity = self.identities.get(place, {})
+            found = [(place, 2), (tokens.get(identity.get("token") or "none", ""), 1)]
+            for project in repositories:  # A fork has the first commit too, so its own settings must rank higher.
+                if set(project.ids) & set(identity.get("ids", ())):
+                    top = os.path.normpath(os.path.join(project.root, identity["folder"]))
+                    found.append((top, int(project.id == identity["ids"][0])))
+            if found := [each for each in found if each[0] in around]:
+                top, closeness = max(found, key=lambda each: (len(each[0]), each[1]))
+                if closeness and not os.path.exists(place) and top not in self.settings:
+                    place = self._follow(place, top)
+                ranks[place] = len(top), closeness
+        if repr(vars(self)) != before and not self._is_draft:
+            from contextlib import suppress
+
+            with suppress(OSError):  # The answer is right all the same.
+                self.write()
+        return sorted(ranks, key=ranks.__getitem__)
+
+    def identify(self, place: str) -> None:
+        from bhived_project import Project
+
+        project, known = Project(place), self.identities.get(place, {})
+        self.identities[place] = {
+            "ids": list(dict.fromkeys([*project.ids, *known.get("ids", ())])),
+            "folder": project.folder,
+            "has_remote": project.remote is not None,
+            "token": _token_in(place) or known.get("token"),
+        }
+
+    def _follow(self, old: str, new: str) -> str:
+        """After a move. A hive inside the project has moved with it, and a copy without that hive is not the place."""
+        if (url := self.settings[old].get(URL, "")).startswith(inside := f"sqlite:///{old}{os.sep}"):
+            if not os.path.exists(path := os.path.join(new, url.removeprefix(inside))):
+                return old
+            self.settings[old][URL] = f"sqlite:///{path}"
+        self.settings[new], self.identities[new] = self.settings.pop(old), self.identities.pop(old)
+        return new
+
+
+def _repositories_around(folder: str) -> "list[Project]":
+    """A submodule is also part of the repository that holds it."""
+    from bhived_project import Project
+
+    project = Project(folder)
+    if not project.is_repository:
+        return []
+    parent = os.path.dirname(project.root)
+    return [project, *(_repositories_around(parent) if parent != project.root else ())]
+
+
+def _token_in(folder: str) -> str:
+    if not os.path.isfile(path := os.path.join(folder, TOKEN_FILE)):
+        return ""
+    with open(path, "rb") as file:
+        return file.read(100).strip().decode("latin-1")
