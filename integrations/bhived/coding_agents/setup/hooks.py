@@ -93,7 +93,7 @@ class HookEntries:
         return _PROGRAM.sub(HOOK, hook["command"]) in (self._command(shell, HOOK, event) for shell in HOOK_COMMANDS)
 
     def _updated(self, hook: Hook, event: str, program: str) -> Hook:
-        hook = self._host["hook"] | hook
+        hook = {**self._host["hook"], **hook}
         if hook["command"] and not self._is_plain(hook, event):
             return hook
         if SHELL == "posix":
