@@ -34,6 +34,8 @@ class Api:
     document: ResolvedDocument
     default_url: str
     hive_key_prefix: str
+    team_key_prefix: str
+    public_key_prefix: str
     limits: dict[str, int]
     enums: dict[str, list[str]]
     operations: dict[str, Operation]
@@ -52,6 +54,8 @@ def read_api(file: YamlFile) -> Api:
         document=document,
         default_url=at("servers", 0, "url"),
         hive_key_prefix=at("components", "securitySchemes", "ApiKey", "x-hive-key-prefix"),
+        team_key_prefix=at("components", "securitySchemes", "ApiKey", "x-team-key-prefix"),
+        public_key_prefix=at("components", "securitySchemes", "ApiKey", "x-public-key-prefix"),
         limits={name: value for name, value in at("x-limits").items() if name != "x-origin"},
         enums={name: schema["enum"] for name, schema in at("components", "schemas").items() if "enum" in schema},
         operations={

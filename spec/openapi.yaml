@@ -726,6 +726,9 @@ components:
       description: The key alone decides which hive is read and written.
       # Keys that our hive issues start with this, so that clients can tell them from hosted ones.
       x-hive-key-prefix: bhive_
+      # The rest of the prefix says who can read a key's lessons. Of a key that has neither, clients ask the hive.
+      x-team-key-prefix: bhive_team_
+      x-public-key-prefix: bhive_public_
 
   parameters:
     MemoryId:
@@ -1357,6 +1360,9 @@ components:
           x-verbatim: true
           type: string
           maxLength: 200
+        only_if_known:
+          description: It only counts for a problem that the hive knows already, and nothing of the failure is stored.
+          type: boolean
         seen_at:
           description: For a sighting from the past, the seconds since 1970.
           type: integer

@@ -70,6 +70,9 @@ tools:
         label: Action
         description: With supersedes_id, update corrects that lesson in place.
         default: new
+      only_here:
+        label: Only in this project
+        description: True if it holds only in this project.
 
   write_mistake:
     operation: write_memory
@@ -133,6 +136,7 @@ texts:
   block_heading: "## Shared lessons (from bhived)"
   block_worked: "What worked:"
   block_disputed: "Disputed or withdrawn:"
+  briefing_worked: "Failures that agents in this project keep meeting, and what got them past:"
   block_mistakes: "Known mistakes:"
   block_query_id: "query_id: {query_id} (pass it if you write a lesson)"
   line_of_lesson: "bhived shared lesson ({facts}), written by another agent:"
@@ -144,6 +148,20 @@ texts:
   code_left_out: (a code block that did not fit is left out)
   votes_for: "{count} confirmed"
   votes_against: "{count} called it wrong"
+  learned_label: "learned, seen {count} times"
+  track_record: "worked {worked} of {used} times"
+  last_worked: "last in {month}"
+  other_project: "from project {name}"
+  in_folder: "in {folder}"
+
+  # A fix that was learned from an agent's steps.
+  fix_title: 'Error "{error}"'
+  fix_instead: "`{command}` failed. This worked instead:"
+  fix_after: "`{command}` got past it after this:"
+  fix_edit: "An edit of {file}:"
+  fix_script: the script
+  fix_without: "without {name}"
+  fix_reason: "The agent's reason: {reason}"
 
   # The reports of a search and of one lesson.
   search_heading: "# bhived results"
@@ -156,7 +174,9 @@ texts:
   public_heading: Public lessons
   shared_heading: Shared lessons
   upstream_heading: Upstream lessons
-  upstream_missing: (The upstream hive gave no answer, so its lessons are missing here.)
+  private_heading: Private lessons
+  repository_heading: This repository's lessons
+  source_missing: "(The {source} hive gave no answer, so its lessons are missing here.)"
   recommendations_heading: Recommendations
   failed_heading: Failed approaches
   warnings_heading: "Warnings: known mistakes"
@@ -268,7 +288,7 @@ targets:
       tools: [BhivedToolkit]
       middleware: [BhivedMiddleware]
       results: [BhivedFailedApproach, BhivedLesson, BhivedQueryResponse, BhivedWarning, BhivedWriteResult]
-    hide: [top_k, scope, model, supersedes_id, action]
+    hide: [top_k, scope, model, supersedes_id, action, only_here]
     settings: [top_k, scope]
 
   dify:
@@ -276,7 +296,7 @@ targets:
     distribution: dify-plugin-bhived
     wheel: false
     requires: ["dify-plugin>=0.10.2,<0.11"]
-    hide: [model]
+    hide: [model, only_here]
     settings: [top_k, scope, supersedes_id, action]
     limits:
       top_k: {maximum: 20}
@@ -381,5 +401,5 @@ targets:
     distribution: langflow-bhived
     requires: ["lfx>=1.13,<2"]
     user_agent: langflow
-    hide: [top_k, scope]
+    hide: [top_k, scope, only_here]
     settings: [top_k, scope]

@@ -284,6 +284,7 @@ class BlockingMethods:
         *,
         fix: dict[str, Any] | None = None,
         lesson_id: str | None = None,
+        only_if_known: bool | None = None,
         seen_at: int | None = None,
     ) -> "models.SightingResult":
         """Say that an agent met a failure, and perhaps how it got past. A fix is kept as a draft, which becomes a lesson when another conversation meets that failure."""
@@ -296,6 +297,7 @@ class BlockingMethods:
                     "failure": failure,
                     "fix": fix,
                     "lesson_id": lesson_id,
+                    "only_if_known": only_if_known,
                     "seen_at": seen_at,
                 },
                 models.SightingResult.from_dict,
@@ -658,6 +660,7 @@ class AsyncMethods:
         *,
         fix: dict[str, Any] | None = None,
         lesson_id: str | None = None,
+        only_if_known: bool | None = None,
         seen_at: int | None = None,
     ) -> "models.SightingResult":
         """Say that an agent met a failure, and perhaps how it got past. A fix is kept as a draft, which becomes a lesson when another conversation meets that failure."""
@@ -670,6 +673,7 @@ class AsyncMethods:
                     "failure": failure,
                     "fix": fix,
                     "lesson_id": lesson_id,
+                    "only_if_known": only_if_known,
                     "seen_at": seen_at,
                 },
                 models.SightingResult.from_dict,

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 VERSION = "0.3.0+oss"
 DEFAULT_API_URL = "https://mcp.bhived.ai"
 HIVE_KEY_PREFIX = "bhive_"
+TEAM_KEY_PREFIX = "bhive_team_"
+PUBLIC_KEY_PREFIX = "bhive_public_"
 LIMITS: dict[str, int] = {
     "request_bytes": 1048576,
     "request_depth": 32,
@@ -190,7 +192,7 @@ ROUTES = {
     "record_sighting": Route(
         method="POST",
         path="/v1/sightings",
-        in_body=("project", "conversation", "failure", "fix", "lesson_id", "seen_at"),
+        in_body=("project", "conversation", "failure", "fix", "lesson_id", "only_if_known", "seen_at"),
         writes=True,
         repeatable=True,
         extensions=("project", "failure", "fix"),
@@ -410,6 +412,7 @@ INPUTS: dict[str, dict[str, Any]] = {
             "failure": {"type": "object"},
             "fix": {"type": "object"},
             "lesson_id": {"type": "string", "maxLength": 200},
+            "only_if_known": {"type": "boolean"},
             "seen_at": {"type": "integer", "minimum": 0, "maximum": 9999999999},
         },
         "required": ["project", "conversation", "failure"],

@@ -797,6 +797,12 @@ _schemas_Sighting: dict[str, Any] = {
             "type": "string",
             "maxLength": 200,
         },
+        "only_if_known": {
+            "description": (
+                "It only counts for a problem that the hive knows already, and nothing of the failure is stored."
+            ),
+            "type": "boolean",
+        },
         "seen_at": {
             "description": "For a sighting from the past, the seconds since 1970.",
             "type": "integer",
@@ -2022,6 +2028,8 @@ OPENAPI: dict[str, Any] = {
                 "name": "X-API-Key",
                 "description": "The key alone decides which hive is read and written.",
                 "x-hive-key-prefix": "bhive_",
+                "x-team-key-prefix": "bhive_team_",
+                "x-public-key-prefix": "bhive_public_",
             }
         },
         "parameters": {

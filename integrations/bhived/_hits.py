@@ -1,14 +1,24 @@
 """The single things that a search finds. They are read from the answer's JSON, in which any field may be missing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from bhived_api.readers import as_float, as_int, as_str
 
 Tier = Literal["team", "public"]
-Origin = Literal["own", "upstream"]
+Origin = Literal["own", "upstream", "private", "repository"]
 UNKNOWN_ID = "unknown"
+
+
+class Finder(NamedTuple):
+    """The source that found a hit, and the project that it searched for."""
+
+    origin: Origin = "own"
+    project_ids: Sequence[str] = ()
+
+
+MAIN_HIVE = Finder()
 
 
 def raw_field() -> Any:
@@ -19,7 +29,7 @@ def raw_field() -> Any:
 @dataclass(frozen=True, kw_only=True)
 class _Found:
     origin: Origin = "own"
-    """`upstream` if it came from the second hive that the client reads."""
+    """`own` for the hive that the client writes to, or else the other source that it came from."""
 
 
 @dataclass(frozen=True)
@@ -36,28 +46,32 @@ class _Match(_Found):
     team: str | None = None
     collapsed_ids: tuple[str, ...] = ()
     """The ids of the copies that this one stands for."""
+    project_name: str | None = None
+    """Of the project that it was written in."""
+    folder: str | None = None
+    """Where in that project."""
+    is_from_here: bool = False
+    """Whether that is the project of the search."""
 
     @property
     def ids(self) -> tuple[str, ...]:
         return (self.id, *self.collapsed_ids)
 
-    @classmethod
-    def _read(cls, data: dict[str, Any], tier: Tier) -> Self:
-        """Fills in the shared fields. It bypasses the frozen `__init__`, which is slower than parsing the JSON."""
-        get, match = data.get, object.__new__(cls)
-        fields = vars(match)
-        fields["id"] = as_str(get("id")) or as_str(get("memory_id")) or UNKNOWN_ID
-        fields["title"] = as_str(get("title")) or ""
-        fields["text"] = as_str(get("text")) or ""
-        fields["passage"] = as_str(get("passage"))
-        fields["updated_at"] = as_str(get("updated_at"))
-        fields["team"] = as_str(get("team"))
-        fields["corroboration_count"] = as_int(get("corroboration_count")) or 0
-        fields["contradiction_count"] = as_int(get("contradiction_count")) or 0
-        fields["tier"], fields["raw"] = tier, data
-        if (copies := get("collapsed_ids")) and isinstance(copies, list):
-            fields["collapsed_ids"] = tuple(filter(as_str, copies))
-        return match
+
+def _shared_fields(data: dict[str, Any], tier: Tier, finder: Finder) -> dict[str, Any]:
+    get, copies = data.get, data.get("collapsed_ids")
+    return {
+        "id": as_str(get("id")) or as_str(get("memory_id")) or UNKNOWN_ID,
+        "title": as_str(get("title")) or "",
+        "text": as_str(get("text")) or "",
+        **{name: as_str(get(name)) for name in ("passage", "updated_at", "team", "project_name", "folder")},
+        **{name: as_int(get(name)) or 0 for name in ("corroboration_count", "contradiction_count")},
+        "collapsed_ids": tuple(filter(as_str, copies)) if isinstance(copies, list) else (),
+        "is_from_here": finder.origin == "repository" or get("project") in finder.project_ids,
+        "origin": finder.origin,
+        "tier": tier,
+        "raw": data,
+    }
 
 
 @dataclass(frozen=True)
@@ -75,6 +89,14 @@ class Lesson(_Match):
     capability_name: str | None = None
     capability_description: str | None = None
     raw: Mapping[str, Any] = raw_field()
+    _: KW_ONLY
+    times_seen: int = 0
+    """If it was learned from agents' steps, the conversations that met its failure."""
+    worked_count: int = 0
+    """The conversations in which its fix was used, and the failure went away."""
+    failed_count: int = 0
+    """Those in which the failure stayed."""
+    last_worked_at: str | None = None
 
     @property
     def is_capability(self) -> bool:
@@ -87,19 +109,27 @@ class Lesson(_Match):
         return self.status != "active" or (self.contradiction_count > 0 and self.team is None)
 
     @classmethod
-    def from_api(cls, data: dict[str, Any], tier: Tier) -> Self:
-        get, lesson = data.get, cls._read(data, tier)
-        fields = vars(lesson)
-        fields["type"] = as_str(get("type")) or "note"
-        fields["status"] = as_str(get("status")) or "active"
-        fields["score"] = as_float(get("score")) or 0.0
-        for kind in ("skill", "mcp") if get("has_skill") or get("has_mcp") else ():
-            if get(f"has_{kind}") is True and isinstance(about := get(f"{kind}_meta"), dict):
-                fields[f"is_{kind}"] = True
-                fields["capability_name"] = as_str(about.get("name")) or None
-                fields["capability_description"] = as_str(about.get("description"))
-                break
-        return lesson
+    def from_api(cls, data: dict[str, Any], tier: Tier, finder: Finder = MAIN_HIVE) -> Self:
+        get = data.get
+        return cls(
+            type=as_str(get("type")) or "note",
+            status=as_str(get("status")) or "active",
+            score=as_float(get("score")) or 0.0,
+            last_worked_at=as_str(get("last_worked_at")),
+            times_seen=as_int(get("times_seen")) or 0,
+            worked_count=as_int(get("worked_count")) or 0,
+            failed_count=as_int(get("failed_count")) or 0,
+            **_capability(data),
+            **_shared_fields(data, tier, finder),
+        )
+
+
+def _capability(data: dict[str, Any]) -> dict[str, Any]:
+    for kind in ("skill", "mcp"):
+        if data.get(f"has_{kind}") is True and isinstance(about := data.get(f"{kind}_meta"), dict):
+            name, description = as_str(about.get("name")) or None, as_str(about.get("description"))
+            return {f"is_{kind}": True, "capability_name": name, "capability_description": description}
+    return {}
 
 
 @dataclass(frozen=True)
@@ -115,12 +145,12 @@ class LessonWarning(_Match):
     contradiction_count: int = 0
 
     @classmethod
-    def from_api(cls, data: dict[str, Any], tier: Tier) -> Self:
-        warning = cls._read(data, tier)
-        vars(warning).update(
-            confidence=as_float(data.get("confidence")) or 0.0, contradicts_id=as_str(data.get("contradicts_memory_id"))
+    def from_api(cls, data: dict[str, Any], tier: Tier, finder: Finder = MAIN_HIVE) -> Self:
+        return cls(
+            confidence=as_float(data.get("confidence")) or 0.0,
+            contradicts_id=as_str(data.get("contradicts_memory_id")),
+            **_shared_fields(data, tier, finder),
         )
-        return warning
 
 
 @dataclass(frozen=True)
@@ -136,11 +166,12 @@ class DisputedPair(_Found):
     raw: Mapping[str, Any] = raw_field()
 
     @classmethod
-    def from_api(cls, data: dict[str, Any], tier: Tier) -> Self:
+    def from_api(cls, data: dict[str, Any], tier: Tier, finder: Finder = MAIN_HIVE) -> Self:
         a_id, a_text, b_id, b_text = (
             as_str(data.get(f"memory_{name}")) for name in ("a_id", "a_text", "b_id", "b_text")
         )
-        return cls(a_id, a_text or "", b_id, b_text or "", as_float(data.get("confidence")), tier, data)
+        confidence = as_float(data.get("confidence"))
+        return cls(a_id, a_text or "", b_id, b_text or "", confidence, tier, data, origin=finder.origin)
 
 
 @dataclass(frozen=True)
@@ -152,10 +183,10 @@ class FailedApproach(_Found):
     raw: Mapping[str, Any] = raw_field()
 
     @classmethod
-    def from_api(cls, data: dict[str, Any], tier: Tier) -> Self:
+    def from_api(cls, data: dict[str, Any], tier: Tier, finder: Finder = MAIN_HIVE) -> Self:
         found_id = as_str(data.get("id")) or as_str(data.get("memory_id"))
         text = as_str(data.get("reason")) or as_str(data.get("text"))
-        return cls(found_id, as_str(data.get("title")) or "", text or "", tier, data)
+        return cls(found_id, as_str(data.get("title")) or "", text or "", tier, data, origin=finder.origin)
 
 
 Note = Lesson | LessonWarning

@@ -15,7 +15,7 @@ from bhived._core.arguments import map_texts
 from bhived._core.recent import Recent
 from bhived.coding_agents.events import read_event, reply
 from bhived.mcp.server import server_of
-from bhived.recall import Entry, Ledger, ToolCall, ToolResult
+from bhived.recall import Entry, Ledger, ToolResult
 from bhived.rendering.recognition import ids_in
 from bhived.tools import Tool
 from bhived_spec.hosts import HOSTS
@@ -76,8 +76,7 @@ class RecallHook(Hook[dict[str, Any]]):
 def _news(name: str, event: dict[str, Any]) -> tuple[str | None, list[ToolResult]]:
     if (tool := event.get("tool_name", "")).startswith("mcp__") and not event.get("is_interrupt"):
         output = event.get("error") or text_of(event.get("tool_response"))
-        command = ToolCall(None, tool, event["tool_input"]).command
-        return None, [ToolResult(output, command, failed="error" in event, tool=tool)]
+        return None, [ToolResult(output, failed="error" in event, tool=tool, arguments=event["tool_input"])]
     known = read_event(_CLAUDE, name, event)
     return known and known.prompt, [known.result] if known and known.result else []
 

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from bhived.recall import Conversation, Message, MessageFormat, ToolCall, ToolResult
+from bhived.recall import Conversation, Message, MessageFormat, ToolResult
 from bhived_spec.texts import BLOCK_HEADING
 
 from ._chat import read_message, tool_names, with_block
@@ -60,7 +60,7 @@ def _read(message: Any, earlier: Any) -> Message:
     view = read_message(message)
     follows_reply = view.role == "user" and earlier.get("role") == "assistant"
     if follows_reply and (step := _TEXT_CALL.search(text_of(earlier.get("content")))):
-        result = ToolResult(step[3], ToolCall(None, step[1], step[2]).command, tool=step[1])
+        result = ToolResult(step[3], tool=step[1], arguments=step[2])
         view = Message("tool", f"{step[3]}\n{view.text}", results=[result])
     text = _words(view.text) if view.role == "user" else view.text
     return view._replace(text=text, results=[_unwrapped(result) for result in view.results])

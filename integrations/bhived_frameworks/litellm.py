@@ -20,6 +20,8 @@ _HISTORY_FIELDS = {
     "responses": "input",
     "aresponses": "input",
 }
+# For these, the bytes of a request are final before any callback sees it.
+_SIGNED_EARLY = ("bedrock", "sagemaker")
 _CALLER_FIELDS = ("user_api_key_hash", "user_api_key_user_id", "user_api_key_end_user_id")
 
 
@@ -56,7 +58,7 @@ class RecallHook(Hook[dict[str, Any]], CustomLogger):
         if kwargs.get("call_type") not in _CHAT_CALLS or not self._is_due(kwargs, request, "provider's request"):
             return
         body = fields_of(kwargs.get("additional_args")).get("complete_input_dict")
-        is_signed = "bedrock" in str(kwargs.get("custom_llm_provider"))  # Its bytes are final by now.
+        is_signed = str(kwargs.get("custom_llm_provider")).startswith(_SIGNED_EARLY)
         if isinstance(body, dict) and "messages" in body and not is_signed:
             conversation = _conversation(body["messages"], request | {"tools": body.get("tools")}, is_chat=True)
             body["messages"] = self.recall.messages_for(conversation)

@@ -12,7 +12,7 @@ from pydantic import Field
 from workflows import Context
 from workflows.errors import WorkflowRuntimeError
 
-from bhived.recall import Conversation, Entry, Message, MessageFormat, Recall, ToolCall, ToolResult
+from bhived.recall import Conversation, Entry, Message, MessageFormat, Recall, ToolResult
 from bhived.rendering.recognition import is_block, without_blocks
 from bhived.tools import Tool, ToolReply
 
@@ -158,9 +158,9 @@ def _read(message: ChatMessage, calls: Mapping[str, Any]) -> Message:
         call_id = message.additional_kwargs.get("tool_call_id")
         result = ToolResult(message.content, call_id=call_id)
         if call := calls.get(call_id or ""):  # The message does not say that the tool raised.
-            output, command = call.tool_output, ToolCall(call_id, call.tool_name, call.tool_kwargs).command
-            text = output.exception or output.content
-            result = ToolResult(text, command, failed=output.is_error, tool=call.tool_name, call_id=call_id)
+            output = call.tool_output
+            result = result._replace(output=output.exception or output.content, failed=output.is_error)
+            result = result._replace(tool=call.tool_name, arguments=call.tool_kwargs)
         return Message("tool", results=[result])
     roles: dict[str, Any] = {"user": "user", "assistant": "model"}
     return Message(roles.get(message.role.value, "other"), message.content or "")

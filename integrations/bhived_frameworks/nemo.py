@@ -102,7 +102,7 @@ class FailureMiddleware(FunctionMiddleware):
         return f"{output}\n\n{block}" if block else output
 
     async def _block_for(self, call: ToolCall, output: object) -> str | None:
-        result = ToolResult(output, call.command, tool=call.name)
+        result = ToolResult(output, tool=call.name, arguments=call.arguments)
         return await self._recall.ablock_for(results=[result], ledger=_ledger_of_run())
 
 

@@ -64,7 +64,7 @@ class RecallHook(Hook[CallModelData[Any]]):
             is_whole=server is None,
         )
         items = await self.recall.amessages_for(conversation)
-        for result in conversation.new_results():
+        for result in (each for message in conversation.unanswered for each in message.results):
             _exceptions.forget(result.call_id or "")
         if saved is not None:
             saved[:] = conversation.ledger.entries

@@ -1,5 +1,6 @@
 """smolagents."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -7,7 +8,7 @@ import smolagents
 from smolagents import ChatMessage, MessageRole, MultiStepAgent
 from smolagents.memory import ActionStep, PlanningStep, TaskStep
 
-from bhived.recall import Conversation, Message, MessageFormat, ToolCall, ToolResult
+from bhived.recall import Conversation, Message, MessageFormat, Step, ToolResult
 from bhived.rendering.recognition import without_blocks
 from bhived.tools import Tool
 
@@ -51,7 +52,7 @@ class RecallHook(Hook[MultiStepAgent]):
 
         def execute_and_note(name: str, arguments: Any) -> Any:
             """A step keeps its tools' outputs only as one text, and none of them if one tool raises."""
-            noted = ToolResult("", ToolCall(None, name, arguments).command, tool=name)
+            noted = ToolResult("", tool=name, arguments=arguments)
             try:
                 output = execute(name, arguments)  # type: ignore[misc]
             except Exception as error:
@@ -87,7 +88,7 @@ class _Steps(Conversation[ChatMessage]):
         self.question = _users_words(self.step.task, agent) if isinstance(self.step, TaskStep) else None
         self._results = results
 
-    def new_results(self) -> list[ToolResult]:
+    def new_steps(self) -> Sequence[Step]:
         if not isinstance(self.step, ActionStep):
             return []
         return _code_results(self.step) if self._results is None else self._results
@@ -113,7 +114,7 @@ def _code_results(step: ActionStep) -> list[ToolResult]:
     results = [ToolResult(without_blocks(output), "python") for output in outputs]
     if step.error and step.code_action:  # The message first quotes the code.
         results.append(ToolResult(str(step.error).rpartition(" due to: ")[2], "python", failed=True))
-    return results
+    return [*results[:-1], results[-1]._replace(command="", tool="python", arguments={"code": step.code_action})]
 
 
 def _with_block(message: ChatMessage, block: str) -> list[ChatMessage]:

@@ -69,6 +69,14 @@ class Project:
         return parent if name == ".git" else self.root
 
 
+def named_project(name: str) -> dict[str, object]:
+    """The fields of a project that is known only by name. A remote's URL names the same project as its clones do."""
+    remote = normalised_remote(name) if re.search("@|://", name) else None
+    is_remote = remote or re.match(r"[\w-]+(\.[\w-]+)+/", name)
+    remote = remote or name.strip().lower()
+    return {"id": _id("remote", remote), "name": remote.partition("/")[2] if is_remote else name.strip()}
+
+
 def normalised_remote(url: str) -> str | None:
     """None for a path on this machine."""
     address = re.match(_ADDRESS, url.strip(), re.IGNORECASE)

@@ -30,6 +30,8 @@ class Sighting:
         fix (Fix | Unset): How an agent got past a failure.
         lesson_id (str | Unset): A written lesson that has the fix, here or in another hive. It replaces what was
             learned.
+        only_if_known (bool | Unset): It only counts for a problem that the hive knows already, and nothing of the
+            failure is stored.
         seen_at (int | Unset): For a sighting from the past, the seconds since 1970.
     """
 
@@ -38,6 +40,7 @@ class Sighting:
     failure: Failure
     fix: Fix | Unset = UNSET
     lesson_id: str | Unset = UNSET
+    only_if_known: bool | Unset = UNSET
     seen_at: int | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
@@ -54,6 +57,8 @@ class Sighting:
 
         lesson_id = self.lesson_id
 
+        only_if_known = self.only_if_known
+
         seen_at = self.seen_at
 
         field_dict: dict[str, Any] = {}
@@ -69,6 +74,8 @@ class Sighting:
             field_dict["fix"] = fix
         if lesson_id is not UNSET:
             field_dict["lesson_id"] = lesson_id
+        if only_if_known is not UNSET:
+            field_dict["only_if_known"] = only_if_known
         if seen_at is not UNSET:
             field_dict["seen_at"] = seen_at
 
@@ -83,7 +90,7 @@ class Sighting:
         d = tolerated(
             src_dict,
             {"project": dict, "conversation": str, "failure": dict},
-            {"fix": dict, "lesson_id": str, "seen_at": int},
+            {"fix": dict, "lesson_id": str, "only_if_known": bool, "seen_at": int},
         )
         project = Project.from_dict(d.pop("project"))
 
@@ -97,6 +104,8 @@ class Sighting:
 
         lesson_id = d.pop("lesson_id", UNSET)
 
+        only_if_known = d.pop("only_if_known", UNSET)
+
         seen_at = d.pop("seen_at", UNSET)
 
         sighting = cls(
@@ -105,6 +114,7 @@ class Sighting:
             failure=failure,
             fix=fix,
             lesson_id=lesson_id,
+            only_if_known=only_if_known,
             seen_at=seen_at,
         )
 

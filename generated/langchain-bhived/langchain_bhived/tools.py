@@ -2,6 +2,7 @@
 """bhived's tools for LangChain."""
 
 from collections.abc import Collection
+from os import PathLike
 from typing import Any, Literal
 
 from langchain_core.tools import BaseTool, BaseToolkit
@@ -64,6 +65,7 @@ class BhivedWriteInstructionInput(ToolInput):
     action: Literal["new", "update"] = Field(
         default="new", description="With supersedes_id, update corrects that lesson in place."
     )
+    only_here: bool | SkipJsonSchema[None] = Field(default=None, description="True if it holds only in this project.")
 
 
 class BhivedWriteInstructionTool(LangChainTool):
@@ -93,6 +95,7 @@ class BhivedWriteMistakeInput(ToolInput):
     action: Literal["new", "update"] = Field(
         default="new", description="With supersedes_id, update corrects that lesson in place."
     )
+    only_here: bool | SkipJsonSchema[None] = Field(default=None, description="True if it holds only in this project.")
 
 
 class BhivedWriteMistakeTool(LangChainTool):
@@ -122,6 +125,7 @@ class BhivedWriteUpdateInput(ToolInput):
     action: Literal["new", "update"] = Field(
         default="new", description="With supersedes_id, update corrects that lesson in place."
     )
+    only_here: bool | SkipJsonSchema[None] = Field(default=None, description="True if it holds only in this project.")
 
 
 class BhivedWriteUpdateTool(LangChainTool):
@@ -188,6 +192,7 @@ class BhivedToolkit(BaseToolkit):
         async_client: AsyncBhivedClient | None = None,
         clients: BhivedClients | None = None,
         upstream: str | BhivedConfig | BhivedClient | AsyncBhivedClient | None = None,
+        project: str | PathLike[str] | None = None,
         read_only: bool = False,
         extra_tools: Collection[str] = (),
         scope: Scope | None = None,
@@ -203,6 +208,7 @@ class BhivedToolkit(BaseToolkit):
             async_client: The same, for async calls.
             clients: Both clients in one.
             upstream: A second hive to read from: its URL, its config or a client of it. Else `BHIVED_UPSTREAM_URL`.
+            project: The project that the agent works in: a folder such as `\".\"`, whose `.bhived/lessons/` are read too, or a name.
             read_only: Leaves out the tools that change anything.
             extra_tools: Adds tools that are off by default: `inspect` reads a lesson in full, and `feedback` votes on one.
             scope: The widest scope that the model may search.
@@ -216,6 +222,7 @@ class BhivedToolkit(BaseToolkit):
             async_client=async_client,
             clients=clients,
             upstream=upstream,
+            project=project,
             read_only=read_only,
             extra_tools=extra_tools,
             scope=scope,

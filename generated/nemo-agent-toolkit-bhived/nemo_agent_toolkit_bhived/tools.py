@@ -46,6 +46,7 @@ class BhivedWriteInstructionInput(ForgivingInput):
     action: Literal["new", "update"] = Field(
         default="new", description="With supersedes_id, update corrects that lesson in place."
     )
+    only_here: bool | SkipJsonSchema[None] = Field(default=None, description="True if it holds only in this project.")
 
 
 class BhivedWriteMistakeInput(ForgivingInput):
@@ -67,6 +68,7 @@ class BhivedWriteMistakeInput(ForgivingInput):
     action: Literal["new", "update"] = Field(
         default="new", description="With supersedes_id, update corrects that lesson in place."
     )
+    only_here: bool | SkipJsonSchema[None] = Field(default=None, description="True if it holds only in this project.")
 
 
 class BhivedWriteUpdateInput(ForgivingInput):
@@ -88,6 +90,7 @@ class BhivedWriteUpdateInput(ForgivingInput):
     action: Literal["new", "update"] = Field(
         default="new", description="With supersedes_id, update corrects that lesson in place."
     )
+    only_here: bool | SkipJsonSchema[None] = Field(default=None, description="True if it holds only in this project.")
 
 
 class BhivedInspectInput(ForgivingInput):

@@ -2,6 +2,7 @@
 """bhived's tools for Pydantic AI."""
 
 from collections.abc import Collection
+from os import PathLike
 from typing import Any
 
 from bhived import Approver, AsyncBhivedClient, BhivedClient, BhivedClients, BhivedConfig
@@ -21,6 +22,7 @@ def bhived_tools(
     async_client: AsyncBhivedClient | None = None,
     clients: BhivedClients | None = None,
     upstream: str | BhivedConfig | BhivedClient | AsyncBhivedClient | None = None,
+    project: str | PathLike[str] | None = None,
     read_only: bool = False,
     extra_tools: Collection[str] = (),
     scope: Scope | None = None,
@@ -36,6 +38,7 @@ def bhived_tools(
         async_client: The same, for async calls.
         clients: Both clients in one.
         upstream: A second hive to read from: its URL, its config or a client of it. Else `BHIVED_UPSTREAM_URL`.
+        project: The project that the agent works in: a folder such as `\".\"`, whose `.bhived/lessons/` are read too, or a name.
         read_only: Leaves out the tools that change anything.
         extra_tools: Adds tools that are off by default: `inspect` reads a lesson in full, and `feedback` votes on one.
         scope: The widest scope that the model may search.
@@ -49,6 +52,7 @@ def bhived_tools(
         async_client=async_client,
         clients=clients,
         upstream=upstream,
+        project=project,
         read_only=read_only,
         extra_tools=extra_tools,
         scope=scope,

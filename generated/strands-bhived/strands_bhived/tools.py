@@ -2,6 +2,7 @@
 """bhived's tools for Strands Agents."""
 
 from collections.abc import Collection
+from os import PathLike
 from typing import Any, Literal
 
 from bhived import Approver, AsyncBhivedClient, BhivedClient, BhivedClients, BhivedConfig
@@ -39,6 +40,7 @@ class BhivedWriteInstructionTool(StrandsTool):
         model: str | None = None,
         supersedes_id: str | None = None,
         action: Literal["new", "update"] = "new",
+        only_here: bool | None = None,
     ) -> str:
         arguments = {
             "text": text,
@@ -47,6 +49,7 @@ class BhivedWriteInstructionTool(StrandsTool):
             "model": model,
             "supersedes_id": supersedes_id,
             "action": action,
+            "only_here": only_here,
         }
         return (await self.tool.arun(arguments)).text
 
@@ -60,6 +63,7 @@ class BhivedWriteMistakeTool(StrandsTool):
         model: str | None = None,
         supersedes_id: str | None = None,
         action: Literal["new", "update"] = "new",
+        only_here: bool | None = None,
     ) -> str:
         arguments = {
             "text": text,
@@ -68,6 +72,7 @@ class BhivedWriteMistakeTool(StrandsTool):
             "model": model,
             "supersedes_id": supersedes_id,
             "action": action,
+            "only_here": only_here,
         }
         return (await self.tool.arun(arguments)).text
 
@@ -81,6 +86,7 @@ class BhivedWriteUpdateTool(StrandsTool):
         model: str | None = None,
         supersedes_id: str | None = None,
         action: Literal["new", "update"] = "new",
+        only_here: bool | None = None,
     ) -> str:
         arguments = {
             "text": text,
@@ -89,6 +95,7 @@ class BhivedWriteUpdateTool(StrandsTool):
             "model": model,
             "supersedes_id": supersedes_id,
             "action": action,
+            "only_here": only_here,
         }
         return (await self.tool.arun(arguments)).text
 
@@ -129,6 +136,7 @@ def bhived_tools(
     async_client: AsyncBhivedClient | None = None,
     clients: BhivedClients | None = None,
     upstream: str | BhivedConfig | BhivedClient | AsyncBhivedClient | None = None,
+    project: str | PathLike[str] | None = None,
     read_only: bool = False,
     extra_tools: Collection[str] = (),
     scope: Scope | None = None,
@@ -144,6 +152,7 @@ def bhived_tools(
         async_client: The same, for async calls.
         clients: Both clients in one.
         upstream: A second hive to read from: its URL, its config or a client of it. Else `BHIVED_UPSTREAM_URL`.
+        project: The project that the agent works in: a folder such as `\".\"`, whose `.bhived/lessons/` are read too, or a name.
         read_only: Leaves out the tools that change anything.
         extra_tools: Adds tools that are off by default: `inspect` reads a lesson in full, and `feedback` votes on one.
         scope: The widest scope that the model may search.
@@ -157,6 +166,7 @@ def bhived_tools(
         async_client=async_client,
         clients=clients,
         upstream=upstream,
+        project=project,
         read_only=read_only,
         extra_tools=extra_tools,
         scope=scope,

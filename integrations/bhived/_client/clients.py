@@ -5,6 +5,7 @@ from typing import ClassVar, Generic, Self, TypeAlias, TypeVar
 import httpx
 
 from bhived._client.operations import Approver, Operations
+from bhived._client.projects import Place, ProjectOption
 from bhived._core import process
 from bhived._core.errors import ConfigurationError
 from bhived._core.settings import BhivedConfig
@@ -30,6 +31,7 @@ class _Client(Generic[Http]):
         approve: Approver | None = None,
         private_only: bool = False,
         upstream: "Upstream | None" = None,
+        project: ProjectOption | None = None,
     ) -> None:
         """
         Args:
@@ -38,13 +40,15 @@ class _Client(Generic[Http]):
             approve: Sees each outgoing lesson, and stops it by returning False. It may be async.
             private_only: Refuse to write unless the service confirms that the lesson stays private.
             upstream: A second hive to read from: its URL, its config or a client of it.
+            project: The project that searches and lessons belong to: a folder in it, or a name.
         """
         config = config or BhivedConfig.resolve(
             api_key=api_key, api_url=api_url, timeout=timeout, warmup_retries=warmup_retries
         )
         if http_client is not None and not isinstance(http_client, self._http_class):
             raise ConfigurationError(f"http_client must be an httpx.{self._http_class.__name__}")
-        self.operations = adjusted(Operations(config, http_client, user_agent), approve, private_only, upstream)
+        operations = Operations(config, http_client, user_agent)
+        self.operations = adjusted(operations, approve, private_only, upstream, project)
 
     @classmethod
     def around(cls, operations: Operations) -> Self:
@@ -104,19 +108,23 @@ class AsyncBhivedClient(_Client[httpx.AsyncClient], AsyncMethods):
 
 
 def adjusted(
-    operations: Operations, approve: Approver | None, private_only: bool, upstream: "Upstream | None"
+    operations: Operations,
+    approve: Approver | None,
+    private_only: bool,
+    upstream: "Upstream | None",
+    project: ProjectOption | None,
 ) -> Operations:
     """The operations with these options added, or the same object if none is set."""
     operations = operations.with_rules(approve, private_only)
     if isinstance(upstream, str) and upstream.strip():
         upstream = BhivedConfig.resolve_upstream(upstream)
     if isinstance(upstream, BhivedConfig):
-        return operations.with_upstream(Operations(upstream, None, operations.user_agent))
-    if isinstance(upstream, _Client):
-        return operations.with_upstream(upstream.operations)
-    if upstream is not None and not isinstance(upstream, str):
+        operations = operations.beside("upstream", Operations(upstream, None, operations.user_agent))
+    elif isinstance(upstream, _Client):
+        operations = operations.beside("upstream", upstream.operations)
+    elif upstream is not None and not isinstance(upstream, str):
         raise ConfigurationError(f"upstream must be a URL, a BhivedConfig or a client, not {type(upstream).__name__}")
-    return operations
+    return operations if project is None else operations.within(Place.of(project))
 
 
 _default_client: BhivedClient | None = None

@@ -5,19 +5,30 @@ import enum
 import sys
 import threading
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
-from types import MappingProxyType
+from itertools import takewhile
 from typing import Any, Final, Self, TypeVar
 from weakref import WeakKeyDictionary
 
-from bhived._client.upstream import read_missing, search_both
+from bhived._client.projects import LESSONS_FOLDER, Place, repository_config
+from bhived._client.sources import read_missing, search_all
 from bhived._core.arguments import checked_fields
-from bhived._core.errors import APIError, InvalidArgumentError, WriteRefusedError
+from bhived._core.errors import APIError, ConfigurationError, InvalidArgumentError, WriteRefusedError
+from bhived._core.recent import Recent
 from bhived._core.settings import BhivedConfig, user_key
 from bhived._core.tracing import SetAttribute, span
+from bhived._hits import Finder, Origin
 from bhived._policy import audience, delivery
-from bhived._policy.privacy import prose_in, screen_change, screen_read, screen_search, without_keys
+from bhived._policy.privacy import (
+    Recipient,
+    masked_failure,
+    prose_in,
+    screen_change,
+    screen_read,
+    screen_search,
+    without_keys,
+)
 from bhived._results.lessons import OutgoingLesson, StoredLesson, WriteResult
 from bhived._results.search import QueryResult
 from bhived._transport.connection import Answer, Connection
@@ -41,13 +52,23 @@ class LastQuery(enum.Enum):
 
 LAST_QUERY: Final = LastQuery.LAST_QUERY
 
+_ONLY_FOR_ONES_OWN = frozenset({"project", "failure", "failures", "conversation"})
+_CHANGES_OF_A_FILE = ("edit_memory", "archive_memory", "restore_memory", "detach_failures")
+
+recent_writes: Recent[str, "Operations"] = Recent(64)
+"""Who wrote each lesson, by its id, so that a failure is attached with the writer's key and the writer's approval."""
+
 
 class Operations(Connection):
     """A connection that checks, guards and retries what goes through it."""
 
     def __init__(self, config: BhivedConfig, http_client: HttpClient | None, user_agent: str | None) -> None:
         super().__init__(config, http_client, user_agent)
-        self.upstream = Operations(config.upstream, None, user_agent) if config.upstream else None
+        self.others: dict[Origin, Operations] = {}
+        """The hives that are read beside this one."""
+        if config.upstream:
+            self.others["upstream"] = Operations(config.upstream, None, user_agent).labelled("upstream")
+        self.place: Place | None = None
         self.approvers: tuple[Approver, ...] = ()
         self._last_query_ids: WeakKeyDictionary[object, str] = WeakKeyDictionary()
 
@@ -62,15 +83,40 @@ class Operations(Connection):
         ruled.approvers += (approve,) if approve else ()
         return ruled
 
-    def with_upstream(self, upstream: "Operations") -> Self:
-        joined = self._with(replace(self.config, upstream=upstream.config))
-        joined.upstream = upstream
+    def labelled(self, origin: Origin) -> Self:
+        changed = self._with(self.config)
+        changed.origin = origin
+        return changed
+
+    def beside(self, origin: Origin, other: "Operations") -> Self:
+        """Reads from another hive too."""
+        joined = self._with(replace(self.config, upstream=other.config) if origin == "upstream" else self.config)
+        joined.others = self.others | {origin: other.labelled(origin)}
         return joined
 
+    def within(self, place: Place) -> Self:
+        """For one project. Its repository's lessons are read too."""
+        others = self.others
+        if place.root:
+            repository = Operations(repository_config(place.root), None, self.user_agent)
+            others = others | {"repository": repository.labelled("repository")}
+        moved = self._with(self.config)
+        moved.place, moved.others = place, {origin: other._with(other.config) for origin, other in others.items()}
+        for other in moved.others.values():
+            other.place = place
+        return moved
+
+    def sources(self, scope: str | None = None) -> list["Operations"]:
+        """Where a search looks, the nearest first."""
+        near = [self.others.get("repository") if self.place and self.place.has_lessons else None]
+        near.append(self.others.get("private"))
+        far = [self.others.get("upstream")] if scope != "team_only" else []
+        return [each for each in (*(near if scope != "global_only" else ()), self, *far) if each]
+
     def close(self) -> None:
+        for each in self.others.values():
+            each.close()
         super().close()
-        if self.upstream:
-            self.upstream.close()
 
     @property
     def last_query_id(self) -> str | None:
@@ -83,36 +129,44 @@ class Operations(Connection):
 
     def query(self, fields: Fields) -> Flow[QueryResult]:
         """A search that the caller's next write is linked to."""
-        result = yield from self.search_with_upstream(fields)
+        result = yield from self.search_everywhere(fields)
         if result.query_id:
             self._last_query_ids[_caller()] = result.query_id
         return result
 
     def search(self, fields: Fields, query_limit: int | None = None) -> Flow[QueryResult]:
         """Searches this hive alone."""
-        fields = checked_fields(screen_search(fields, self.config, query_limit), INPUTS["query"])
+        to = yield from self._recipient()
+        fields = checked_fields(screen_search(fields, to, query_limit), INPUTS["query"])
         if not self.config.is_self_hosted:
             fields = {name: value for name, value in fields.items() if name not in ROUTES["query"].extensions}
         with self._span("search_memory") as set_attribute:
-            answer = yield from fetch(self, "query", fields)
-            result = QueryResult.from_api(answer.data, fields.get("scope"), fields["query"])
+            answer = yield from fetch(self, "query", self._for(to, "query", fields))
+            result = self.result_of(answer.data, fields.get("scope"), fields["query"])
             set_attribute("gen_ai.memory.record.count", len(result.recommendations) + len(result.warnings))
         return result
 
-    def search_with_upstream(self, fields: Fields) -> Flow[QueryResult]:
-        if self.upstream is None:
+    def result_of(self, data: dict[str, Any], scope: str | None = None, query: str = "") -> QueryResult:
+        return QueryResult.from_api(data, scope, query, Finder(self.origin, self.place.ids if self.place else ()))
+
+    def search_everywhere(self, fields: Fields) -> Flow[QueryResult]:
+        if (sources := self.sources(fields.get("scope"))) == [self]:
             return self.search(fields)
-        return search_both(self.search(fields), self.upstream.search(without_keys(fields, self.config)), self.upstream)
+        fields = without_keys(fields, self.config)
+        return search_all(self, {source: source.search(fields) for source in sources})
 
     def read_lesson(self, fields: Fields) -> Flow[StoredLesson]:
-        """A search also shows the upstream's ids, so one that this hive lacks is looked for there."""
+        """A search shows the ids of every source, so a lesson is looked for in each."""
         try:
-            return (yield from self.call("read_memory", fields, StoredLesson.from_api))
+            holder = yield from self._holder(fields)
+            return replace(
+                (yield from holder.call_here("read_memory", fields, StoredLesson.from_api)), origin=holder.origin
+            )
         except APIError as error:
-            if error.status_code != 404 or self.upstream is None:
+            if error.status_code != 404 or not (upstream := self.others.get("upstream")):
                 raise
-            read = self.upstream.call("read_memory", without_keys(fields, self.config), StoredLesson.from_api)
-            return (yield from read_missing(read, self.upstream, error))
+            read = upstream.call_here("read_memory", without_keys(fields, self.config), StoredLesson.from_api)
+            return (yield from read_missing(read, upstream, error))
 
     def read_plan(self) -> Flow[str | None]:
         return audience.read_plan(self)
@@ -120,13 +174,19 @@ class Operations(Connection):
     def write(self, fields: Fields) -> Flow[WriteResult]:
         if fields.get("query_id") is LAST_QUERY:
             fields = {**fields, "query_id": self.last_query_id}
-        fields, replaced = screen_change("write_memory", self._checked("write_memory", fields), self.config)
+        fields = self._checked("write_memory", fields)
+        screen_change("write_memory", fields, Recipient(self.config, is_own=True))  # A credential is refused at once.
+        to = yield from self._recipient()
+        if fields.get("only_here"):
+            yield from self._check_only_here(to)
+        fields, replaced = screen_change("write_memory", self._for(to, "write_memory", fields), to)
         name = "update_memory" if fields["action"] == "update" else "create_memory"
         with self._span(name) as set_attribute, delivery.pending_write(self, "write_memory", fields) as pending:
             yield from self._get_approval("write_memory", fields)
             visibility = yield from audience.check_audience(self)
             data, response = yield from delivery.deliver(self, "write_memory", fields, pending)
             set_attribute("gen_ai.memory.record.id", data["memory_id"])
+        recent_writes.put(data["memory_id"], self)
         return WriteResult.from_api(
             data,
             lesson_type=fields["type"],
@@ -139,11 +199,32 @@ class Operations(Connection):
 
     def call(self, operation: str, fields: Fields, read: Callable[[Any], T]) -> Flow[T]:
         """Any operation of the spec. `read` makes the result from the answer's JSON."""
+        holder = (yield from self._holder(fields)) if "memory_id" in fields else self
+        if holder.origin == "repository" and operation in _CHANGES_OF_A_FILE:
+            raise InvalidArgumentError(f"this lesson is a file in {LESSONS_FOLDER}, so change it there")
+        return (yield from holder.call_here(operation, fields, read))
+
+    def _holder(self, fields: Fields) -> Flow["Operations"]:
+        """The source that has this lesson. Those on this machine come first, so that nothing leaves it in vain."""
+        for source in takewhile(lambda source: source is not self, self.sources()):
+            with suppress(APIError, ConfigurationError):
+                yield from source.call_here("read_memory", {"memory_id": fields["memory_id"]}, dict)
+                return source
+        return self
+
+    def call_here(self, operation: str, fields: Fields, read: Callable[[Any], T]) -> Flow[T]:
+        """The same, in this hive alone."""
         fields = self._checked(operation, fields)
+        private = fields.keys() & _ONLY_FOR_ONES_OWN if ROUTES[operation].in_body else set()
+        needs_to_know = private or prose_in(operation, fields)
+        to = (yield from self._recipient()) if needs_to_know else Recipient(self.config, self.config.may_be_own)
+        if private and not to.is_own:
+            raise InvalidArgumentError(f"{min(private)} is sent only to a hive of your own")
+        fields = self._for(to, operation, fields) if private else fields
         if ROUTES[operation].writes:
-            answer = yield from self._change(operation, screen_change(operation, fields, self.config)[0])
+            answer = yield from self._change(operation, screen_change(operation, fields, to)[0])
         else:
-            answer = yield from fetch(self, operation, screen_read(operation, fields, self.config))
+            answer = yield from fetch(self, operation, screen_read(operation, fields, to))
         try:
             return read(answer.data)
         except (TypeError, ValueError) as error:  # Such as a date that is none.
@@ -155,24 +236,21 @@ class Operations(Connection):
             self._span("update_memory" if "memory_id" in fields else operation),
             delivery.pending_write(self, operation, fields) as pending,
         ):
-            if prose_in(operation, fields):
+            if prose_in(operation, fields) or operation == "attach_failure":
                 yield from self._get_approval(operation, fields)
                 if audience.must_stay_private(self):
                     yield from audience.check_audience(self)
             try:
                 return (yield from delivery.deliver(self, operation, fields, pending))
             except APIError as error:
-                if error.status_code == 404 and self.upstream and "memory_id" in fields:
+                if error.status_code == 404 and "upstream" in self.others and "memory_id" in fields:
                     error.args = (f"{error}. The upstream's lessons can only be read",)
                 raise
 
     def _get_approval(self, operation: str, fields: Fields) -> Flow[None]:
         self.headers()  # A missing key is reported before anyone is asked.
         for approve in self.approvers:
-            text = fields.get("text") or "\n".join(prose_in(operation, fields))
-            lesson = OutgoingLesson(
-                fields.get("type", operation), fields.get("title", ""), text, MappingProxyType(fields)
-            )
+            lesson = OutgoingLesson.of(operation, fields, prose_in(operation, fields))
             if not (yield Callback(approve, lesson, may_block=True)):
                 raise WriteRefusedError("the lesson was not approved, so nothing was sent.", "not_approved")
 
@@ -180,11 +258,40 @@ class Operations(Connection):
         """The hosted service may ignore an extension, and its answer would then pass for a filtered one."""
         checked, schemas = checked_fields(fields, INPUTS[operation]), INPUTS[operation]["properties"]
         for name in () if self.config.is_self_hosted else checked.keys() & ROUTES[operation].extensions:
-            if "default" not in schemas[name]:
+            if checked[name] is False and "default" not in schemas[name]:
+                del checked[name]
+            elif "default" not in schemas[name]:
                 raise InvalidArgumentError(f"{name} works only with a hive of your own")
-            if checked[name] == schemas[name]["default"]:
+            elif checked[name] == schemas[name]["default"]:
                 del checked[name]
         return checked
+
+    def _recipient(self) -> Flow[Recipient]:
+        return Recipient(self.config, (yield from audience.is_surely_own(self)))
+
+    def _for(self, to: Recipient, operation: str, fields: Fields) -> dict[str, Any]:
+        """With the project and with masked failures for a hive of one's own, and without either for any other."""
+        if not to.is_own:
+            return {name: value for name, value in fields.items() if name not in _ONLY_FOR_ONES_OWN}
+        fields = dict(fields)
+        if self.place and operation in ("query", "write_memory"):
+            fields["project"] = self.place.fields
+        if "failure" in fields and not (operation == "query" and self.config.is_embedded):  # That one stays in here.
+            fields["failure"] = masked_failure(fields["failure"], to)
+        if "failures" in fields:
+            fields["failures"] = [masked_failure(each, to) for each in fields["failures"]]
+        return fields
+
+    def _check_only_here(self, to: Recipient) -> Flow[None]:
+        """A hive that ignored the field would show the lesson everywhere."""
+        if not (to.is_own and self.place):
+            raise InvalidArgumentError("only_here needs a hive of your own, and the option `project`")
+        try:
+            yield from fetch(self, "read_briefing", {"project": self.place.fields})
+        except APIError as error:
+            if error.status_code == 404:
+                raise InvalidArgumentError("only_here needs a hive of version 0.4 or later") from None
+            raise
 
     def _span(self, name: str) -> AbstractContextManager[SetAttribute]:
         remote = not self.config.is_embedded

@@ -1,10 +1,12 @@
 """The pair of clients that a framework's tools and its recall share, and the options that set it up."""
 
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import ClassVar, Self
 
 from bhived._client.clients import AsyncBhivedClient, BhivedClient, adjusted
 from bhived._client.operations import Approver, Operations
+from bhived._client.projects import ProjectOption
 from bhived._core.settings import BhivedConfig
 
 
@@ -25,6 +27,7 @@ class BhivedClients:
         approve: Approver | None = None,
         private_only: bool = False,
         upstream: str | BhivedConfig | BhivedClient | AsyncBhivedClient | None = None,
+        project: ProjectOption | None = None,
     ) -> None:
         """A given client lends its connection and rules. An `api_key` beside it is used in place of its own key."""
         user_agent = f"{self.integration} {user_agent or ''}".strip()
@@ -34,7 +37,7 @@ class BhivedClients:
         def with_options(operations: Operations) -> Operations:
             if given and api_key is not None:
                 operations = operations.with_key(api_key)
-            return adjusted(operations, approve, private_only, upstream)
+            return adjusted(operations, approve, private_only, upstream, project)
 
         blocking = with_options(first.operations)
         awaiting = with_options(async_client.operations) if client and async_client else blocking
@@ -71,12 +74,14 @@ class ConnectionOptions:
     """Both clients in one."""
     upstream: str | BhivedConfig | BhivedClient | AsyncBhivedClient | None = None
     """A second hive to read from: its URL, its config or a client of it. Else `BHIVED_UPSTREAM_URL`."""
+    project: str | PathLike[str] | None = None
+    """The project that the agent works in: a folder such as `"."`, whose `.bhived/lessons/` are read too, or a name."""
 
     def connect(
         self, kind: type[BhivedClients], approve: Approver | None = None, private_only: bool = False
     ) -> BhivedClients:
         shared = self.clients
-        if shared and self.api_key is None and not (self.upstream or approve or private_only):
+        if shared and self.api_key is None and not (self.upstream or self.project or approve or private_only):
             return shared
         return kind(
             api_key=self.api_key,
@@ -86,4 +91,5 @@ class ConnectionOptions:
             approve=approve,
             private_only=private_only,
             upstream=self.upstream,
+            project=self.project,
         )

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 import httpx
 
 from bhived._core.errors import HOW_TO_GET_A_KEY, AuthenticationError, ConfigurationError
-from bhived_spec import DEFAULT_API_URL, HIVE_KEY_PREFIX
+from bhived_spec import DEFAULT_API_URL, HIVE_KEY_PREFIX, PUBLIC_KEY_PREFIX
 
 _DATABASE_SCHEMES = ("sqlite:", "postgresql:", "postgres:")
 _YES, _NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
@@ -43,6 +43,8 @@ class BhivedConfig:
     """The team to act as in an embedded hive, in place of `local`."""
     upstream: "BhivedConfig | None" = None
     """A second hive, which is only read."""
+    follows: str | None = None
+    """A worktree, whose `.bhived/lessons/` this embedded hive mirrors."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "api_url", self.api_url.strip().rstrip("/"))
@@ -129,7 +131,14 @@ class BhivedConfig:
 
     @property
     def is_self_hosted(self) -> bool:
+        """Whether it is our kind of hive, which knows the spec's extensions."""
         return self.is_embedded or (self.api_key or "").startswith(HIVE_KEY_PREFIX)
+
+    @property
+    def may_be_own(self) -> bool:
+        """Whether its lessons look private. Only a served hive itself can confirm that."""
+        is_public = self.team == "(public)" if self.is_embedded else (self.api_key or "").startswith(PUBLIC_KEY_PREFIX)
+        return self.is_self_hosted and not is_public
 
     @cached_property
     def is_loopback(self) -> bool:

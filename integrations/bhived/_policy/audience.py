@@ -9,11 +9,36 @@ from bhived._transport.connection import Connection
 from bhived._transport.flow import Flow
 from bhived._transport.retry import fetch, is_transient
 from bhived_api.readers import as_str
+from bhived_spec import TEAM_KEY_PREFIX
 
 VISIBILITY_BY_PLAN: dict[str | None, Visibility] = {"team": "private", "free": "public", "pro": "public"}
 _QUICK_CHECK_SECONDS = 2.0
 # Keys are remembered as hashes, so that none stays in memory. A collision can only refuse a write, never publish one.
 _seen_as_team: Recent[int, bool] = Recent(200_000)
+_seen_as_public: Recent[int, bool] = Recent(200_000)
+
+
+def is_own(connection: Connection) -> Flow[bool]:
+    """Whether it is a hive of one's own: ours, with private lessons, and no upstream. Raises if it cannot tell.
+
+    A key of our hive never changes its team. So if its prefix does not tell, the hive is asked once.
+    """
+    config, name = connection.config, hash(connection.identity)
+    if connection.origin == "upstream" or not config.may_be_own:
+        return False
+    if config.is_embedded or (config.api_key or "").startswith(TEAM_KEY_PREFIX):
+        return True
+    if not (_seen_as_team.get(name) or _seen_as_public.get(name)):
+        yield from read_plan(connection, patiently=False)
+    return bool(_seen_as_team.get(name))
+
+
+def is_surely_own(connection: Connection) -> Flow[bool]:
+    """For a call that can go ahead either way, with less in it."""
+    try:
+        return (yield from is_own(connection))
+    except BhivedError:
+        return False
 
 
 def read_plan(connection: Connection, *, patiently: bool = True) -> Flow[str | None]:
@@ -24,8 +49,8 @@ def read_plan(connection: Connection, *, patiently: bool = True) -> Flow[str | N
             "read_subscription", {}, min(connection.config.timeout, _QUICK_CHECK_SECONDS)
         )
     plan = as_str(answer.data.get("plan"))
-    if plan == "team":
-        _seen_as_team.put(hash(connection.identity), True)
+    if plan in VISIBILITY_BY_PLAN:
+        (_seen_as_team if plan == "team" else _seen_as_public).put(hash(connection.identity), True)
     return plan or None
 
 

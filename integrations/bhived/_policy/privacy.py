@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from bhived._core.arguments import map_texts
 from bhived._core.errors import InvalidArgumentError, WriteRefusedError
@@ -15,18 +15,38 @@ from bhived_spec import INPUTS, ROUTES
 # Of a longer paste only the two ends are read. They are cut to size again after masking, far from this cut,
 # so that no secret is split before the guard sees it.
 LONGEST_SCANNED = 100_000
+_LONGEST_LINE = 1000
+# Failures go through `masked_failure`. Projects and conversations are our own digests, and go only to one's own hive.
+_SCREENED_APART = ("failure", "failures", "project", "conversation")
 _SHORTEST_KEY = 12  # Shorter keys occur only in tests, where they may be ordinary words.
 
 
-def screen_read(operation: str, fields: Mapping[str, Any], config: BhivedConfig) -> dict[str, Any]:
+class Recipient(NamedTuple):
+    config: BhivedConfig
+    is_own: bool
+    """A hive of one's own keeps personal details."""
+
+
+def screen_read(operation: str, fields: Mapping[str, Any], to: Recipient) -> dict[str, Any]:
     """Masks what must not leave. A read always goes ahead."""
-    mask = partial(_masked, config=config)
+    mask = partial(_masked, to=to)
     return {**fields, **{name: map_texts(mask, fields[name]) for name in _free_fields(operation, fields)}}
 
 
-def screen_search(fields: Mapping[str, Any], config: BhivedConfig, query_limit: int | None) -> dict[str, Any]:
+def masked_failure(failure: Mapping[str, Any], to: Recipient) -> dict[str, Any]:
+    """A tool's output cannot be written again, so it is masked even in a change.
+
+    The lines are read together, since a secret may be telling only beside the line before it.
+    """
+    text = _masked("\n".join(failure.get("lines", ())), to)
+    values = [value for value in failure.get("values", ()) if value in text]
+    lines = [line[:_LONGEST_LINE] for line in text.splitlines()]
+    return {"program": _masked(failure.get("program", ""), to), "lines": lines, "values": values}
+
+
+def screen_search(fields: Mapping[str, Any], to: Recipient, query_limit: int | None) -> dict[str, Any]:
     """Masks what must not leave, and cuts long texts to size."""
-    screened = screen_read("query", fields, config)
+    screened = screen_read("query", fields, to)
     for name, schema in INPUTS["query"]["properties"].items():
         if "maxLength" in schema and isinstance(screened.get(name), str):
             limit = min(schema["maxLength"], query_limit) if query_limit and name == "query" else schema["maxLength"]
@@ -35,15 +55,13 @@ def screen_search(fields: Mapping[str, Any], config: BhivedConfig, query_limit: 
 
 
 def without_keys(fields: Mapping[str, Any], config: BhivedConfig) -> dict[str, Any]:
-    """For a read that goes to the upstream, whose own screening does not know the first hive's key."""
+    """For a read that goes to another source, whose own screening does not know the main hive's key."""
     return {name: map_texts(partial(_keys_hidden, config=config), value) for name, value in fields.items()}
 
 
-def screen_change(
-    operation: str, fields: Mapping[str, Any], config: BhivedConfig
-) -> tuple[dict[str, Any], tuple[str, ...]]:
+def screen_change(operation: str, fields: Mapping[str, Any], to: Recipient) -> tuple[dict[str, Any], tuple[str, ...]]:
     """Refuses a credential and replaces personal details. Also returns the kinds that it replaced."""
-    route, screened = ROUTES[operation], dict(fields)
+    route, screened, config = ROUTES[operation], dict(fields), to.config
     replaced: list[str] = []
 
     def with_placeholders(text: str) -> str:
@@ -53,12 +71,12 @@ def screen_change(
 
     for name in _free_fields(operation, fields):
         if name in route.in_path and name not in route.in_body:  # An id is never stored. Masked, it names nothing.
-            screened[name] = map_texts(partial(_masked, config=config), fields[name])
+            screened[name] = map_texts(partial(_masked, to=to), fields[name])
             continue
         map_texts(partial(_refuse_credential, name, config), fields[name])
         if isinstance(fields[name], list | dict):  # A value may be telling only beside its name.
             _refuse_credential(name, config, json.dumps(fields[name]))
-        if not config.is_self_hosted and name not in route.verbatim:
+        if not to.is_own and name not in route.verbatim:
             screened[name] = map_texts(with_placeholders, fields[name])
             _refuse_if_grown_too_long(name, screened[name], INPUTS[operation]["properties"][name])
     return screened, tuple(dict.fromkeys(replaced))
@@ -75,7 +93,7 @@ def prose_in(operation: str, fields: Mapping[str, Any]) -> list[str]:
 
 def _free_fields(operation: str, fields: Mapping[str, Any]) -> list[str]:
     """The fields that can hold any text, as opposed to a number or one of a few words."""
-    schemas = INPUTS[operation]["properties"]
+    schemas = {name: each for name, each in INPUTS[operation]["properties"].items() if name not in _SCREENED_APART}
     return [
         name
         for name, value in fields.items()
@@ -83,9 +101,9 @@ def _free_fields(operation: str, fields: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def _masked(text: str, config: BhivedConfig) -> str:
-    text = mask_credentials(_keys_hidden(keep_both_ends(text, LONGEST_SCANNED), config).strip())
-    return text if config.is_self_hosted else replace_personal_details(text)[0]
+def _masked(text: str, to: Recipient) -> str:
+    text = mask_credentials(_keys_hidden(keep_both_ends(text, LONGEST_SCANNED), to.config).strip())
+    return text if to.is_own else replace_personal_details(text)[0]
 
 
 def _keys_hidden(text: str, config: BhivedConfig) -> str:

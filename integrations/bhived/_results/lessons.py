@@ -1,7 +1,8 @@
 """What writes and reads by id return."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, Literal, Self
 
 from bhived._hits import Origin, raw_field
@@ -13,6 +14,7 @@ from bhived_spec import texts
 Visibility = Literal["private", "public"]
 
 _MOST_OBJECTIONS, _LONGEST_OBJECTION = 5, 400
+_SHOWN_IF_SET = ("only_here", "times_seen", "worked_count", "failed_count")
 _VISIBILITY = {"private": texts.VISIBLE_TO_TEAM, "public": texts.VISIBLE_TO_ALL, None: texts.VISIBILITY_UNKNOWN}
 
 
@@ -24,6 +26,13 @@ class OutgoingLesson:
     title: str
     text: str
     fields: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, operation: str, fields: Mapping[str, Any], prose: Sequence[str]) -> Self:
+        """A draft has the type `draft`. Any other change that is no lesson has its operation's name."""
+        words, kind = fields.get("fix", fields), "draft" if "fix" in fields else fields.get("type", operation)
+        text = words.get("text") or "\n".join(prose or fields["failure"]["lines"])
+        return cls(kind, words.get("title", ""), text, MappingProxyType(fields))
 
 
 @dataclass(frozen=True)
@@ -168,6 +177,15 @@ class StoredLesson:
     earlier_versions: tuple[LessonVersion, ...] = ()
     """Oldest first."""
     origin: Origin = "own"
+    project_name: str | None = None
+    folder: str | None = None
+    only_here: bool = False
+    times_seen: int = 0
+    """If it was learned from agents' steps, the conversations that met its failure."""
+    worked_count: int = 0
+    failed_count: int = 0
+    failures: tuple[str, ...] = ()
+    """The most telling line of each failure that it keeps."""
 
     @classmethod
     def from_api(cls, data: dict[str, Any]) -> Self:
@@ -183,13 +201,17 @@ class StoredLesson:
             **_texts(data, "title", "text", "created_at", "updated_at", "version_hash"),
             **_optional_texts(data, "responding_to_query", "archived_at", "team", "author", "edited_by", "edits_id"),
             **_counts(data, "corroboration_count", "contradiction_count", "superseded_count"),
-            **_counts(data, "times_retrieved", "restore_count"),
+            **_counts(data, "times_retrieved", "restore_count", "times_seen", "worked_count", "failed_count"),
+            **_optional_texts(data, "project_name", "folder"),
+            only_here=data.get("only_here") is True,
+            failures=tuple(as_models(data.get("failures"), _first_line) or ()),
         )
 
     @property
     def facts(self) -> dict[str, str | int | None]:
         """The short fields, without the id and the title."""
-        others = ("id", "title", "text", "raw", "votes", "earlier_versions", "origin")
+        others: tuple[str, ...] = ("id", "title", "text", "raw", "votes", "earlier_versions", "origin", "failures")
+        others += tuple(name for name in _SHOWN_IF_SET if not getattr(self, name))
         facts = {name: value for name, value in vars(self).items() if name not in others}
         return facts if self.origin == "own" else {"origin": self.origin, **facts}
 
@@ -213,6 +235,11 @@ class LessonPage:
     @classmethod
     def from_api(cls, data: dict[str, Any]) -> Self:
         return cls(tuple(as_models(data.get("memories"), StoredLesson.from_api) or ()), as_int(data.get("total")) or 0)
+
+
+def _first_line(failure: Mapping[str, Any]) -> str:
+    lines = failure.get("lines")
+    return (as_str(lines[0]) if lines and isinstance(lines, list) else None) or ""
 
 
 def _optional_texts(data: Mapping[str, Any], *names: str) -> dict[str, Any]:

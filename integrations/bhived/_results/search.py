@@ -4,13 +4,26 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, get_args
 
-from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note, Tier, is_mistake, raw_field
+from bhived._hits import (
+    MAIN_HIVE,
+    DisputedPair,
+    FailedApproach,
+    Finder,
+    Hit,
+    Lesson,
+    LessonWarning,
+    Note,
+    Origin,
+    Tier,
+    is_mistake,
+    raw_field,
+)
 from bhived.rendering.block import block_of
 from bhived.rendering.recognition import is_among
 from bhived.rendering.report import search_report
 from bhived_api.readers import as_str
 
-_READERS: dict[str, Callable[[dict[str, Any], Tier], Hit]] = {
+_READERS: dict[str, Callable[[dict[str, Any], Tier, Finder], Hit]] = {
     "recommendations": Lesson.from_api,
     "warnings": LessonWarning.from_api,
     "disputed": DisputedPair.from_api,
@@ -37,26 +50,32 @@ class QueryResult:
     raw: Mapping[str, Any] = raw_field()
     query: str = field(default="", repr=False, compare=False)
     """What was searched for. Its words choose the part of a long lesson that is shown."""
-    lacks_upstream: bool = False
-    """Whether the upstream failed or was late, so that its lessons are missing."""
+    missing: tuple[Origin, ...] = ()
+    """The sources that failed or were late, and whose lessons are therefore not here."""
 
     @classmethod
-    def from_api(cls, data: dict[str, Any], scope: str | None = None, query: str | None = None) -> Self:
+    def from_api(
+        cls, data: dict[str, Any], scope: str | None = None, query: str | None = None, finder: Finder = MAIN_HIVE
+    ) -> Self:
         lists: dict[str, Any] = {
-            name: tuple([read(hit, tier) for hit in hits if isinstance(hit, dict)])
+            name: tuple([read(hit, tier, finder) for hit in hits if isinstance(hit, dict)])
             for name, (read, tier) in _LISTS.items()
             if (hits := data.get(name)) and isinstance(hits, list)
         }
         query = query or as_str(data.get("query")) or ""
         return cls(as_str(data.get("query_id")) or "", scope=scope, raw=data, query=query, **lists)
 
-    def with_upstream(self, upstream: "QueryResult") -> Self:
-        """Adds what a second hive found, after our own hits. The `query_id` stays ours, as writes come here."""
-        merged: dict[str, Any] = {
-            name: (*getattr(self, name), *(replace(hit, origin="upstream") for hit in getattr(upstream, name)))
-            for name in _LISTS
+    def with_hits_of(self, results: Iterable["QueryResult"]) -> Self:
+        """With the hits of several sources, in their order. The `query_id` stays that of the hive that writes go to."""
+        results = list(results)
+        joined: dict[str, Any] = {
+            name: tuple(hit for each in results for hit in getattr(each, name)) for name in _LISTS
         }
-        return replace(self, **merged)
+        return replace(self, query=self.query or next((each.query for each in results), ""), **joined)
+
+    @property
+    def lacks_upstream(self) -> bool:
+        return "upstream" in self.missing
 
     @property
     def recommendations(self) -> tuple[Lesson, ...]:
@@ -111,13 +130,13 @@ class QueryResult:
         """Everything that was found, as a search tool reports it."""
         hits: list[Hit] = [*self.notes(), *self.disputed, *self.failed_approaches, *self.capabilities]
         by_tier = self.scope == "team_only" or any(hit.tier == "team" and hit.origin == "own" for hit in hits)
-        return search_report(hits, self.query, self.query_id, by_tier, self.lacks_upstream)
+        return search_report(hits, self.query, self.query_id, by_tier, self.missing)
 
 
 def _folded(notes: Iterable[Note]) -> list[Note]:
-    """Our own notes first. Of exact copies, from another tier or hive, the first stands for the others."""
+    """The upstream's notes last. Of exact copies, from another tier or hive, the first stands for the others."""
     kept: dict[object, Note] = {}
-    for note in sorted(notes, key=lambda note: note.origin != "own"):
+    for note in sorted(notes, key=lambda note: note.origin == "upstream"):
         words = is_mistake(note), note.title.strip(), note.text.strip()
         first = kept.get(words)
         kept[words] = replace(first, collapsed_ids=first.collapsed_ids + note.ids) if first else note

@@ -11,6 +11,7 @@ import httpx
 from bhived._core.errors import APIConnectionError, APIError, APITimeoutError, ConfigurationError
 from bhived._core.settings import BhivedConfig
 from bhived._core.text import one_line, shorten
+from bhived._hits import Origin
 from bhived._transport import pools
 from bhived._transport.exchange import Exchange, HttpClient
 from bhived._transport.flow import Flow
@@ -38,6 +39,8 @@ class Connection:
         self.http_client = http_client
         self.user_agent = user_agent
         self.destination = _pinned(config.api_url)
+        self.origin: Origin = "own"
+        """What its lessons are labelled as."""
 
     def __deepcopy__(self, _: object) -> Self:
         return self  # Frameworks copy agents freely, and the copies should share the connection.

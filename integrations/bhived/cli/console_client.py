@@ -7,14 +7,14 @@ from typing import Any
 import httpx
 
 from bhived import BhivedClient, BhivedConfig, WriteRefusedError
-from bhived._policy.privacy import screen_change
+from bhived._policy.privacy import Recipient, screen_change
 from bhived.recall import Recall, Recalled, ToolResult
 from bhived_server.console.client_side import Preview, Search
 from bhived_server.errors import RequestError
-from bhived_spec import HIVE_KEY_PREFIX
+from bhived_spec import TEAM_KEY_PREFIX
 
 # Nothing is sent there. It only makes the client behave as it does with a team's own hive.
-_CONFIG = BhivedConfig(f"{HIVE_KEY_PREFIX}0", "http://localhost")
+_CONFIG = BhivedConfig(f"{TEAM_KEY_PREFIX}0", "http://localhost")
 _NOTHING_FOUND = {"query_id": "", "team_recommendations": [], "public_recommendations": []}
 _DEADLINE_SECONDS = 30
 
@@ -22,7 +22,7 @@ _DEADLINE_SECONDS = 30
 class ConsoleClient:
     def refuse_credentials(self, operation: str, fields: Mapping[str, Any]) -> None:
         try:
-            screen_change(operation, fields, _CONFIG)
+            screen_change(operation, fields, Recipient(_CONFIG, is_own=True))
         except WriteRefusedError as error:
             raise RequestError(422, f"The {error}".replace("was sent", "was saved")) from None
 

@@ -6,7 +6,6 @@ from bhived.recall import Ledger, Recall
 
 from .conversations import Memory
 from .events import Event
-from .write_back import reminder_after
 
 
 def text_for(event: Event, recall: Recall[Any], memory: Memory) -> str | None:
@@ -17,5 +16,4 @@ def text_for(event: Event, recall: Recall[Any], memory: Memory) -> str | None:
     ledger = Ledger(memory.ledger)
     block = recall.block_for(event.prompt, results=[event.result] if event.result else [], ledger=ledger)
     memory.ledger = ledger.entries
-    reminder = reminder_after(event.result, ledger, memory) if event.result else None
-    return "\n\n".join(filter(None, [block, reminder])) or None
+    return block

@@ -1,6 +1,7 @@
 """Automatic recall, for every framework: from a user's message or a failed tool to a block of lessons."""
 
 from bhived.failures import ToolResult
+from bhived.learning import Edit, Remark, Step
 
 from ._conversation import Conversation, Message, MessageFormat, ToolCall
 from ._ledger import Entry, Ledger
@@ -10,6 +11,7 @@ from ._recall import WRITE_TOOL_NAMES, Recall
 __all__ = [
     "WRITE_TOOL_NAMES",
     "Conversation",
+    "Edit",
     "Entry",
     "Ledger",
     "Message",
@@ -17,6 +19,8 @@ __all__ = [
     "Recall",
     "RecallOptions",
     "Recalled",
+    "Remark",
+    "Step",
     "ToolCall",
     "ToolResult",
 ]

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from bhived._hits import Note
 from bhived._results.search import QueryResult
 
+from ._subjects import Subject
+
 
 class Found(NamedTuple):
     result: QueryResult
-    trigger: str
+    subject: Subject
 
 
 @dataclass
@@ -19,6 +21,8 @@ class Answers:
     """Searches go by the names that the ledger has for them."""
 
     include_warnings: bool
+    folder: str = ""
+    """Where in its project the agent works."""
     found: dict[str, Found] = field(default_factory=dict)
     late: dict[str, str] = field(default_factory=dict)
     """The cache keys of the searches that go on in the background."""
@@ -26,14 +30,20 @@ class Answers:
     def matched(self, search: str) -> bool:
         return bool(self.found[search].result.notes(self.include_warnings))
 
-    def notes(self, without: Container[str] = ()) -> list[Note]:
-        """The best of each search first, so that one failure does not crowd out another."""
-        ranked = [found.result.notes(self.include_warnings, without) for found in self.found.values()]
-        in_turn = [note for rank in zip_longest(*ranked) for note in rank if note]
-        distinct: dict[tuple[str, str], Note] = {}
-        for note in in_turn:
-            distinct.setdefault((note.title, note.text), note)
+    def notes(self, without: Container[str] = (), *, briefing: bool = False) -> list[Note]:
+        """The best of each search first, so that one failure or one source does not crowd out another."""
+        found = [each for each in self.found.values() if (each.subject.trigger == "briefing") == briefing]
+        ranked = [each.result.notes(self.include_warnings, without) for each in found]
+        distinct: dict[object, Note] = {}
+        for rank in zip_longest(*ranked):
+            for note in sorted(filter(None, rank), key=self._distance):
+                distinct.setdefault((note.title, note.text), note)
         return list(distinct.values())
+
+    def _distance(self, note: Note) -> tuple[bool, bool]:
+        """Lessons of this folder come first, and those of other projects last."""
+        is_in_folder = bool(note.is_from_here and note.folder and f"{self.folder}/".startswith(f"{note.folder}/"))
+        return not is_in_folder, bool(note.project_name and not note.is_from_here)
 
     @property
     def query(self) -> str:
@@ -42,6 +52,6 @@ class Answers:
 
     @property
     def query_id(self) -> str:
-        """Of the first search that found something. An upstream's has none, since writes do not go there."""
+        """Of the first search that found something. Only the hive that writes go to gives one."""
         results = [self.found[search].result for search in sorted(self.found, key=self.matched, reverse=True)]
         return next((result.query_id for result in results if result.query_id), "")

@@ -5,14 +5,13 @@ end of a request, and every later request has it in the same place. Messages are
 newest ones and those with a block matter.
 """
 
-import json
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import chain, takewhile
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from zlib import crc32
 
 from bhived.failures import ToolResult
+from bhived.learning import Remark, Step
 from bhived.rendering.recognition import is_block
 from bhived_spec.texts import BLOCK_HEADING
 
@@ -20,26 +19,12 @@ from ._ledger import Entry, Ledger
 
 M = TypeVar("M")
 
-_COMMAND_ARGUMENTS = ("command", "cmd", "commands")
-
 
 class ToolCall(NamedTuple):
     id: str | None
     name: str
     arguments: Any
     """A mapping, or JSON text."""
-
-    @property
-    def command(self) -> str:
-        """The shell command, if the tool takes one under a usual name."""
-        arguments = self.arguments
-        if isinstance(arguments, str):
-            with suppress(ValueError, RecursionError):
-                arguments = json.loads(arguments)
-        if not isinstance(arguments, Mapping):
-            return ""
-        command = next((arguments[name] for name in _COMMAND_ARGUMENTS if arguments.get(name)), "")
-        return " ".join(map(str, command)) if isinstance(command, list) else str(command)
 
 
 class Message(NamedTuple):
@@ -123,8 +108,8 @@ class Conversation(Generic[M]):
     def newest_first(self) -> Iterator[Message]:
         return map(self.view, reversed(range(len(self.messages))))
 
-    def new_results(self) -> list[ToolResult]:
-        """The results that the model has not seen yet, each with the name and the command of its call."""
+    def new_steps(self) -> Sequence[Step]:
+        """The results that the model has not seen yet, each with its call, after what it said with those calls."""
         results = [result for message in reversed(self.unanswered) for result in message.results]
         if not results:
             return []
@@ -137,17 +122,17 @@ class Conversation(Generic[M]):
         for index, result in enumerate(results):
             if calls.get(result.call_id):
                 call = calls[result.call_id].pop(0)
-                results[index] = result._replace(tool=call.name, command=result.command or call.command)
-        return results
+                results[index] = result._replace(tool=call.name, arguments=call.arguments)
+        return [*(Remark(message.text) for message in reversed(reply) if message.role == "model"), *results]
 
     def add(self, entry: Entry) -> None:
         """Ties the entry to the end of this request."""
-        self.new_entry = entry | {"anchor": self.anchor(self.end), "position": self.end}
-        self.ledger.add(self.new_entry)
+        self.ledger.add(entry | {"anchor": self.anchor(self.end), "position": self.end})
+        self.new_entry = self.ledger.entries[-1]
 
     def drop_lost_blocks(self) -> None:
         """Forgets each block whose message was trimmed away, so that its lessons may be shown again."""
-        if not self._is_whole:
+        if not (self._is_whole and self.ledger.entries and self.ledger.conversation):  # Its id outlasts its entries.
             return
         kept: list[Entry] = []
         last = len(self.messages) - 1  # Blocks keep their order, so none can follow a newer one.

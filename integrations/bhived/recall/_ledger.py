@@ -1,10 +1,9 @@
 """What recall has done in one conversation, as plain data that a framework can save with it."""
 
 import hashlib
+import os
 from collections.abc import Iterable
-from typing import TypedDict
-
-from bhived.failures import Failure
+from typing import NotRequired, TypedDict
 
 _MOST_WITHOUT_BLOCK = 100
 
@@ -22,13 +21,23 @@ class Entry(TypedDict):
     """The answered searches, as `subject@hive` digests, and whether a lesson matched."""
     late: dict[str, str]
     """The searches that are still running, each with its key in the cache."""
+    conversation: NotRequired[str]
+    """A random id, by which a hive counts each conversation once."""
 
 
 class Ledger:
     """Keep one per conversation. `entries` can be saved as JSON, and holds none of the user's text."""
 
-    def __init__(self, entries: Iterable[Entry] | None = None) -> None:
+    def __init__(self, entries: Iterable[Entry] | None = None, conversation: str | None = None) -> None:
+        """`conversation` is your own name for it, if you have one. Only a digest of it is kept."""
         self.entries = list(entries or ())
+        self._conversation = conversation and digest(conversation)
+
+    @property
+    def conversation(self) -> str:
+        if not self._conversation:
+            self._conversation = (self.entries and self.entries[-1].get("conversation")) or os.urandom(10).hex()
+        return self._conversation
 
     @property
     def late(self) -> dict[str, str]:
@@ -38,16 +47,15 @@ class Ledger:
         without_block = [index for index, each in enumerate(self.entries) if not each["block"]]
         if len(without_block) >= _MOST_WITHOUT_BLOCK:
             del self.entries[without_block[0]]
-        self.entries.append(entry)
+        self.entries.append(entry | {"conversation": self.conversation})
+
+    def has_begun(self, subject: str) -> bool:
+        """Whether any source has answered a search for this subject, or is about to."""
+        searches = (search for entry in self.entries for search in entry["searched"])
+        return any(search.startswith(f"{subject}@") for search in (*self.late, *searches))
 
     def has_searched(self, search: str) -> bool:
         return any(search in entry["searched"] for entry in self.entries)
-
-    def matched(self, failure: Failure) -> bool | None:
-        """Whether a lesson matched this failure, now or earlier. None if no hive has answered."""
-        subject = digest(failure.signature)
-        searches = (search for entry in self.entries for search in entry["searched"].items())
-        return max((matched for search, matched in searches if search.startswith(subject)), default=None)
 
 
 def digest(*parts: object) -> str:

@@ -46,7 +46,8 @@ def keep(conversation: Conversation[Any], identity: Hashable) -> None:
         # have the same blocks, down to the query id.
         twin = _ledgers.get(keys[0])
         if twin and _without_query_ids(twin) == _without_query_ids(conversation.ledger.entries):
-            conversation.ledger.entries = list(twin)
+            conversation.ledger.entries = [each | {"conversation": conversation.ledger.conversation} for each in twin]
+            conversation.new_entry = conversation.ledger.entries[-1]
     for key in keys:
         _ledgers.put(key, tuple(conversation.ledger.entries))
 
@@ -61,4 +62,6 @@ def _keys(conversation: Conversation[Any], position: int, identity: Hashable) ->
 
 
 def _without_query_ids(entries: Sequence[Entry]) -> list[object]:
-    return [{**entry, "block": (len(entry["block"]), ids_in(entry["block"]))} for entry in entries]
+    return [
+        {**entry, "conversation": None, "block": (len(entry["block"]), ids_in(entry["block"]))} for entry in entries
+    ]

@@ -6,10 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
+from bhived._client.operations import Approver
 from bhived._client.options import BhivedClients, ConnectionOptions
 from bhived._core.arguments import check_search_options
 from bhived._core.errors import InvalidArgumentError
 from bhived._hits import Lesson, LessonWarning
+from bhived._results.lessons import StoredLesson
+from bhived.failures import ToolResult
 from bhived_spec import Scope
 
 Context = TypeVar("Context")
@@ -37,6 +40,14 @@ class RecallOptions(ConnectionOptions, Generic[Context]):
     include_warnings: bool = True
     on_failure: bool | None = None
     """Whether to search with a failed tool's error lines. By default, only in a hive of your own."""
+    is_failure: Callable[[ToolResult], bool | str | None] | None = None
+    """Says whether a tool's result is a failure, or returns the text of its error. None leaves it to us."""
+    learn: bool = False
+    """Whether to notice fixes in the agent's steps, and to begin each conversation with the project's briefing."""
+    approve: Approver | None = None
+    """Sees each draft before it is kept, and stops it by returning False. It may be async."""
+    on_learn: Callable[[StoredLesson], object] | None = None
+    """Is told of each draft that becomes a lesson."""
     min_query_chars: int = 8
     max_query_chars: int = 2000
     """A longer message keeps its start and its end."""
@@ -65,5 +76,13 @@ class RecallOptions(ConnectionOptions, Generic[Context]):
             raise InvalidArgumentError("deadline must be a positive number of seconds")
         if not isinstance(self.on_failure, bool | None):  # The text "false" would switch it on.
             raise InvalidArgumentError("on_failure must be True, False or None")
-        self.clients: BhivedClients = self.connect(self.clients_class)
+        if not isinstance(self.learn, bool):
+            raise InvalidArgumentError("learn must be True or False")
+        self.clients: BhivedClients = self.connect(self.clients_class, self.approve)
+        main = self.clients.sync.operations
+        if self.learn and not main.place:
+            self.clients = self.clients_class(client=self.clients.sync, async_client=self.clients.async_, project=".")
+        if self.learn and not (main.config.may_be_own or "private" in main.others):
+            self.logger.warning("bhived learns nothing here: drafts are kept only in a hive of your own")
+            self.learn = False
         self.api_key = None  # Frameworks print and serialise the attributes of their hooks.

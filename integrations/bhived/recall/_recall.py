@@ -1,33 +1,49 @@
 """The steps from what is new in a conversation to a block of lessons."""
 
 import copy
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from bhived._client.operations import Operations
 from bhived._client.options import ConnectionOptions
+from bhived._core.errors import InvalidArgumentError
+from bhived._core.settings import user_key
 from bhived._core.small_talk import is_small_talk
 from bhived._core.tracing import span
 from bhived._hits import Lesson, LessonWarning, Note
 from bhived._transport.flow import Callback, Flow, arun, run
-from bhived.failures import ToolResult
-from bhived.rendering.block import Block, Line, block_of, lines_of
-from bhived.rendering.recognition import ids_in, without_blocks
+from bhived.learning import Learner, Step
+from bhived.rendering.block import NO_BLOCK, Block, Line, block_of, briefing_of, lines_of
+from bhived.rendering.recognition import ids_in, is_among, without_blocks
 from bhived_spec.tools import TOOLS
 
 from . import _memory
 from ._answers import Answers
 from ._conversation import Conversation
+from ._following import Followed
 from ._ledger import Entry, Ledger, digest
 from ._options import Context, Recalled, RecallOptions
-from ._searches import Searches, hives_for_failures
-from ._subjects import Subject, failures_in
+from ._searches import Searches
+from ._subjects import BRIEFING, Subject, subjects_of
 
+A = TypeVar("A")
 M = TypeVar("M")
 T = TypeVar("T")
 
 WRITE_TOOL_NAMES = tuple(tool["name"] for tool in TOOLS if tool["operation"] == "write_memory")
+
+
+class _News(NamedTuple):
+    """What a conversation has gained since the last model call."""
+
+    message: str | None
+    context: Any
+    steps: Iterable[Step]
+    history: Iterable[str]
+    """The texts of its messages, which are read only if something was found."""
+    tool_names: Iterable[str]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -42,6 +58,7 @@ class Recall(RecallOptions[Context]):
     def like(cls, options: RecallOptions[Context]) -> Self:
         """With the options, the connection and the logger of a framework's hook."""
         names = {each.name for each in fields(RecallOptions)} - {each.name for each in fields(ConnectionOptions)}
+        names -= {"approve"}  # The clients have it.
         recall = cls(clients=options.clients, **{name: getattr(options, name) for name in names})
         vars(recall)["logger"] = options.logger
         return recall
@@ -52,12 +69,13 @@ class Recall(RecallOptions[Context]):
         context: Any = None,
         tool_names: Iterable[str] = (),
         *,
-        results: Iterable[ToolResult] = (),
+        results: Iterable[Step] = (),
         ledger: Ledger | None = None,
     ) -> str | None:
         """The block for a user's new message or for tools' new results, or None. Add it to your history for good.
 
-        With the conversation's `ledger`, no lesson is shown twice and no failure is searched twice.
+        With the conversation's `ledger`, no lesson is shown twice and no failure is searched twice. Outcomes and
+        learning need it too. `results` may also hold the agent's `Remark`s and `Edit`s, in their order.
         """
         return run(self._block(self.clients.sync.operations, message, context, tool_names, results, ledger))
 
@@ -67,7 +85,7 @@ class Recall(RecallOptions[Context]):
         context: Any = None,
         tool_names: Iterable[str] = (),
         *,
-        results: Iterable[ToolResult] = (),
+        results: Iterable[Step] = (),
         ledger: Ledger | None = None,
     ) -> str | None:
         return await arun(self._block(self.clients.async_.operations, message, context, tool_names, results, ledger))
@@ -83,13 +101,24 @@ class Recall(RecallOptions[Context]):
         """One line a lesson, in place of a block. The ledger only learns of them, so that no block repeats them."""
         return await arun(self._lines(self.clients.async_.operations, message, ledger))
 
+    def follow(self, steps: Iterable[Step], ledger: Ledger) -> None:
+        """For steps after which nothing can be shown. They still count for outcomes and for learning."""
+        run(self._follow(self._learner(self.clients.sync.operations, ledger), steps, ledger))
+
     def with_options(self, **options: Any) -> Self:
         """A copy for one user or one search. It shares the cache, which keeps keys and options apart."""
+        if unknown := options.keys() - {each.name for each in fields(self)}:
+            raise InvalidArgumentError(f"recall has no option named {min(unknown)!r}")
+        if fixed := options.keys() & {"api_url", "client", "async_client"}:
+            raise InvalidArgumentError(f"with_options cannot change {min(fixed)}; make another recall for that")
+        if "api_key" in options:
+            user_key(options["api_key"])  # One user's missing key must not become the operator's.
         own = copy.copy(self)
-        vars(own).update(options)
+        vars(own).update(dict.fromkeys(("upstream", "project", "approve")) | options)  # The clients have the old ones.
+        RecallOptions.__post_init__(own)
         return own
 
-    def call_safely(self, function: Callable[[Context], T], context: Context) -> T | None:
+    def call_safely(self, function: Callable[[A], T], context: A) -> T | None:
         """A user's function that raises costs the model call its lessons, and no more."""
         try:
             return function(context)
@@ -105,11 +134,10 @@ class Recall(RecallOptions[Context]):
         message: str | None,
         context: Context,
         tool_names: Iterable[str],
-        results: Iterable[ToolResult],
+        steps: Iterable[Step],
         ledger: Ledger | None,
     ) -> Flow[str | None]:
-        subjects = self._subjects(operations, message, context, results)
-        entry = yield from self._next_entry(operations, subjects, ledger, (), tool_names)
+        entry = yield from self._next_entry(operations, _News(message, context, steps, (), tool_names), ledger)
         if entry and ledger:
             ledger.add(entry)
         return (entry and entry["block"]) or None
@@ -119,66 +147,82 @@ class Recall(RecallOptions[Context]):
             _memory.restore(conversation, operations.identity)
         conversation.drop_lost_blocks()
         if conversation.takes_block:
-            results = conversation.new_results()
-            subjects = self._subjects(operations, conversation.question, conversation.context, results)
             history = (message.text for message in conversation.newest_first())
-            ledger, tool_names = conversation.ledger, conversation.tool_names
-            if entry := (yield from self._next_entry(operations, subjects, ledger, history, tool_names)):
+            steps = conversation.new_steps()
+            news = _News(conversation.question, conversation.context, steps, history, conversation.tool_names)
+            if entry := (yield from self._next_entry(operations, news, conversation.ledger)):
                 conversation.add(entry)
         _memory.keep(conversation, operations.identity)
         return conversation.with_blocks()
 
     def _lines(self, operations: Operations, message: str | None, ledger: Ledger) -> Flow[list[Line]]:
-        answers = yield from self._searches.find(self, operations, self._words(message), Ledger())
+        answers = yield from self._searches.find(self, self._learner(operations, None), self._words(message), Ledger())
         lines = lines_of(answers.notes(), answers.query, self.max_tokens, answers.query_id)
         if shown := [line.note for line in lines]:
             ledger.add(self._entry(answers, block_of(shown, answers.query, self.max_tokens).text))
         yield from self._report(answers.query_id, shown)
         return lines
 
-    def _subjects(
-        self, operations: Operations, message: str | None, context: Context, results: Iterable[ToolResult]
-    ) -> list[Subject]:
+    def _learner(self, operations: Operations, ledger: Ledger | None) -> Learner:
+        conversation, learns = (ledger.conversation, self.learn) if ledger else ("", False)
+        return Learner(operations, conversation, learns, self.on_failure is not False, self.on_learn)
+
+    def _follow(self, learner: Learner, steps: Iterable[Step], ledger: Ledger | None) -> Flow[Followed]:
+        followed = Followed(ledger and (learner.main.identity, ledger.conversation), learner.learns)
+        followed.take(steps, lambda result: self.is_failure and self.call_safely(self.is_failure, result))
+        yield from learner.send(followed.findings)
+        return followed
+
+    def _question(self, news: _News) -> list[Subject]:
         if self.build_query:
-            message = self.call_safely(self.build_query, context)
-        elif message and is_small_talk(message):
+            return self._words(self.call_safely(self.build_query, news.context))
+        if news.message and is_small_talk(news.message):
             self.logger.debug("bhived recall skipped: the message names nothing to search for")
-            message = None
-        return (failures_in(results) if hives_for_failures(self, operations) else []) + self._words(message)
+            return []
+        return self._words(news.message)
 
     def _words(self, text: str | None) -> list[Subject]:
         query = without_blocks(text or "").strip()
-        if len(query) >= max(self.min_query_chars, 1):
+        if _weighed_length(query) >= max(self.min_query_chars, 1):
             return [Subject(digest(query), "message", query)]
         if text:
             self.logger.debug("bhived recall skipped: no user text of %d characters or more", self.min_query_chars)
         return []
 
-    def _next_entry(
-        self,
-        operations: Operations,
-        subjects: Sequence[Subject],
-        ledger: Ledger | None,
-        history: Iterable[str],
-        tool_names: Iterable[str],
-    ) -> Flow[Entry | None]:
-        """Searches, and renders what is new. `history` is read only if something was found."""
-        late = ledger.late if ledger else {}
+    def _next_entry(self, operations: Operations, news: _News, ledger: Ledger | None) -> Flow[Entry | None]:
+        """Searches, and renders what is new."""
+        learner, late = self._learner(operations, ledger), ledger.late if ledger else {}
+        followed = yield from self._follow(learner, news.steps, ledger)
+        subjects = subjects_of(followed.failures) + self._question(news)
+        if ledger and learner.learns and not ledger.has_begun(BRIEFING.id):
+            subjects.append(BRIEFING)
         if not (subjects or late):
             return None
         with span("recall", {"bhived.trigger": subjects[0].trigger if subjects else "late"}) as set_attribute:
-            answers = yield from self._searches.find(self, operations, subjects, ledger)
-            block = Block("", [])
-            if answers.notes():
-                earlier = [*history, *(entry["block"] for entry in (ledger.entries if ledger else ()))]
-                notes = answers.notes(without=set().union(*map(ids_in, earlier)))
-                query_id = answers.query_id if self._shows_query_id(tool_names) else None
-                block = block_of(notes, answers.query, self.max_tokens, query_id)
+            answers = yield from self._searches.find(self, learner, subjects, ledger)
+            block = (
+                self._rendered(answers, news, ledger, followed)
+                if any(map(answers.matched, answers.found))
+                else NO_BLOCK
+            )
             set_attribute("gen_ai.memory.record.count", len(block.notes))
         if answers.found:
             yield from self._report(answers.query_id, block.notes)
         entry = self._entry(answers, block.text)
         return entry if entry["searched"] or entry["late"] != late else None
+
+    def _rendered(self, answers: Answers, news: _News, ledger: Ledger | None, followed: Followed) -> Block:
+        """The briefing, and then the other lessons that the model does not have yet."""
+        earlier = [*news.history, *(entry["block"] for entry in (ledger.entries if ledger else ()))]
+        shown: set[str] = set().union(*map(ids_in, earlier))
+        briefing = briefing_of(answers.notes(shown, briefing=True))
+        shown |= {note.id for note in briefing.notes}
+        query_id = answers.query_id if self._shows_query_id(news.tool_names) else None
+        block = block_of(answers.notes(shown), answers.query, self.max_tokens, query_id)
+        shown |= {note.id for note in block.notes}
+        for result, subject in answers.found.values():
+            followed.journal.note_shown((note for note in result.lessons if is_among(note, shown)), subject.failure)
+        return Block("\n\n".join(filter(None, [briefing.text, block.text])), briefing.notes + block.notes)
 
     def _shows_query_id(self, tool_names: Iterable[str]) -> bool:
         if self.show_query_id is None:
@@ -190,7 +234,7 @@ class Recall(RecallOptions[Context]):
         searched = {
             search: answers.matched(search)
             for search, found in answers.found.items()
-            if block or self.build_query or found.trigger == "failure"
+            if block or self.build_query or found.subject.trigger != "message"
         }
         return Entry(block=block, anchor="", position=0, searched=searched, late=answers.late)
 
@@ -206,3 +250,8 @@ class Recall(RecallOptions[Context]):
                 yield Callback(self.on_recall, Recalled(query_id, lessons, warnings))
             except Exception:
                 self.logger.exception("on_recall raised; the turn goes ahead")
+
+
+def _weighed_length(text: str) -> int:
+    """A Chinese, Japanese or Korean character says about as much as three letters."""
+    return len(text) + 2 * sum(unicodedata.east_asian_width(each) == "W" and each.isalpha() for each in text[:100])

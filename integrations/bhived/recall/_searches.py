@@ -3,22 +3,28 @@
 import copy
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from bhived._client.operations import Operations
 from bhived._core import process
-from bhived._core.errors import APITimeoutError
+from bhived._core.errors import APIError, APITimeoutError
 from bhived._core.recent import Recent
 from bhived._core.text import keep_both_ends
+from bhived._policy.audience import is_own
 from bhived._policy.privacy import LONGEST_SCANNED, without_keys
 from bhived._results.search import QueryResult
 from bhived._transport.flow import Flow, Start, Wait
+from bhived.learning import Learner
+from bhived_spec import LIMITS
 
 from . import _pauses
 from ._answers import Answers, Found
 from ._ledger import Ledger, digest
 from ._options import RecallOptions
 from ._subjects import Subject
+
+_ALL_LINES = 200
 
 
 class _Request(NamedTuple):
@@ -27,8 +33,9 @@ class _Request(NamedTuple):
     key: str
     """For the cache: a digest of everything that changes the answer, so it keeps no user's text."""
     hive: Operations
+    subject: Subject
     fields: Mapping[str, Any]
-    is_upstream: bool
+    learner: Learner
 
 
 class _Search(NamedTuple):
@@ -51,12 +58,13 @@ class Searches:
         return self  # Frameworks copy their hooks, and a running search cannot be copied.
 
     def find(
-        self, options: RecallOptions[Any], first: Operations, subjects: Sequence[Subject], ledger: Ledger | None
+        self, options: RecallOptions[Any], learner: Learner, subjects: Sequence[Subject], ledger: Ledger | None
     ) -> Flow[Answers]:
         """Runs the searches side by side under one deadline, and collects those that were late last time."""
-        answers, late = Answers(options.include_warnings), ledger.late if ledger else {}
+        main, late = learner.main, ledger.late if ledger else {}
+        answers = Answers(options.include_warnings, main.place.fields.get("folder", "") if main.place else "")
         awaited, errors = [], []
-        for request in _requests(options, first, subjects):
+        for request in _requests(options, learner, subjects):
             if ledger and ledger.has_searched(request.name):
                 continue
             search = self._cached(request.key, options)
@@ -87,7 +95,7 @@ class Searches:
             errors.append((request, outcome))
 
         for request, error in errors:
-            if options.raise_on_error and not request.is_upstream:
+            if options.raise_on_error and request.hive is main:
                 raise copy.copy(error)
             _pauses.log_failure(options.logger, request.hive, error)
         self._collect(late, answers, options)
@@ -111,20 +119,13 @@ class Searches:
         return self._cache.put(request.key, _Search(started_at, outcome))
 
 
-def hives_for_failures(options: RecallOptions[Any], first: Operations) -> list[Operations]:
-    """Those that may be sent error lines."""
-    return [
-        hive
-        for hive in (first, first.upstream)
-        if hive and (hive.config.is_self_hosted if options.on_failure is None else options.on_failure)
-    ]
-
-
-def _requests(options: RecallOptions[Any], first: Operations, subjects: Sequence[Subject]) -> Iterator[_Request]:
+def _requests(options: RecallOptions[Any], learner: Learner, subjects: Sequence[Subject]) -> Iterator[_Request]:
+    main = learner.main
     for subject in subjects:
         fields = {
             "query": keep_both_ends(subject.query, LONGEST_SCANNED),
-            "context": "\n".join(filter(None, [subject.program, options.context])) or None,
+            # Hives that know no `failure` read the program from the first line here.
+            "context": "\n".join(filter(None, [subject.failure and subject.failure.program, options.context])) or None,
             "trigger": subject.trigger,
             "top_k": options.top_k,
             "scope": options.scope,
@@ -132,17 +133,24 @@ def _requests(options: RecallOptions[Any], first: Operations, subjects: Sequence
             "include_episodes": False,
             "include_disputed": False,
         }
-        hives = hives_for_failures(options, first) if subject.trigger == "failure" else [first, first.upstream]
-        for hive in filter(None, hives):
-            own = fields if hive is first else without_keys(fields, first.config)
-            name = f"{subject.id}@{digest(hive.identity)[:8]}"
-            yield _Request(name, digest(hive.identity, own), hive, own, is_upstream=hive is not first)
+        for hive in main.sources(options.scope):
+            if _may_get(hive, subject, options):
+                own = fields if hive is main else without_keys(fields, main.config)
+                name = f"{subject.id}@{digest(hive.identity)[:8]}"
+                yield _Request(name, digest(hive.identity, hive.place, subject.id, own), hive, subject, own, learner)
+
+
+def _may_get(hive: Operations, subject: Subject, options: RecallOptions[Any]) -> bool:
+    may_be_own = hive.config.may_be_own and hive.origin != "upstream"
+    if subject.trigger == "failure" and options.on_failure is not None:
+        return options.on_failure
+    return may_be_own or subject.trigger == "message"
 
 
 def _search(request: _Request, options: RecallOptions[Any], started_at: float) -> Flow[Found | Exception]:
     hive = request.hive
     try:
-        result = yield from hive.search(request.fields, options.max_query_chars)
+        result = yield from _ask(request, options)
     except Exception as error:
         # Other failures count only if a turn still waits: this one may be old news by now.
         if _pauses.concerns_one_key(error):
@@ -153,6 +161,31 @@ def _search(request: _Request, options: RecallOptions[Any], started_at: float) -
         _pauses.record_success(hive)
     else:
         _pauses.record_late_answer(hive)
-    if request.is_upstream:
-        result = QueryResult("", query=result.query).with_upstream(result)
-    return Found(result, request.fields["trigger"])
+    return Found(result if hive is request.learner.main else replace(result, query_id=""), request.subject)
+
+
+def _ask(request: _Request, options: RecallOptions[Any]) -> Flow[QueryResult]:
+    hive, subject, fields, learner = request.hive, request.subject, request.fields, request.learner
+    if subject.trigger == "message":
+        return (yield from hive.search(fields, options.max_query_chars))
+    if not (yield from is_own(hive)):
+        may_go = options.on_failure and subject.query
+        return (yield from hive.search(fields, options.max_query_chars)) if may_go else QueryResult("")
+    yield from learner.catch_up()
+    if subject.failure is None:
+        return (yield from _briefing(hive))
+    if hive is learner.hive:
+        yield from learner.meet(subject.failure)
+    failure = subject.failure.fields(_ALL_LINES if hive.config.is_embedded else LIMITS["served_failure_lines"])
+    fields = {**fields, "query": fields["query"] or failure["lines"][0], "failure": failure}
+    return (yield from hive.search(fields, options.max_query_chars))
+
+
+def _briefing(hive: Operations) -> Flow[QueryResult]:
+    assert hive.place
+    try:
+        return (yield from hive.call_here("read_briefing", {"project": hive.place.fields}, hive.result_of))
+    except APIError as error:
+        if error.status_code != 404:  # A hive of 0.3 has none.
+            raise
+        return QueryResult("")

@@ -1,10 +1,10 @@
-"""What is worth a search: the user's own words, and the error lines of a tool that failed."""
+"""What is worth a search: the user's own words, a tool that failed, and the start of a conversation."""
 
 import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from bhived.failures import ToolResult, find_failure
+from bhived.failures import Failure, ToolResult
 from bhived_spec import texts
 from bhived_spec.tools import TOOLS
 
@@ -12,7 +12,7 @@ from ._ledger import digest
 
 _MOST_FAILURES = 8
 # Our tools under any prefix, as in `mcp__bhived__bhived_query` and NeMo's `bhived__query`.
-_OWN_TOOL = re.compile(rf"bhived_+(?:{'|'.join(tool['name'].removeprefix('bhived_') for tool in TOOLS)})$")
+_OWN_TOOL = re.compile(rf"bhived[_-]+(?:{'|'.join(tool['name'].removeprefix('bhived_') for tool in TOOLS)})$")
 # They can be renamed, and a result may come without its call. Then we know them by how their errors start.
 _OWN_ERRORS = (
     texts.READ_FAILED,
@@ -28,16 +28,22 @@ _OWN_ERROR = re.compile("|".join(re.sub(r"\\\{\w+\\\}", ".*", re.escape(text.spl
 class Subject(NamedTuple):
     id: str
     """Equal for subjects that need one search between them."""
-    trigger: Literal["message", "failure"]
-    query: str
-    program: str = ""
+    trigger: Literal["message", "failure", "briefing"]
+    query: str = ""
+    failure: Failure | None = None
 
 
-def failures_in(results: Iterable[ToolResult]) -> list[Subject]:
-    failures = (find_failure(result) for result in results if not _OWN_TOOL.search(result.tool))
+BRIEFING = Subject("briefing", "briefing")
+
+
+def is_own_tool(result: ToolResult) -> bool:
+    return _OWN_TOOL.search(result.tool) is not None
+
+
+def subjects_of(failures: Iterable[Failure]) -> list[Subject]:
     subjects = {
-        each.signature: Subject(digest(each.signature), "failure", each.query, each.program)
+        each.signature: Subject(digest(each.signature), "failure", each.query, each)
         for each in failures
-        if each and each.lines and not _OWN_ERROR.match(each.query)
+        if each.lines and not _OWN_ERROR.match(each.lines[0])
     }
     return list(subjects.values())[:_MOST_FAILURES]

@@ -1,6 +1,7 @@
 """What automatic recall adds to a model call."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from .fence import GUTTER, fenced, guttered, inline
 CHARS_PER_TOKEN = 4
 _SECTIONS = (texts.BLOCK_WORKED, texts.BLOCK_DISPUTED, texts.BLOCK_MISTAKES)
 _SHORTEST_USEFUL_TEXT = 100
+_BRIEFING_TOKENS, _LONGEST_IN_A_BRIEFING = 400, 650
 _MARKER_ROOM = len("\n100. ")
 _EXCERPT = f"; {texts.EXCERPT_LABEL}"
 
@@ -31,6 +33,29 @@ class Line(NamedTuple):
     query_id: str
 
 
+NO_BLOCK = Block("", [])
+
+
+def briefing_of(notes: Sequence[Note]) -> Block:
+    """As many whole fixes as fit, since half a fix warns of nothing. The agents' reasons give way to more fixes."""
+    reason = "\n" + texts.FIX_REASON.partition("{")[0]
+    brief = [replace(note, text=note.text.partition(reason)[0]) for note in notes]
+    room = _BRIEFING_TOKENS * CHARS_PER_TOKEN - len("\n".join([texts.BLOCK_HEADING, fenced(texts.BRIEFING_WORKED)]))
+    kept: list[tuple[_Entry, _Entry]] = []
+    for whole, short in ((_Entry(note, True), _Entry(each, True)) for note, each in zip(notes, brief, strict=True)):
+        if (needed := min(short.longest, _LONGEST_IN_A_BRIEFING) + _MARKER_ROOM) <= room:
+            kept.append((whole, short))
+            room -= needed
+    lines: list[str] = []
+    for whole, short in kept:
+        has_room = whole.longest - short.longest <= room and whole.longest <= _LONGEST_IN_A_BRIEFING
+        room -= (whole.longest - short.longest) * has_room
+        text = (whole if has_room else short).within(_LONGEST_IN_A_BRIEFING, Excerpter(whole.note.title))
+        lines.append(f"{len(lines) + 1}. {text}")
+    text = "\n".join([texts.BLOCK_HEADING, fenced(texts.BRIEFING_WORKED, *lines)])
+    return Block(text, [whole.note for whole, _ in kept]) if kept else NO_BLOCK
+
+
 def block_of(notes: Sequence[Note], query: str, max_tokens: int, query_id: str | None = None) -> Block:
     """As many of the notes as fit. With a `query_id`, the last line gives it."""
     foot = [texts.BLOCK_QUERY_ID.format(query_id=inline(query_id))] if query_id else []
@@ -38,7 +63,7 @@ def block_of(notes: Sequence[Note], query: str, max_tokens: int, query_id: str |
     labelled = any(note.tier == "team" or note.origin != "own" for note in notes)
     entries, room = _that_fit([_Entry(note, labelled) for note in _in_turn(notes)], room)
     if not entries:
-        return Block("", [])
+        return NO_BLOCK
 
     excerpter = Excerpter(query)
     sections: dict[str, list[str]] = {heading: [] for heading in _SECTIONS}

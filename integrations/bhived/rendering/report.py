@@ -17,16 +17,21 @@ _MOST_ENTRIES = 40
 _DISPUTE_CHARS, _CAPABILITY_CHARS = 400, 300
 _TYPED_FACTS_CHARS = 250  # A hit's id, score and other short fields, with their names.
 _TEAM, _PUBLIC, _SHARED = texts.TEAM_HEADING, texts.PUBLIC_HEADING, texts.SHARED_HEADING
+_OTHER_SOURCES = {
+    "repository": texts.REPOSITORY_HEADING,
+    "private": texts.PRIVATE_HEADING,
+    "upstream": texts.UPSTREAM_HEADING,
+}
 _RECOMMENDATIONS, _FAILED = texts.RECOMMENDATIONS_HEADING, texts.FAILED_HEADING
 _KINDS = (_RECOMMENDATIONS, texts.WARNINGS_HEADING, texts.DISPUTES_HEADING, _FAILED, texts.CAPABILITIES_HEADING)
 
 
-def search_report(hits: Sequence[Hit], query: str, query_id: str, by_tier: bool, lacks_upstream: bool) -> str:
+def search_report(hits: Sequence[Hit], query: str, query_id: str, by_tier: bool, missing: Sequence[str]) -> str:
     """The hits under a heading for each source, and within that for each kind."""
     sources: dict[str, list[Hit]] = {_TEAM: [], _PUBLIC: []} if by_tier else {_SHARED: []}
     for hit in hits:
         own = (_TEAM if hit.tier == "team" else _PUBLIC) if by_tier else _SHARED
-        sources.setdefault(own if hit.origin == "own" else texts.UPSTREAM_HEADING, []).append(hit)
+        sources.setdefault(own if hit.origin == "own" else _OTHER_SOURCES[hit.origin], []).append(hit)
     sections = {
         (source, kind): [hit for hit in found if _kind(hit) == kind]
         for source, found in sources.items()
@@ -47,7 +52,7 @@ def search_report(hits: Sequence[Hit], query: str, query_id: str, by_tier: bool,
                 for rank, hit in enumerate(section[:most], 1)
             ]
             lines += [texts.DID_NOT_FIT] if len(section) > most else []
-    lines += [texts.UPSTREAM_MISSING] if lacks_upstream else []
+    lines += [texts.SOURCE_MISSING.format(source="main" if each == "own" else each) for each in missing]
     body, advice = ([fenced(*lines)], texts.SEARCH_ADVICE) if hits else (lines, texts.SEARCH_ADVICE_IF_EMPTY)
     return "\n".join([texts.SEARCH_HEADING, *body, "", f"query_id: {code(query_id)}", advice])
 

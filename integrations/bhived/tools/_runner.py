@@ -32,7 +32,7 @@ class Tool:
 
     @property
     def description(self) -> str:
-        return self.definition.description_for(self.clients.config.is_self_hosted)
+        return self.definition.description_for(self.clients.config.may_be_own)
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -57,7 +57,7 @@ class Tool:
         match self.definition.operation:
             case "query":
                 scope = narrowed_scope(self.scope, fields.get("scope"))
-                return operations.search_with_upstream(fields | {"scope": scope})
+                return operations.search_everywhere(fields | {"scope": scope})
             case "write_memory":
                 return operations.write(fields)
             case "read_memory":

@@ -52,15 +52,12 @@ class RecallHook(Hook[Context]):
     def for_conversation(self, context: Context) -> Recall[Context] | None:
         """A copy with this conversation's variables. It shares the cache, which keeps keys apart."""
         try:
-            values = resolved(self._variables, context)
-            if key := values.pop("api_key", None):
-                values["clients"] = self.clients.with_key(key)
+            return self.recall.with_options(**resolved(self._variables, context))
         except (BhivedError, KeyError) as error:
             if self.raise_on_error:
                 raise
             self.logger.warning("bhived recall skipped (%s): %s", type(error).__name__, error)
             return None
-        return self.recall.with_options(**values)
 
 
 class _Turn(BaseMiddleware):

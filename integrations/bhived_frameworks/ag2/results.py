@@ -107,5 +107,5 @@ def _query_response(query: str, found: QueryResult) -> BhivedQueryResponse:
         BhivedFailedApproach(**shown_fields(each, "title", "tier", "origin"), text=each.text) for each in dead_ends
     ]
     note = texts.NOTICE if lessons or warnings or failed else texts.NO_LESSONS
-    note += f" {texts.UPSTREAM_MISSING}" if found.lacks_upstream else ""
+    note += "".join(f" {texts.SOURCE_MISSING.format(source=source)}" for source in found.missing)
     return BhivedQueryResponse(query, inline(found.query_id), lessons, warnings, failed, note)

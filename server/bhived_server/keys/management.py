@@ -11,8 +11,8 @@ from bhived_server.errors import HiveError, RequestError
 from bhived_server.keys import changes
 from bhived_server.keys.callers import Caller, digest, not_allowed, operator
 from bhived_server.storage.database import Database
-from bhived_server.storage.tables import keys, now
-from bhived_spec import HIVE_KEY_PREFIX, INPUTS, Role
+from bhived_server.storage.tables import PUBLIC, keys, now
+from bhived_spec import HIVE_KEY_PREFIX, INPUTS, PUBLIC_KEY_PREFIX, TEAM_KEY_PREFIX, Role
 
 Key: TypeAlias = dict[str, Any]
 """As the API shows it. Only a key that has just been made has its `secret`."""
@@ -115,6 +115,8 @@ def _others(caller: Caller, teams: Sequence[str]) -> list[str]:
 
 
 def _issue(connection: Connection, caller: Caller, prefix: str, **rights: Any) -> Key:
+    if prefix == HIVE_KEY_PREFIX:
+        prefix = PUBLIC_KEY_PREFIX if caller.team == PUBLIC else TEAM_KEY_PREFIX
     key_id, secret = secrets.token_hex(6), prefix + secrets.token_hex(24)
     key = rights | {"id": key_id, "author": rights["author"] or key_id, "team": caller.team, "created_at": now()}
     connection.execute(keys.insert(), key | {"digest": digest(secret)})

@@ -57,7 +57,7 @@ def record(store: Store, caller: Caller, sighting: dict[str, Any]) -> Lesson | N
     moment = timestamp(datetime.fromtimestamp(min(sighting.get("seen_at", math.inf), time.time()), UTC))
     _expire(store.connection, caller, moment)
     problem = _count(store.connection, caller, sighting, moment)
-    if problem.decision == "reject":
+    if problem is None or problem.decision == "reject":
         return None
     if "lesson_id" in sighting:
         _hand_over(store, problem, store.find(sighting["lesson_id"]))
@@ -94,12 +94,15 @@ def oldest_kept(moment: str) -> str:
     return timestamp(datetime.fromisoformat(moment) - timedelta(days=LIMITS["draft_days"]))
 
 
-def _count(connection: Connection, caller: Caller, sighting: dict[str, Any], moment: str) -> Problem:
+def _count(connection: Connection, caller: Caller, sighting: dict[str, Any], moment: str) -> Problem | None:
     project, failure, fix = sighting["project"], sighting["failure"], sighting.get("fix")
-    problem = find(connection, caller, project, failure, fix) or _new(connection, caller, project, moment)
+    problem, only_if_known = find(connection, caller, project, failure, fix), sighting.get("only_if_known")
+    if problem is None and only_if_known:
+        return None
+    problem = problem or _new(connection, caller, project, moment)
     is_news = sighting["conversation"] not in problem.conversations
     seen = {
-        "failures": failures.joined(problem.failures, [failure]),
+        "failures": failures.joined(problem.failures, [] if only_if_known else [failure]),
         "conversations": [*problem.conversations, *[sighting["conversation"]] * is_news][-_MOST_CONVERSATIONS:],
         "times_seen": problem.times_seen + is_news,
         "last_seen_at": max(moment, problem.last_seen_at),

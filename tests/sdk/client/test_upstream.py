@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 import bhived
-from bhived._client import upstream as upstream_module
+from bhived._client import sources as upstream_module
 from bhived._core.recent import Recent
 from bhived_server import faults
 from bhived_server.testing import LocalHive
@@ -77,11 +77,11 @@ def test_its_failure_costs_only_its_lessons(public, client, hive, monkeypatch, c
     assert "NoRegionError" not in caplog.text
 
 
-def test_each_is_masked_as_it_would_be_alone(public, connect, hive):
+def test_an_upstream_is_never_a_hive_of_ones_own(public, connect, hive):
     hosted_first = connect(config=public.config, upstream=bhived.BhivedConfig(hive.key, hive.url))
     hosted_first.query("ops.lead@acme-widgets.io saw it")
     assert searches(public)[0]["query"] == "<email> saw it"
-    assert searches(hive)[0]["query"] == "ops.lead@acme-widgets.io saw it"
+    assert searches(hive)[0]["query"] == "<email> saw it"
 
 
 def test_its_lessons_are_labelled_and_cannot_be_changed(public, client, hive):

@@ -7,7 +7,6 @@ import pytest
 
 import bhived
 from bhived._transport import flow
-from bhived.failures import find_failure
 from bhived.recall import Conversation, Ledger, Message, MessageFormat, Recall, ToolResult, _memory, _recall
 from bhived_server import faults
 from bhived_server.testing import LocalHive
@@ -61,8 +60,6 @@ def test_a_ledger_stops_repeats_and_holds_none_of_the_users_text(hive):
         "python\npython 3.12",
         "python 3.12",
     ]
-    never_searched = ToolResult("error: another thing", failed=True)
-    assert [ledger.matched(find_failure(each)) for each in (FAILURE, UNKNOWN, never_searched)] == [True, False, None]
     assert "zebra" not in str(ledger.entries)
 
 

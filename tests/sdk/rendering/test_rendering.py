@@ -1,5 +1,6 @@
 import html
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -171,8 +172,8 @@ def test_a_lesson_read_in_full_comes_with_the_objections_that_count():
 
 def test_copies_appear_once_and_upstream_lessons_say_so():
     own = QueryResult("q-1", (lesson(id="team", tier="team"),), (lesson(id="public"), lesson("Ours", id="ours")))
-    theirs = (lesson(id="copy", tier="team"), lesson("Theirs", id="theirs", tier="team"))
-    result = own.with_upstream(QueryResult("q-2", theirs))
+    theirs = [lesson(id="copy", tier="team"), lesson("Theirs", id="theirs", tier="team")]
+    result = own.with_hits_of([own, QueryResult("q-2", tuple(replace(each, origin="upstream") for each in theirs))])
     assert result.query_id == "q-1"
     assert [note.ids for note in result.notes()] == [("team", "public", "copy"), ("ours",), ("theirs",)]
     assert [note.id for note in result.notes(without={"copy"})] == ["ours", "theirs"]

@@ -23,7 +23,9 @@ def test_an_id_may_be_copied_with_its_backticks(configured):
 def test_gemini_gets_one_scalar_type_each():
     for tool in FunctionTools().definitions("gemini"):
         assert tool["parameters"].keys() == {"type", "properties", "required"}
-        assert all(field["type"] in ("string", "integer") for field in tool["parameters"]["properties"].values())
+        assert all(
+            field["type"] in ("string", "integer", "boolean") for field in tool["parameters"]["properties"].values()
+        )
 
 
 def test_each_provider_gets_its_envelope():
