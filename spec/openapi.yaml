@@ -31,6 +31,7 @@ x-limits:
   served_failure_lines: 8
   kept_failures: 8
   draft_days: 60
+  key_warning_days: 7
 
 paths:
   /v2/query:
@@ -46,6 +47,8 @@ paths:
       responses:
         "200":
           description: Matches by tier, best first. Every list may be empty.
+          headers:
+            Bhived-Key-Expires: {$ref: "#/components/headers/KeyExpires"}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/QueryResponse"}
@@ -133,7 +136,9 @@ paths:
         - $ref: "#/components/parameters/Offset"
         - name: search
           in: query
-          description: Only the best matches for this text, and the lessons of any status whose title contains it.
+          description: >-
+            Only the lessons of any status that hold all of these words, and the 100 best matches of a search for them.
+            In double quotes, only those that hold the very phrase.
           x-origin: extension
           schema: {type: string, maxLength: 2000}
         - name: author
@@ -142,6 +147,7 @@ paths:
           x-origin: extension
           schema: {type: string, maxLength: 200}
         - $ref: "#/components/parameters/ProjectFilter"
+        - $ref: "#/components/parameters/Team"
         - name: only
           in: query
           x-origin: extension
@@ -169,11 +175,13 @@ paths:
       summary: Read one lesson in full, whatever its status.
       parameters:
         - $ref: "#/components/parameters/MemoryId"
+        - $ref: "#/components/parameters/Team"
       responses:
         "200": {$ref: "#/components/responses/OneMemory"}
         "401": {$ref: "#/components/responses/NoKey"}
         "403": {$ref: "#/components/responses/BadKey"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "422": {$ref: "#/components/responses/Invalid"}
         "429": {$ref: "#/components/responses/RateLimited"}
         "503": {$ref: "#/components/responses/Unavailable"}
     patch:
@@ -212,11 +220,14 @@ paths:
       summary: Take a lesson out of search.
       parameters:
         - $ref: "#/components/parameters/MemoryId"
+        - $ref: "#/components/parameters/AsRead"
       responses: &status_change
         "200": {$ref: "#/components/responses/OneMemory"}
         "401": {$ref: "#/components/responses/NoKey"}
         "403": {$ref: "#/components/responses/BadKey"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/ChangedMeanwhile"}
+        "422": {$ref: "#/components/responses/Invalid"}
         "429": {$ref: "#/components/responses/RateLimited"}
         "503": {$ref: "#/components/responses/Unavailable"}
         "507": {$ref: "#/components/responses/StorageFull"}
@@ -229,6 +240,7 @@ paths:
       summary: Put an archived lesson back into search.
       parameters:
         - $ref: "#/components/parameters/MemoryId"
+        - $ref: "#/components/parameters/AsRead"
       responses: *status_change
 
   /v1/memories/{memory_id}/feedback:
@@ -250,6 +262,7 @@ paths:
         "401": {$ref: "#/components/responses/NoKey"}
         "403": {$ref: "#/components/responses/BadKey"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/ChangedMeanwhile"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Invalid"}
         "429": {$ref: "#/components/responses/RateLimited"}
@@ -293,6 +306,7 @@ paths:
       operationId: review_memory
       x-origin: extension
       summary: Settle a waiting or flagged lesson. For admins.
+      description: Without `version_hash`, it applies to the lesson as `list_reviews` last showed it to this key.
       parameters:
         - $ref: "#/components/parameters/MemoryId"
       requestBody:
@@ -537,6 +551,7 @@ paths:
       summary: List who changed what in the team, newest first. For admins.
       parameters:
         - {name: subject, in: query, description: The id of a lesson or a key., schema: {type: string, maxLength: 200}}
+        - {name: author, in: query, description: Who made the changes., schema: {type: string, maxLength: 200}}
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
       responses:
@@ -645,6 +660,35 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         "507": {$ref: "#/components/responses/StorageFull"}
 
+  /v1/keys/{key_id}:
+    patch:
+      operationId: update_key
+      x-idempotent: true
+      x-origin: extension
+      summary: Change the rights or the expiry of another key of the team. For admins.
+      parameters:
+        - $ref: "#/components/parameters/KeyId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/KeyChange"}
+      responses:
+        "200":
+          description: The key as it now stands.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Key"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
   /v1/keys/{key_id}/revoke:
     post:
       operationId: revoke_key
@@ -670,7 +714,7 @@ paths:
     post:
       operationId: rotate_key
       x-origin: extension
-      summary: Revoke another key of the team, and make one with the same author and rights. For admins.
+      summary: Revoke another key of the team, and make one with the same author, rights and lifetime. For admins.
       parameters:
         - $ref: "#/components/parameters/KeyId"
       responses:
@@ -685,6 +729,37 @@ paths:
         "429": {$ref: "#/components/responses/RateLimited"}
         "503": {$ref: "#/components/responses/Unavailable"}
         "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/people/{author}/remove:
+    post:
+      operationId: remove_person
+      x-idempotent: true
+      x-origin: extension
+      summary: Revoke all keys of another author, and refuse their sign-in with a company account. For admins.
+      parameters:
+        - $ref: "#/components/parameters/Author"
+      responses: &keys_of_a_person
+        "200":
+          description: That author's keys.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/KeyList"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/people/{author}/readmit:
+    post:
+      operationId: readmit_person
+      x-idempotent: true
+      x-origin: extension
+      summary: Let somebody who was removed sign in again. Their old keys stay revoked. For admins.
+      parameters:
+        - $ref: "#/components/parameters/Author"
+      responses: *keys_of_a_person
 
   /v1/subscription:
     get:
@@ -736,7 +811,8 @@ components:
       in: path
       required: true
       schema: &id {type: string, minLength: 1, maxLength: 200}
-    KeyId: {name: key_id, in: path, required: true, schema: *id}
+    KeyId: {name: key_id, in: path, required: true, description: "Or the SHA-256 of the key, in hex.", schema: *id}
+    Author: {name: author, in: path, required: true, schema: *id}
     SearchId: {name: search_id, in: path, required: true, schema: *id}
     DraftId: {name: draft_id, in: path, required: true, schema: *id}
     ProjectFilter:
@@ -745,6 +821,20 @@ components:
       description: Only what belongs to the project that has this id or this name.
       x-origin: extension
       schema: {type: string, maxLength: 200}
+    Team:
+      name: team
+      in: query
+      description: Look only in this one of the teams that the key reads. Ids are unique only within a team.
+      x-origin: extension
+      schema: {type: string, maxLength: 64}
+    AsRead:
+      name: version_hash
+      in: query
+      schema: &wording_as_read
+        description: From when the lesson was read. The request is refused if the lesson has been edited since.
+        x-verbatim: true
+        type: string
+        maxLength: 200
     Limit:
       name: limit
       in: query
@@ -757,6 +847,12 @@ components:
       schema: {type: integer, minimum: 0, maximum: 1000000000, default: 0}
 
   headers:
+    KeyExpires:
+      description: >-
+        `Bhived-Key-Expires` comes with every answer to a key that ends within `x-limits.key_warning_days`, and says
+        when, in ISO 8601.
+      x-origin: extension
+      schema: {type: string}
     RetryAfter:
       description: Seconds to wait, or an HTTP date.
       schema: {type: string}
@@ -783,7 +879,7 @@ components:
       content: *plain_error
     BadKey:
       description: >-
-        The key is unknown or revoked. Or, with the code `not_allowed` (an extension), the key works but may not do
+        The key is unknown, revoked or expired. Or, with the code `not_allowed` (an extension), the key works but may not do
         this, and nothing was changed.
       content:
         application/json:
@@ -858,10 +954,10 @@ components:
     MemoryFilter:
       description: >-
         Of the lessons that search can return, those that somebody called wrong or that keep failing (`flagged`),
-        or that no search has returned yet (`unused`).
+        that no search has found yet (`unused`), or all of them (`searchable`).
       x-origin: extension
       type: string
-      enum: [flagged, unused]
+      enum: [flagged, unused, searchable]
     MemoryOrder:
       description: >-
         What comes first: the `newest` or `oldest` lessons, those `updated` last or not for the longest (`stale`),
@@ -1209,7 +1305,15 @@ components:
             `edited_by`, who made it, and `unapproved`. Only the author and the admins get the unapproved ones.
           type: array
           items: {}
-        version_hash: {type: string}
+        version_hash:
+          description: Stands for its wording, votes, status and waiting edits, and for the lesson that it would edit.
+          type: string
+        superseded_by: {description: The lessons that replace it., x-origin: extension, type: array, items: {type: string}}
+        waiting_edits:
+          description: The ids of its edits that wait for approval, of those that the key can read.
+          x-origin: extension
+          type: array
+          items: {type: string}
         votes:
           description: Newest first. Only keys of the lesson's own team see them.
           x-origin: extension
@@ -1238,11 +1342,13 @@ components:
         text: *text
         type: {$ref: "#/components/schemas/LessonType"}
         keep_votes:
-          description: Votes stop counting when the text changes. An admin who only mends a typo can keep them.
+          description: >-
+            When the text changes, votes for it stop counting, and so do those against it if an admin changes its
+            words. An admin who only mends a typo can keep them all.
           type: boolean
           default: false
         version_hash: &as_read
-          description: From when the lesson was read. The request is refused if the lesson has been edited since.
+          description: From when it was read. The request is refused if anything that this stands for has changed.
           x-verbatim: true
           type: string
           maxLength: 200
@@ -1255,6 +1361,7 @@ components:
       properties:
         verdict: {$ref: "#/components/schemas/Verdict"}
         reason: {description: "Why it is wrong, or where it worked.", type: [string, "null"], maxLength: 2000}
+        version_hash: *wording_as_read
 
     Vote:
       description: What one author says of a lesson.
@@ -1487,7 +1594,7 @@ components:
       description: How many of a team's lessons have each status, and how many pass each `MemoryFilter`.
       x-origin: extension
       type: object
-      required: [active, archived, disputed, superseded, waiting, flagged, unused]
+      required: [active, archived, disputed, superseded, waiting, flagged, unused, searchable]
       properties:
         active: {type: integer}
         archived: {type: integer}
@@ -1496,6 +1603,7 @@ components:
         waiting: {type: integer}
         flagged: {type: integer}
         unused: {type: integer}
+        searchable: {type: integer}
 
     Day:
       description: One day's searches by a team's keys.
@@ -1540,6 +1648,7 @@ components:
         action: {description: Such as `lesson.edited` or `key.revoked`., type: string}
         subject: {description: The id of the lesson or the key., type: [string, "null"]}
         title: {description: "The present title of that lesson, or the author of that key.", type: [string, "null"]}
+        role: {description: The present role of that key., type: [string, "null"]}
 
     ChangeList:
       description: A page of changes.
@@ -1566,6 +1675,7 @@ components:
           maxItems: 20
           items: {type: string, maxLength: 64}
         key_id: {description: Null in an embedded hive., type: [string, "null"]}
+        expires_at: &expires_at {description: "ISO 8601, or null if the key does not expire.", type: [string, "null"]}
 
     TeamRequest:
       description: The settings to change. Both are off at first.
@@ -1596,13 +1706,24 @@ components:
       type: object
       properties:
         name:
-          description: Keys of one team with the same name are one author.
+          description: Keys of one team with the same name are one author. `local` is taken, and gets `not_allowed`.
           x-verbatim: true
           type: string
           maxLength: 100
           default: ""
         role: {$ref: "#/components/schemas/Role", default: writer}
         reads: *reads
+        expires_in: &expires_in
+          {description: The seconds from now until the key ends. 0 is never., type: integer, minimum: 0, maximum: 3000000000}
+
+    KeyChange:
+      description: What to change in a key. What is left out stays as it is.
+      x-origin: extension
+      type: object
+      properties:
+        role: {$ref: "#/components/schemas/Role"}
+        reads: *reads
+        expires_in: *expires_in
 
     Key:
       description: An API key.
@@ -1619,6 +1740,10 @@ components:
         created_at: *time
         last_used_at: {description: "ISO 8601, to within a minute.", type: [string, "null"]}
         revoked_at: {type: [string, "null"]}
+        expires_at: *expires_at
+        created_by:
+          description: The author who made it, `(sign-in)` if its holder signed in for it, or null for the operator.
+          type: [string, "null"]
         secret: {description: The key itself. It is shown only when the key is made., type: string}
 
     KeyList:
@@ -1628,6 +1753,7 @@ components:
       required: [keys]
       properties:
         keys: {type: array, items: {$ref: "#/components/schemas/Key"}}
+        removed: {description: The authors who were removed., type: array, items: {type: string}}
 
     Subscription:
       description: A `team` key writes to its team's hive. Any other writes in public.
@@ -1650,6 +1776,7 @@ components:
           x-origin: extension
           type: string
           enum: [model, keywords_only, model_missing, warming]
+        has_sign_in: {description: Whether people can sign in with a company account., x-origin: extension, type: boolean}
 
     PlainError:
       description: An error in words.

@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
+import socket
 import subprocess
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from urllib.parse import quote
 
@@ -112,3 +114,27 @@ def examples(page, heading):
 def shell(script, folder, programs=BHIVED.parent, **variables):
     environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"} | variables
     subprocess.run(["sh", "-ec", script], cwd=folder, env=environment, check=True)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def daemon(program, *arguments, port, **options):
+    """One of Debian's servers, for as long as the block lasts."""
+
+    def listens():
+        assert process.poll() is None, f"{program} has ended"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    path = shutil.which(program, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    assert path, f"this test needs {program}: install it"
+    with subprocess.Popen([path, *arguments], **options) as process:
+        try:
+            eventually(listens)
+            yield
+        finally:
+            process.terminate()

@@ -64,3 +64,7 @@ def schema(db_url):
             }
             for table in found.get_table_names()
         }
+
+
+def stored_bytes(folder):
+    return b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())

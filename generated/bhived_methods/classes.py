@@ -141,9 +141,9 @@ class BlockingMethods:
             )
         )
 
-    def get_lesson(self, lesson_id: str) -> StoredLesson:
+    def get_lesson(self, lesson_id: str, *, team: str | None = None) -> StoredLesson:
         """Read one lesson in full, whatever its status. An unknown id is an `APIError` with status 404."""
-        return _run(self.operations.read_lesson({"memory_id": lesson_id}))
+        return _run(self.operations.read_lesson({"memory_id": lesson_id, "team": team}))
 
     def get_plan(self) -> str | None:
         """The key's plan. With `team` its writes are private; with `free` or `pro` they are public."""
@@ -159,6 +159,7 @@ class BlockingMethods:
         search: str | None = None,
         author: str | None = None,
         project: str | None = None,
+        team: str | None = None,
         only: MemoryFilter | None = None,
         sort: MemoryOrder | None = None,
     ) -> LessonPage:
@@ -174,6 +175,7 @@ class BlockingMethods:
                     "search": search,
                     "author": author,
                     "project": project,
+                    "team": team,
                     "only": only,
                     "sort": sort,
                 },
@@ -217,13 +219,21 @@ class BlockingMethods:
             )
         )
 
-    def archive(self, lesson_id: str) -> StoredLesson:
+    def archive(self, lesson_id: str, *, version_hash: str | None = None) -> StoredLesson:
         """Take a lesson out of search."""
-        return _run(self.operations.call("archive_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
+        return _run(
+            self.operations.call(
+                "archive_memory", {"memory_id": lesson_id, "version_hash": version_hash}, StoredLesson.from_api
+            )
+        )
 
-    def restore(self, lesson_id: str) -> StoredLesson:
+    def restore(self, lesson_id: str, *, version_hash: str | None = None) -> StoredLesson:
         """Put an archived lesson back into search."""
-        return _run(self.operations.call("restore_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
+        return _run(
+            self.operations.call(
+                "restore_memory", {"memory_id": lesson_id, "version_hash": version_hash}, StoredLesson.from_api
+            )
+        )
 
     def get_identity(self) -> "models.Identity":
         """Who the key belongs to, and what it may do."""
@@ -241,11 +251,15 @@ class BlockingMethods:
         """Whether the service works. That it needs no key is a choice."""
         return _run(self.operations.call("read_health", {}, models.Health.from_dict))
 
-    def give_feedback(self, lesson_id: str, verdict: Verdict, *, reason: str | None = None) -> StoredLesson:
+    def give_feedback(
+        self, lesson_id: str, verdict: Verdict, *, reason: str | None = None, version_hash: str | None = None
+    ) -> StoredLesson:
         """Say that a lesson of the key's team worked, or is wrong. It replaces the author's earlier vote."""
         return _run(
             self.operations.call(
-                "give_feedback", {"memory_id": lesson_id, "verdict": verdict, "reason": reason}, StoredLesson.from_api
+                "give_feedback",
+                {"memory_id": lesson_id, "verdict": verdict, "reason": reason, "version_hash": version_hash},
+                StoredLesson.from_api,
             )
         )
 
@@ -362,11 +376,15 @@ class BlockingMethods:
             self.operations.call("dismiss_unanswered", {"search_id": search_id}, models.UnansweredSearch.from_dict)
         )
 
-    def list_changes(self, *, subject: str | None = None, limit: int = 50, offset: int = 0) -> "models.ChangeList":
+    def list_changes(
+        self, *, subject: str | None = None, author: str | None = None, limit: int = 50, offset: int = 0
+    ) -> "models.ChangeList":
         """List who changed what in the team, newest first. For admins."""
         return _run(
             self.operations.call(
-                "list_changes", {"subject": subject, "limit": limit, "offset": offset}, models.ChangeList.from_dict
+                "list_changes",
+                {"subject": subject, "author": author, "limit": limit, "offset": offset},
+                models.ChangeList.from_dict,
             )
         )
 
@@ -384,10 +402,28 @@ class BlockingMethods:
         """List the team's keys, oldest first, without their secrets. For admins."""
         return _run(self.operations.call("list_keys", {}, models.KeyList.from_dict))
 
-    def create_key(self, *, name: str = "", role: Role = "writer", reads: list[str] | None = None) -> "models.Key":
+    def create_key(
+        self, *, name: str = "", role: Role = "writer", reads: list[str] | None = None, expires_in: int | None = None
+    ) -> "models.Key":
         """Make a key for the team. For admins."""
         return _run(
-            self.operations.call("create_key", {"name": name, "role": role, "reads": reads}, models.Key.from_dict)
+            self.operations.call(
+                "create_key",
+                {"name": name, "role": role, "reads": reads, "expires_in": expires_in},
+                models.Key.from_dict,
+            )
+        )
+
+    def update_key(
+        self, key_id: str, *, role: Role | None = None, reads: list[str] | None = None, expires_in: int | None = None
+    ) -> "models.Key":
+        """Change the rights or the expiry of another key of the team. For admins."""
+        return _run(
+            self.operations.call(
+                "update_key",
+                {"key_id": key_id, "role": role, "reads": reads, "expires_in": expires_in},
+                models.Key.from_dict,
+            )
         )
 
     def revoke_key(self, key_id: str) -> "models.Key":
@@ -395,8 +431,16 @@ class BlockingMethods:
         return _run(self.operations.call("revoke_key", {"key_id": key_id}, models.Key.from_dict))
 
     def rotate_key(self, key_id: str) -> "models.Key":
-        """Revoke another key of the team, and make one with the same author and rights. For admins."""
+        """Revoke another key of the team, and make one with the same author, rights and lifetime. For admins."""
         return _run(self.operations.call("rotate_key", {"key_id": key_id}, models.Key.from_dict))
+
+    def remove_person(self, author: str) -> "models.KeyList":
+        """Revoke all keys of another author, and refuse their sign-in with a company account. For admins."""
+        return _run(self.operations.call("remove_person", {"author": author}, models.KeyList.from_dict))
+
+    def readmit_person(self, author: str) -> "models.KeyList":
+        """Let somebody who was removed sign in again. Their old keys stay revoked. For admins."""
+        return _run(self.operations.call("readmit_person", {"author": author}, models.KeyList.from_dict))
 
 
 class AsyncMethods:
@@ -517,9 +561,9 @@ class AsyncMethods:
             )
         )
 
-    async def get_lesson(self, lesson_id: str) -> StoredLesson:
+    async def get_lesson(self, lesson_id: str, *, team: str | None = None) -> StoredLesson:
         """Read one lesson in full, whatever its status. An unknown id is an `APIError` with status 404."""
-        return await _arun(self.operations.read_lesson({"memory_id": lesson_id}))
+        return await _arun(self.operations.read_lesson({"memory_id": lesson_id, "team": team}))
 
     async def get_plan(self) -> str | None:
         """The key's plan. With `team` its writes are private; with `free` or `pro` they are public."""
@@ -535,6 +579,7 @@ class AsyncMethods:
         search: str | None = None,
         author: str | None = None,
         project: str | None = None,
+        team: str | None = None,
         only: MemoryFilter | None = None,
         sort: MemoryOrder | None = None,
     ) -> LessonPage:
@@ -550,6 +595,7 @@ class AsyncMethods:
                     "search": search,
                     "author": author,
                     "project": project,
+                    "team": team,
                     "only": only,
                     "sort": sort,
                 },
@@ -593,13 +639,21 @@ class AsyncMethods:
             )
         )
 
-    async def archive(self, lesson_id: str) -> StoredLesson:
+    async def archive(self, lesson_id: str, *, version_hash: str | None = None) -> StoredLesson:
         """Take a lesson out of search."""
-        return await _arun(self.operations.call("archive_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
+        return await _arun(
+            self.operations.call(
+                "archive_memory", {"memory_id": lesson_id, "version_hash": version_hash}, StoredLesson.from_api
+            )
+        )
 
-    async def restore(self, lesson_id: str) -> StoredLesson:
+    async def restore(self, lesson_id: str, *, version_hash: str | None = None) -> StoredLesson:
         """Put an archived lesson back into search."""
-        return await _arun(self.operations.call("restore_memory", {"memory_id": lesson_id}, StoredLesson.from_api))
+        return await _arun(
+            self.operations.call(
+                "restore_memory", {"memory_id": lesson_id, "version_hash": version_hash}, StoredLesson.from_api
+            )
+        )
 
     async def get_identity(self) -> "models.Identity":
         """Who the key belongs to, and what it may do."""
@@ -617,11 +671,15 @@ class AsyncMethods:
         """Whether the service works. That it needs no key is a choice."""
         return await _arun(self.operations.call("read_health", {}, models.Health.from_dict))
 
-    async def give_feedback(self, lesson_id: str, verdict: Verdict, *, reason: str | None = None) -> StoredLesson:
+    async def give_feedback(
+        self, lesson_id: str, verdict: Verdict, *, reason: str | None = None, version_hash: str | None = None
+    ) -> StoredLesson:
         """Say that a lesson of the key's team worked, or is wrong. It replaces the author's earlier vote."""
         return await _arun(
             self.operations.call(
-                "give_feedback", {"memory_id": lesson_id, "verdict": verdict, "reason": reason}, StoredLesson.from_api
+                "give_feedback",
+                {"memory_id": lesson_id, "verdict": verdict, "reason": reason, "version_hash": version_hash},
+                StoredLesson.from_api,
             )
         )
 
@@ -741,12 +799,14 @@ class AsyncMethods:
         )
 
     async def list_changes(
-        self, *, subject: str | None = None, limit: int = 50, offset: int = 0
+        self, *, subject: str | None = None, author: str | None = None, limit: int = 50, offset: int = 0
     ) -> "models.ChangeList":
         """List who changed what in the team, newest first. For admins."""
         return await _arun(
             self.operations.call(
-                "list_changes", {"subject": subject, "limit": limit, "offset": offset}, models.ChangeList.from_dict
+                "list_changes",
+                {"subject": subject, "author": author, "limit": limit, "offset": offset},
+                models.ChangeList.from_dict,
             )
         )
 
@@ -767,11 +827,27 @@ class AsyncMethods:
         return await _arun(self.operations.call("list_keys", {}, models.KeyList.from_dict))
 
     async def create_key(
-        self, *, name: str = "", role: Role = "writer", reads: list[str] | None = None
+        self, *, name: str = "", role: Role = "writer", reads: list[str] | None = None, expires_in: int | None = None
     ) -> "models.Key":
         """Make a key for the team. For admins."""
         return await _arun(
-            self.operations.call("create_key", {"name": name, "role": role, "reads": reads}, models.Key.from_dict)
+            self.operations.call(
+                "create_key",
+                {"name": name, "role": role, "reads": reads, "expires_in": expires_in},
+                models.Key.from_dict,
+            )
+        )
+
+    async def update_key(
+        self, key_id: str, *, role: Role | None = None, reads: list[str] | None = None, expires_in: int | None = None
+    ) -> "models.Key":
+        """Change the rights or the expiry of another key of the team. For admins."""
+        return await _arun(
+            self.operations.call(
+                "update_key",
+                {"key_id": key_id, "role": role, "reads": reads, "expires_in": expires_in},
+                models.Key.from_dict,
+            )
         )
 
     async def revoke_key(self, key_id: str) -> "models.Key":
@@ -779,5 +855,13 @@ class AsyncMethods:
         return await _arun(self.operations.call("revoke_key", {"key_id": key_id}, models.Key.from_dict))
 
     async def rotate_key(self, key_id: str) -> "models.Key":
-        """Revoke another key of the team, and make one with the same author and rights. For admins."""
+        """Revoke another key of the team, and make one with the same author, rights and lifetime. For admins."""
         return await _arun(self.operations.call("rotate_key", {"key_id": key_id}, models.Key.from_dict))
+
+    async def remove_person(self, author: str) -> "models.KeyList":
+        """Revoke all keys of another author, and refuse their sign-in with a company account. For admins."""
+        return await _arun(self.operations.call("remove_person", {"author": author}, models.KeyList.from_dict))
+
+    async def readmit_person(self, author: str) -> "models.KeyList":
+        """Let somebody who was removed sign in again. Their old keys stay revoked. For admins."""
+        return await _arun(self.operations.call("readmit_person", {"author": author}, models.KeyList.from_dict))

@@ -19,6 +19,7 @@ LIMITS: dict[str, int] = {
     "served_failure_lines": 8,
     "kept_failures": 8,
     "draft_days": 60,
+    "key_warning_days": 7,
 }
 
 Scope = Literal["team_plus_global", "team_only", "global_only"]
@@ -26,7 +27,7 @@ LessonType = Literal["instruction", "mistake", "update"]
 WriteAction = Literal["new", "update"]
 MemoryType = Literal["instruction", "mistake", "update", "note"]
 MemoryStatus = Literal["active", "archived", "disputed", "superseded", "waiting"]
-MemoryFilter = Literal["flagged", "unused"]
+MemoryFilter = Literal["flagged", "unused", "searchable"]
 MemoryOrder = Literal["newest", "oldest", "updated", "stale", "helpful", "retrieved"]
 Role = Literal["reader", "writer", "admin"]
 Verdict = Literal["worked", "wrong"]
@@ -107,13 +108,30 @@ ROUTES = {
     "list_memories": Route(
         method="GET",
         path="/v1/memories",
-        in_query=("status_filter", "type_filter", "limit", "offset", "search", "author", "project", "only", "sort"),
+        in_query=(
+            "status_filter",
+            "type_filter",
+            "limit",
+            "offset",
+            "search",
+            "author",
+            "project",
+            "team",
+            "only",
+            "sort",
+        ),
         repeatable=True,
-        extensions=("offset", "search", "author", "project", "only", "sort"),
+        extensions=("offset", "search", "author", "project", "team", "only", "sort"),
         answer="object",
     ),
     "read_memory": Route(
-        method="GET", path="/v1/memories/{memory_id}", in_path=("memory_id",), repeatable=True, answer="object"
+        method="GET",
+        path="/v1/memories/{memory_id}",
+        in_path=("memory_id",),
+        in_query=("team",),
+        repeatable=True,
+        extensions=("team",),
+        answer="object",
     ),
     "edit_memory": Route(
         method="PATCH",
@@ -128,26 +146,31 @@ ROUTES = {
         method="POST",
         path="/v1/memories/{memory_id}/archive",
         in_path=("memory_id",),
+        in_query=("version_hash",),
         writes=True,
         repeatable=True,
+        verbatim=("version_hash",),
         answer="object",
     ),
     "restore_memory": Route(
         method="POST",
         path="/v1/memories/{memory_id}/restore",
         in_path=("memory_id",),
+        in_query=("version_hash",),
         writes=True,
         repeatable=True,
+        verbatim=("version_hash",),
         answer="object",
     ),
     "give_feedback": Route(
         method="POST",
         path="/v1/memories/{memory_id}/feedback",
         in_path=("memory_id",),
-        in_body=("verdict", "reason"),
+        in_body=("verdict", "reason", "version_hash"),
         writes=True,
         repeatable=True,
         extensions=("verdict",),
+        verbatim=("version_hash",),
         answer="object",
     ),
     "attach_failure": Route(
@@ -257,7 +280,7 @@ ROUTES = {
     "list_changes": Route(
         method="GET",
         path="/v1/changes",
-        in_query=("subject", "limit", "offset"),
+        in_query=("subject", "author", "limit", "offset"),
         repeatable=True,
         extensions=("offset",),
         answer="object",
@@ -276,10 +299,21 @@ ROUTES = {
     "create_key": Route(
         method="POST",
         path="/v1/keys",
-        in_body=("name", "role", "reads"),
+        in_body=("name", "role", "reads", "expires_in"),
         writes=True,
         extensions=("role",),
         verbatim=("name", "reads"),
+        answer="object",
+    ),
+    "update_key": Route(
+        method="PATCH",
+        path="/v1/keys/{key_id}",
+        in_path=("key_id",),
+        in_body=("role", "reads", "expires_in"),
+        writes=True,
+        repeatable=True,
+        extensions=("role",),
+        verbatim=("reads",),
         answer="object",
     ),
     "revoke_key": Route(
@@ -292,6 +326,22 @@ ROUTES = {
     ),
     "rotate_key": Route(
         method="POST", path="/v1/keys/{key_id}/rotate", in_path=("key_id",), writes=True, answer="object"
+    ),
+    "remove_person": Route(
+        method="POST",
+        path="/v1/people/{author}/remove",
+        in_path=("author",),
+        writes=True,
+        repeatable=True,
+        answer="object",
+    ),
+    "readmit_person": Route(
+        method="POST",
+        path="/v1/people/{author}/readmit",
+        in_path=("author",),
+        writes=True,
+        repeatable=True,
+        answer="object",
     ),
     "read_subscription": Route(method="GET", path="/v1/subscription", repeatable=True, answer="object"),
     "read_health": Route(
@@ -341,13 +391,17 @@ INPUTS: dict[str, dict[str, Any]] = {
             "search": {"type": "string", "maxLength": 2000},
             "author": {"type": "string", "maxLength": 200},
             "project": {"type": "string", "maxLength": 200},
-            "only": {"type": "string", "enum": ["flagged", "unused"]},
+            "team": {"type": "string", "maxLength": 64},
+            "only": {"type": "string", "enum": ["flagged", "unused", "searchable"]},
             "sort": {"type": "string", "enum": ["newest", "oldest", "updated", "stale", "helpful", "retrieved"]},
         },
         "required": [],
     },
     "read_memory": {
-        "properties": {"memory_id": {"type": "string", "minLength": 1, "maxLength": 200}},
+        "properties": {
+            "memory_id": {"type": "string", "minLength": 1, "maxLength": 200},
+            "team": {"type": "string", "maxLength": 64},
+        },
         "required": ["memory_id"],
     },
     "edit_memory": {
@@ -362,11 +416,17 @@ INPUTS: dict[str, dict[str, Any]] = {
         "required": ["memory_id"],
     },
     "archive_memory": {
-        "properties": {"memory_id": {"type": "string", "minLength": 1, "maxLength": 200}},
+        "properties": {
+            "memory_id": {"type": "string", "minLength": 1, "maxLength": 200},
+            "version_hash": {"type": "string", "maxLength": 200},
+        },
         "required": ["memory_id"],
     },
     "restore_memory": {
-        "properties": {"memory_id": {"type": "string", "minLength": 1, "maxLength": 200}},
+        "properties": {
+            "memory_id": {"type": "string", "minLength": 1, "maxLength": 200},
+            "version_hash": {"type": "string", "maxLength": 200},
+        },
         "required": ["memory_id"],
     },
     "give_feedback": {
@@ -374,6 +434,7 @@ INPUTS: dict[str, dict[str, Any]] = {
             "memory_id": {"type": "string", "minLength": 1, "maxLength": 200},
             "verdict": {"type": "string", "enum": ["worked", "wrong"]},
             "reason": {"type": "string", "maxLength": 2000},
+            "version_hash": {"type": "string", "maxLength": 200},
         },
         "required": ["memory_id", "verdict"],
     },
@@ -468,6 +529,7 @@ INPUTS: dict[str, dict[str, Any]] = {
     "list_changes": {
         "properties": {
             "subject": {"type": "string", "maxLength": 200},
+            "author": {"type": "string", "maxLength": 200},
             "limit": {"type": "integer", "minimum": 1, "maximum": 200, "default": 50},
             "offset": {"type": "integer", "minimum": 0, "maximum": 1000000000, "default": 0},
         },
@@ -485,8 +547,18 @@ INPUTS: dict[str, dict[str, Any]] = {
             "name": {"type": "string", "maxLength": 100, "default": ""},
             "role": {"type": "string", "enum": ["reader", "writer", "admin"], "default": "writer"},
             "reads": {"type": "array", "maxItems": 20, "items": {"type": "string", "maxLength": 64}},
+            "expires_in": {"type": "integer", "minimum": 0, "maximum": 3000000000},
         },
         "required": [],
+    },
+    "update_key": {
+        "properties": {
+            "key_id": {"type": "string", "minLength": 1, "maxLength": 200},
+            "role": {"type": "string", "enum": ["reader", "writer", "admin"]},
+            "reads": {"type": "array", "maxItems": 20, "items": {"type": "string", "maxLength": 64}},
+            "expires_in": {"type": "integer", "minimum": 0, "maximum": 3000000000},
+        },
+        "required": ["key_id"],
     },
     "revoke_key": {
         "properties": {"key_id": {"type": "string", "minLength": 1, "maxLength": 200}},
@@ -495,6 +567,14 @@ INPUTS: dict[str, dict[str, Any]] = {
     "rotate_key": {
         "properties": {"key_id": {"type": "string", "minLength": 1, "maxLength": 200}},
         "required": ["key_id"],
+    },
+    "remove_person": {
+        "properties": {"author": {"type": "string", "minLength": 1, "maxLength": 200}},
+        "required": ["author"],
+    },
+    "readmit_person": {
+        "properties": {"author": {"type": "string", "minLength": 1, "maxLength": 200}},
+        "required": ["author"],
     },
     "read_subscription": {"properties": {}, "required": []},
     "read_health": {"properties": {}, "required": []},

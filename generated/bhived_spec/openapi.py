@@ -101,6 +101,14 @@ _schemas_QueryRequest: dict[str, Any] = {
         },
     },
 }
+_headers_KeyExpires: dict[str, Any] = {
+    "description": (
+        "`Bhived-Key-Expires` comes with every answer to a key that ends within "
+        "`x-limits.key_warning_days`, and says when, in ISO 8601."
+    ),
+    "x-origin": "extension",
+    "schema": {"type": "string"},
+}
 _schemas_MemoryType: dict[str, Any] = {"type": "string", "enum": ["instruction", "mistake", "update", "note"]}
 _schemas_MemoryStatus: dict[str, Any] = {
     "description": "Search returns active and disputed lessons only. `waiting`, for approval, is an extension.",
@@ -317,8 +325,8 @@ _schemas_CodedError: dict[str, Any] = {
 }
 _responses_BadKey: dict[str, Any] = {
     "description": (
-        "The key is unknown or revoked. Or, with the code `not_allowed` (an extension), the key works "
-        "but may not do this, and nothing was changed."
+        "The key is unknown, revoked or expired. Or, with the code `not_allowed` (an extension), the "
+        "key works but may not do this, and nothing was changed."
     ),
     "content": {"application/json": {"schema": {"anyOf": [_schemas_PlainError, _schemas_CodedError]}}},
 }
@@ -492,14 +500,21 @@ _parameters_ProjectFilter: dict[str, Any] = {
     "x-origin": "extension",
     "schema": {"type": "string", "maxLength": 200},
 }
+_parameters_Team: dict[str, Any] = {
+    "name": "team",
+    "in": "query",
+    "description": "Look only in this one of the teams that the key reads. Ids are unique only within a team.",
+    "x-origin": "extension",
+    "schema": {"type": "string", "maxLength": 64},
+}
 _schemas_MemoryFilter: dict[str, Any] = {
     "description": (
         "Of the lessons that search can return, those that somebody called wrong or that keep failing "
-        "(`flagged`), or that no search has returned yet (`unused`)."
+        "(`flagged`), that no search has found yet (`unused`), or all of them (`searchable`)."
     ),
     "x-origin": "extension",
     "type": "string",
-    "enum": ["flagged", "unused"],
+    "enum": ["flagged", "unused", "searchable"],
 }
 _schemas_MemoryOrder: dict[str, Any] = {
     "description": (
@@ -614,7 +629,24 @@ _schemas_Memory: dict[str, Any] = {
             "type": "array",
             "items": {},
         },
-        "version_hash": {"type": "string"},
+        "version_hash": {
+            "description": (
+                "Stands for its wording, votes, status and waiting edits, and for the lesson that it would edit."
+            ),
+            "type": "string",
+        },
+        "superseded_by": {
+            "description": "The lessons that replace it.",
+            "x-origin": "extension",
+            "type": "array",
+            "items": {"type": "string"},
+        },
+        "waiting_edits": {
+            "description": "The ids of its edits that wait for approval, of those that the key can read.",
+            "x-origin": "extension",
+            "type": "array",
+            "items": {"type": "string"},
+        },
         "votes": {
             "description": "Newest first. Only keys of the lesson's own team see them.",
             "x-origin": "extension",
@@ -666,12 +698,15 @@ _schemas_EditRequest: dict[str, Any] = {
         "text": {"type": "string", "minLength": 1, "maxLength": 20000, "pattern": "\\S"},
         "type": _schemas_LessonType,
         "keep_votes": {
-            "description": "Votes stop counting when the text changes. An admin who only mends a typo can keep them.",
+            "description": (
+                "When the text changes, votes for it stop counting, and so do those against it if an admin "
+                "changes its words. An admin who only mends a typo can keep them all."
+            ),
             "type": "boolean",
             "default": False,
         },
         "version_hash": {
-            "description": "From when the lesson was read. The request is refused if the lesson has been edited since.",
+            "description": "From when it was read. The request is refused if anything that this stands for has changed.",
             "x-verbatim": True,
             "type": "string",
             "maxLength": 200,
@@ -682,6 +717,16 @@ _responses_ChangedMeanwhile: dict[str, Any] = {
     "description": "`changed_meanwhile`: the lesson no longer has this `version_hash`, and nothing was changed.",
     "x-origin": "extension",
     "content": {"application/json": {"schema": _schemas_CodedError}},
+}
+_parameters_AsRead: dict[str, Any] = {
+    "name": "version_hash",
+    "in": "query",
+    "schema": {
+        "description": "From when the lesson was read. The request is refused if the lesson has been edited since.",
+        "x-verbatim": True,
+        "type": "string",
+        "maxLength": 200,
+    },
 }
 _schemas_FeedbackRequest: dict[str, Any] = {
     "description": "A vote on a lesson.",
@@ -694,6 +739,12 @@ _schemas_FeedbackRequest: dict[str, Any] = {
             "description": "Why it is wrong, or where it worked.",
             "type": ["string", "null"],
             "maxLength": 2000,
+        },
+        "version_hash": {
+            "description": "From when the lesson was read. The request is refused if the lesson has been edited since.",
+            "x-verbatim": True,
+            "type": "string",
+            "maxLength": 200,
         },
     },
 }
@@ -721,7 +772,7 @@ _schemas_ReviewRequest: dict[str, Any] = {
     "properties": {
         "decision": _schemas_Decision,
         "version_hash": {
-            "description": "From when the lesson was read. The request is refused if the lesson has been edited since.",
+            "description": "From when it was read. The request is refused if anything that this stands for has changed.",
             "x-verbatim": True,
             "type": "string",
             "maxLength": 200,
@@ -906,7 +957,7 @@ _schemas_DraftDecision: dict[str, Any] = {
         "title": {"type": "string", "minLength": 1, "maxLength": 100, "pattern": "\\S"},
         "text": {"type": "string", "minLength": 1, "maxLength": 20000, "pattern": "\\S"},
         "version_hash": {
-            "description": "From when the lesson was read. The request is refused if the lesson has been edited since.",
+            "description": "From when it was read. The request is refused if anything that this stands for has changed.",
             "x-verbatim": True,
             "type": "string",
             "maxLength": 200,
@@ -1002,7 +1053,7 @@ _schemas_LessonCounts: dict[str, Any] = {
     "description": "How many of a team's lessons have each status, and how many pass each `MemoryFilter`.",
     "x-origin": "extension",
     "type": "object",
-    "required": ["active", "archived", "disputed", "superseded", "waiting", "flagged", "unused"],
+    "required": ["active", "archived", "disputed", "superseded", "waiting", "flagged", "unused", "searchable"],
     "properties": {
         "active": {"type": "integer"},
         "archived": {"type": "integer"},
@@ -1011,6 +1062,7 @@ _schemas_LessonCounts: dict[str, Any] = {
         "waiting": {"type": "integer"},
         "flagged": {"type": "integer"},
         "unused": {"type": "integer"},
+        "searchable": {"type": "integer"},
     },
 }
 _schemas_Day: dict[str, Any] = {
@@ -1082,6 +1134,7 @@ _schemas_Change: dict[str, Any] = {
             "description": "The present title of that lesson, or the author of that key.",
             "type": ["string", "null"],
         },
+        "role": {"description": "The present role of that key.", "type": ["string", "null"]},
     },
 }
 _schemas_ChangeList: dict[str, Any] = {
@@ -1122,6 +1175,7 @@ _schemas_Identity: dict[str, Any] = {
             "items": {"type": "string", "maxLength": 64},
         },
         "key_id": {"description": "Null in an embedded hive.", "type": ["string", "null"]},
+        "expires_at": {"description": "ISO 8601, or null if the key does not expire.", "type": ["string", "null"]},
     },
 }
 _schemas_Team: dict[str, Any] = {
@@ -1188,6 +1242,13 @@ _schemas_Key: dict[str, Any] = {
         "created_at": {"description": "ISO 8601.", "type": "string"},
         "last_used_at": {"description": "ISO 8601, to within a minute.", "type": ["string", "null"]},
         "revoked_at": {"type": ["string", "null"]},
+        "expires_at": {"description": "ISO 8601, or null if the key does not expire.", "type": ["string", "null"]},
+        "created_by": {
+            "description": (
+                "The author who made it, `(sign-in)` if its holder signed in for it, or null for the operator."
+            ),
+            "type": ["string", "null"],
+        },
         "secret": {"description": "The key itself. It is shown only when the key is made.", "type": "string"},
     },
 }
@@ -1196,7 +1257,10 @@ _schemas_KeyList: dict[str, Any] = {
     "x-origin": "extension",
     "type": "object",
     "required": ["keys"],
-    "properties": {"keys": {"type": "array", "items": _schemas_Key}},
+    "properties": {
+        "keys": {"type": "array", "items": _schemas_Key},
+        "removed": {"description": "The authors who were removed.", "type": "array", "items": {"type": "string"}},
+    },
 }
 _schemas_KeyRequest: dict[str, Any] = {
     "description": "A key to make.",
@@ -1204,7 +1268,9 @@ _schemas_KeyRequest: dict[str, Any] = {
     "type": "object",
     "properties": {
         "name": {
-            "description": "Keys of one team with the same name are one author.",
+            "description": (
+                "Keys of one team with the same name are one author. `local` is taken, and gets `not_allowed`."
+            ),
             "x-verbatim": True,
             "type": "string",
             "maxLength": 100,
@@ -1220,10 +1286,46 @@ _schemas_KeyRequest: dict[str, Any] = {
             "maxItems": 20,
             "items": {"type": "string", "maxLength": 64},
         },
+        "expires_in": {
+            "description": "The seconds from now until the key ends. 0 is never.",
+            "type": "integer",
+            "minimum": 0,
+            "maximum": 3000000000,
+        },
     },
 }
 _parameters_KeyId: dict[str, Any] = {
     "name": "key_id",
+    "in": "path",
+    "required": True,
+    "description": "Or the SHA-256 of the key, in hex.",
+    "schema": {"type": "string", "minLength": 1, "maxLength": 200},
+}
+_schemas_KeyChange: dict[str, Any] = {
+    "description": "What to change in a key. What is left out stays as it is.",
+    "x-origin": "extension",
+    "type": "object",
+    "properties": {
+        "role": _schemas_Role,
+        "reads": {
+            "description": (
+                "Other teams whose lessons the key reads. An admin can pass on only those that it reads itself."
+            ),
+            "x-verbatim": True,
+            "type": "array",
+            "maxItems": 20,
+            "items": {"type": "string", "maxLength": 64},
+        },
+        "expires_in": {
+            "description": "The seconds from now until the key ends. 0 is never.",
+            "type": "integer",
+            "minimum": 0,
+            "maximum": 3000000000,
+        },
+    },
+}
+_parameters_Author: dict[str, Any] = {
+    "name": "author",
     "in": "path",
     "required": True,
     "schema": {"type": "string", "minLength": 1, "maxLength": 200},
@@ -1251,6 +1353,11 @@ _schemas_Health: dict[str, Any] = {
             "type": "string",
             "enum": ["model", "keywords_only", "model_missing", "warming"],
         },
+        "has_sign_in": {
+            "description": "Whether people can sign in with a company account.",
+            "x-origin": "extension",
+            "type": "boolean",
+        },
     },
 }
 
@@ -1276,6 +1383,7 @@ OPENAPI: dict[str, Any] = {
         "served_failure_lines": 8,
         "kept_failures": 8,
         "draft_days": 60,
+        "key_warning_days": 7,
     },
     "paths": {
         "/v2/query": {
@@ -1287,6 +1395,7 @@ OPENAPI: dict[str, Any] = {
                 "responses": {
                     "200": {
                         "description": "Matches by tier, best first. Every list may be empty.",
+                        "headers": {"Bhived-Key-Expires": _headers_KeyExpires},
                         "content": {"application/json": {"schema": _schemas_QueryResponse}},
                         "links": {
                             "answer": {
@@ -1387,7 +1496,10 @@ OPENAPI: dict[str, Any] = {
                     {
                         "name": "search",
                         "in": "query",
-                        "description": "Only the best matches for this text, and the lessons of any status whose title contains it.",
+                        "description": (
+                            "Only the lessons of any status that hold all of these words, and the 100 best matches of a "
+                            "search for them. In double quotes, only those that hold the very phrase."
+                        ),
                         "x-origin": "extension",
                         "schema": {"type": "string", "maxLength": 2000},
                     },
@@ -1399,6 +1511,7 @@ OPENAPI: dict[str, Any] = {
                         "schema": {"type": "string", "maxLength": 200},
                     },
                     _parameters_ProjectFilter,
+                    _parameters_Team,
                     {"name": "only", "in": "query", "x-origin": "extension", "schema": _schemas_MemoryFilter},
                     {
                         "name": "sort",
@@ -1425,12 +1538,13 @@ OPENAPI: dict[str, Any] = {
             "get": {
                 "operationId": "read_memory",
                 "summary": "Read one lesson in full, whatever its status.",
-                "parameters": [_parameters_MemoryId],
+                "parameters": [_parameters_MemoryId, _parameters_Team],
                 "responses": {
                     "200": _responses_OneMemory,
                     "401": _responses_NoKey,
                     "403": _responses_BadKey,
                     "404": _responses_NotFound,
+                    "422": _responses_Invalid,
                     "429": _responses_RateLimited,
                     "503": _responses_Unavailable,
                 },
@@ -1468,12 +1582,14 @@ OPENAPI: dict[str, Any] = {
                 "x-idempotent": True,
                 "x-origin": "extension",
                 "summary": "Take a lesson out of search.",
-                "parameters": [_parameters_MemoryId],
+                "parameters": [_parameters_MemoryId, _parameters_AsRead],
                 "responses": {
                     "200": _responses_OneMemory,
                     "401": _responses_NoKey,
                     "403": _responses_BadKey,
                     "404": _responses_NotFound,
+                    "409": _responses_ChangedMeanwhile,
+                    "422": _responses_Invalid,
                     "429": _responses_RateLimited,
                     "503": _responses_Unavailable,
                     "507": _responses_StorageFull,
@@ -1486,12 +1602,14 @@ OPENAPI: dict[str, Any] = {
                 "x-idempotent": True,
                 "x-origin": "extension",
                 "summary": "Put an archived lesson back into search.",
-                "parameters": [_parameters_MemoryId],
+                "parameters": [_parameters_MemoryId, _parameters_AsRead],
                 "responses": {
                     "200": _responses_OneMemory,
                     "401": _responses_NoKey,
                     "403": _responses_BadKey,
                     "404": _responses_NotFound,
+                    "409": _responses_ChangedMeanwhile,
+                    "422": _responses_Invalid,
                     "429": _responses_RateLimited,
                     "503": _responses_Unavailable,
                     "507": _responses_StorageFull,
@@ -1517,6 +1635,7 @@ OPENAPI: dict[str, Any] = {
                     "401": _responses_NoKey,
                     "403": _responses_BadKey,
                     "404": _responses_NotFound,
+                    "409": _responses_ChangedMeanwhile,
                     "413": _responses_TooLarge,
                     "422": _responses_Invalid,
                     "429": _responses_RateLimited,
@@ -1559,6 +1678,8 @@ OPENAPI: dict[str, Any] = {
                     "401": _responses_NoKey,
                     "403": _responses_BadKey,
                     "404": _responses_NotFound,
+                    "409": _responses_ChangedMeanwhile,
+                    "422": _responses_Invalid,
                     "429": _responses_RateLimited,
                     "503": _responses_Unavailable,
                     "507": _responses_StorageFull,
@@ -1570,6 +1691,9 @@ OPENAPI: dict[str, Any] = {
                 "operationId": "review_memory",
                 "x-origin": "extension",
                 "summary": "Settle a waiting or flagged lesson. For admins.",
+                "description": (
+                    "Without `version_hash`, it applies to the lesson as `list_reviews` last showed it to this key."
+                ),
                 "parameters": [_parameters_MemoryId],
                 "requestBody": {"required": True, "content": {"application/json": {"schema": _schemas_ReviewRequest}}},
                 "responses": {
@@ -1838,6 +1962,12 @@ OPENAPI: dict[str, Any] = {
                         "description": "The id of a lesson or a key.",
                         "schema": {"type": "string", "maxLength": 200},
                     },
+                    {
+                        "name": "author",
+                        "in": "query",
+                        "description": "Who made the changes.",
+                        "schema": {"type": "string", "maxLength": 200},
+                    },
                     _parameters_Limit,
                     _parameters_Offset,
                 ],
@@ -1944,6 +2074,31 @@ OPENAPI: dict[str, Any] = {
                 },
             },
         },
+        "/v1/keys/{key_id}": {
+            "patch": {
+                "operationId": "update_key",
+                "x-idempotent": True,
+                "x-origin": "extension",
+                "summary": "Change the rights or the expiry of another key of the team. For admins.",
+                "parameters": [_parameters_KeyId],
+                "requestBody": {"required": True, "content": {"application/json": {"schema": _schemas_KeyChange}}},
+                "responses": {
+                    "200": {
+                        "description": "The key as it now stands.",
+                        "content": {"application/json": {"schema": _schemas_Key}},
+                    },
+                    "400": _responses_Unreadable,
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "404": _responses_NotFound,
+                    "413": _responses_TooLarge,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                    "507": _responses_StorageFull,
+                },
+            }
+        },
         "/v1/keys/{key_id}/revoke": {
             "post": {
                 "operationId": "revoke_key",
@@ -1969,12 +2124,59 @@ OPENAPI: dict[str, Any] = {
             "post": {
                 "operationId": "rotate_key",
                 "x-origin": "extension",
-                "summary": "Revoke another key of the team, and make one with the same author and rights. For admins.",
+                "summary": (
+                    "Revoke another key of the team, and make one with the same author, rights and lifetime. For "
+                    "admins."
+                ),
                 "parameters": [_parameters_KeyId],
                 "responses": {
                     "201": {
                         "description": "The new key, with its `secret`.",
                         "content": {"application/json": {"schema": _schemas_Key}},
+                    },
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "404": _responses_NotFound,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                    "507": _responses_StorageFull,
+                },
+            }
+        },
+        "/v1/people/{author}/remove": {
+            "post": {
+                "operationId": "remove_person",
+                "x-idempotent": True,
+                "x-origin": "extension",
+                "summary": (
+                    "Revoke all keys of another author, and refuse their sign-in with a company account. For admins."
+                ),
+                "parameters": [_parameters_Author],
+                "responses": {
+                    "200": {
+                        "description": "That author's keys.",
+                        "content": {"application/json": {"schema": _schemas_KeyList}},
+                    },
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "404": _responses_NotFound,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                    "507": _responses_StorageFull,
+                },
+            }
+        },
+        "/v1/people/{author}/readmit": {
+            "post": {
+                "operationId": "readmit_person",
+                "x-idempotent": True,
+                "x-origin": "extension",
+                "summary": "Let somebody who was removed sign in again. Their old keys stay revoked. For admins.",
+                "parameters": [_parameters_Author],
+                "responses": {
+                    "200": {
+                        "description": "That author's keys.",
+                        "content": {"application/json": {"schema": _schemas_KeyList}},
                     },
                     "401": _responses_NoKey,
                     "403": _responses_BadKey,
@@ -2035,13 +2237,16 @@ OPENAPI: dict[str, Any] = {
         "parameters": {
             "MemoryId": _parameters_MemoryId,
             "KeyId": _parameters_KeyId,
+            "Author": _parameters_Author,
             "SearchId": _parameters_SearchId,
             "DraftId": _parameters_DraftId,
             "ProjectFilter": _parameters_ProjectFilter,
+            "Team": _parameters_Team,
+            "AsRead": _parameters_AsRead,
             "Limit": _parameters_Limit,
             "Offset": _parameters_Offset,
         },
-        "headers": {"RetryAfter": _headers_RetryAfter},
+        "headers": {"KeyExpires": _headers_KeyExpires, "RetryAfter": _headers_RetryAfter},
         "responses": {
             "OneMemory": _responses_OneMemory,
             "TeamSettings": _responses_TeamSettings,
@@ -2112,6 +2317,7 @@ OPENAPI: dict[str, Any] = {
             "TeamRequest": _schemas_TeamRequest,
             "Team": _schemas_Team,
             "KeyRequest": _schemas_KeyRequest,
+            "KeyChange": _schemas_KeyChange,
             "Key": _schemas_Key,
             "KeyList": _schemas_KeyList,
             "Subscription": _schemas_Subscription,

@@ -31,6 +31,8 @@ class Hive:
         self.usage = Usage()
         self.is_warming = False
         """While this holds, searches get 503."""
+        self.has_sign_in = False
+        """Whether it is served with a console that takes company accounts."""
         self._upkeep: Upkeep = Upkeep(
             saving={
                 "save how often lessons were found": lambda: self.retrievals.save(self.database),

@@ -1,6 +1,5 @@
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import ExitStack, contextmanager
@@ -10,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from bhived_server.testing import LocalHive
-from hive_support import Agent, Server
+from hive_support import Agent, Server, free_port
 from support import ROOT
 
 
@@ -39,8 +38,7 @@ def _postgres_server():
     if programs is None:
         pytest.fail("these tests need PostgreSQL: install it, or micromamba so that they can fetch it")
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
 
     with tempfile.TemporaryDirectory(prefix="hive-postgres-", dir=folder_in_memory()) as folder:
 

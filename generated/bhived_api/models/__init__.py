@@ -33,6 +33,7 @@ _MODULES = {
     "HealthStatus": ".health_status",
     "Identity": ".identity",
     "Key": ".key",
+    "KeyChange": ".key_change",
     "KeyList": ".key_list",
     "KeyRequest": ".key_request",
     "LessonCounts": ".lesson_counts",
@@ -107,6 +108,7 @@ if TYPE_CHECKING:
     from .health_status import HealthStatus
     from .identity import Identity
     from .key import Key
+    from .key_change import KeyChange
     from .key_list import KeyList
     from .key_request import KeyRequest
     from .lesson_counts import LessonCounts
@@ -187,6 +189,7 @@ __all__ = [
     "HealthStatus",
     "Identity",
     "Key",
+    "KeyChange",
     "KeyList",
     "KeyRequest",
     "LessonCounts",

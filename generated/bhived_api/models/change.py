@@ -24,6 +24,7 @@ class Change:
         key_id (None | str | Unset): Null for a change made on the database itself.
         subject (None | str | Unset): The id of the lesson or the key.
         title (None | str | Unset): The present title of that lesson, or the author of that key.
+        role (None | str | Unset): The present role of that key.
     """
 
     created_at: str
@@ -32,6 +33,7 @@ class Change:
     key_id: str | Unset | None = UNSET
     subject: str | Unset | None = UNSET
     title: str | Unset | None = UNSET
+    role: str | Unset | None = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -50,6 +52,9 @@ class Change:
         title: str | Unset | None
         title = UNSET if isinstance(self.title, Unset) else self.title
 
+        role: str | Unset | None
+        role = UNSET if isinstance(self.role, Unset) else self.role
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -65,6 +70,8 @@ class Change:
             field_dict["subject"] = subject
         if title is not UNSET:
             field_dict["title"] = title
+        if role is not UNSET:
+            field_dict["role"] = role
 
         return field_dict
 
@@ -73,7 +80,7 @@ class Change:
         d = tolerated(
             src_dict,
             {"created_at": str, "author": str, "action": str},
-            {"key_id": (str, None), "subject": (str, None), "title": (str, None)},
+            {"key_id": (str, None), "subject": (str, None), "title": (str, None), "role": (str, None)},
         )
         created_at = d.pop("created_at")
 
@@ -108,6 +115,15 @@ class Change:
 
         title = _parse_title(d.pop("title", UNSET))
 
+        def _parse_role(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        role = _parse_role(d.pop("role", UNSET))
+
         change = cls(
             created_at=created_at,
             author=author,
@@ -115,6 +131,7 @@ class Change:
             key_id=key_id,
             subject=subject,
             title=title,
+            role=role,
         )
 
         change.additional_properties = d

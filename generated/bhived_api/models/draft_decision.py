@@ -23,8 +23,8 @@ class DraftDecision:
             flagged one. `reject` archives it.
         title (str | Unset):
         text (str | Unset):
-        version_hash (str | Unset): From when the lesson was read. The request is refused if the lesson has been edited
-            since.
+        version_hash (str | Unset): From when it was read. The request is refused if anything that this stands for has
+            changed.
     """
 
     decision: Decision

@@ -22,10 +22,10 @@ class EditRequest:
         title (str | Unset):
         text (str | Unset):
         type_ (LessonType | Unset): The kinds of lesson that a client can write.
-        keep_votes (bool | Unset): Votes stop counting when the text changes. An admin who only mends a typo can keep
-            them. Default: False.
-        version_hash (str | Unset): From when the lesson was read. The request is refused if the lesson has been edited
-            since.
+        keep_votes (bool | Unset): When the text changes, votes for it stop counting, and so do those against it if an
+            admin changes its words. An admin who only mends a typo can keep them all. Default: False.
+        version_hash (str | Unset): From when it was read. The request is refused if anything that this stands for has
+            changed.
     """
 
     title: str | Unset = UNSET

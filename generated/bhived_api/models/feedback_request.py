@@ -21,10 +21,13 @@ class FeedbackRequest:
     Attributes:
         verdict (Verdict):
         reason (None | str | Unset): Why it is wrong, or where it worked.
+        version_hash (str | Unset): From when the lesson was read. The request is refused if the lesson has been edited
+            since.
     """
 
     verdict: Verdict
     reason: str | Unset | None = UNSET
+    version_hash: str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -32,6 +35,8 @@ class FeedbackRequest:
 
         reason: str | Unset | None
         reason = UNSET if isinstance(self.reason, Unset) else self.reason
+
+        version_hash = self.version_hash
 
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
@@ -42,12 +47,14 @@ class FeedbackRequest:
         )
         if reason is not UNSET:
             field_dict["reason"] = reason
+        if version_hash is not UNSET:
+            field_dict["version_hash"] = version_hash
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
-        d = tolerated(src_dict, {"verdict": str}, {"reason": (str, None)})
+        d = tolerated(src_dict, {"verdict": str}, {"reason": (str, None), "version_hash": str})
         verdict = check_verdict(d.pop("verdict"))
 
         def _parse_reason(data: object) -> str | Unset | None:
@@ -59,9 +66,12 @@ class FeedbackRequest:
 
         reason = _parse_reason(d.pop("reason", UNSET))
 
+        version_hash = d.pop("version_hash", UNSET)
+
         feedback_request = cls(
             verdict=verdict,
             reason=reason,
+            version_hash=version_hash,
         )
 
         feedback_request.additional_properties = d

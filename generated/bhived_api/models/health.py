@@ -26,6 +26,7 @@ class Health:
         redis_connected (bool): Our hive reports its database here too.
         search (HealthSearch | Unset): How searches are answered. While `warming` they get 503. With `model_missing`
             they go by keyword.
+        has_sign_in (bool | Unset): Whether people can sign in with a company account.
     """
 
     status: HealthStatus
@@ -33,6 +34,7 @@ class Health:
     graph_connected: bool
     redis_connected: bool
     search: HealthSearch | Unset = UNSET
+    has_sign_in: bool | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -48,6 +50,8 @@ class Health:
         if not isinstance(self.search, Unset):
             search = self.search
 
+        has_sign_in = self.has_sign_in
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -60,13 +64,17 @@ class Health:
         )
         if search is not UNSET:
             field_dict["search"] = search
+        if has_sign_in is not UNSET:
+            field_dict["has_sign_in"] = has_sign_in
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         d = tolerated(
-            src_dict, {"status": str, "version": str, "graph_connected": bool, "redis_connected": bool}, {"search": str}
+            src_dict,
+            {"status": str, "version": str, "graph_connected": bool, "redis_connected": bool},
+            {"search": str, "has_sign_in": bool},
         )
         status = check_health_status(d.pop("status"))
 
@@ -80,12 +88,15 @@ class Health:
         search: HealthSearch | Unset
         search = UNSET if isinstance(_search, Unset) else check_health_search(_search)
 
+        has_sign_in = d.pop("has_sign_in", UNSET)
+
         health = cls(
             status=status,
             version=version,
             graph_connected=graph_connected,
             redis_connected=redis_connected,
             search=search,
+            has_sign_in=has_sign_in,
         )
 
         health.additional_properties = d

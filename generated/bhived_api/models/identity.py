@@ -25,6 +25,7 @@ class Identity:
         reads (list[str]): Other teams whose lessons the key reads. An admin can pass on only those that it reads
             itself.
         key_id (None | str | Unset): Null in an embedded hive.
+        expires_at (None | str | Unset): ISO 8601, or null if the key does not expire.
     """
 
     author: str
@@ -32,6 +33,7 @@ class Identity:
     role: Role
     reads: list[str]
     key_id: str | Unset | None = UNSET
+    expires_at: str | Unset | None = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -46,6 +48,9 @@ class Identity:
         key_id: str | Unset | None
         key_id = UNSET if isinstance(self.key_id, Unset) else self.key_id
 
+        expires_at: str | Unset | None
+        expires_at = UNSET if isinstance(self.expires_at, Unset) else self.expires_at
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -58,12 +63,18 @@ class Identity:
         )
         if key_id is not UNSET:
             field_dict["key_id"] = key_id
+        if expires_at is not UNSET:
+            field_dict["expires_at"] = expires_at
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
-        d = tolerated(src_dict, {"author": str, "team": str, "role": str, "reads": [str]}, {"key_id": (str, None)})
+        d = tolerated(
+            src_dict,
+            {"author": str, "team": str, "role": str, "reads": [str]},
+            {"key_id": (str, None), "expires_at": (str, None)},
+        )
         author = d.pop("author")
 
         team = d.pop("team")
@@ -81,12 +92,22 @@ class Identity:
 
         key_id = _parse_key_id(d.pop("key_id", UNSET))
 
+        def _parse_expires_at(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        expires_at = _parse_expires_at(d.pop("expires_at", UNSET))
+
         identity = cls(
             author=author,
             team=team,
             role=role,
             reads=reads,
             key_id=key_id,
+            expires_at=expires_at,
         )
 
         identity.additional_properties = d

@@ -29,6 +29,9 @@ class Key:
         created_at (str): ISO 8601.
         last_used_at (None | str | Unset): ISO 8601, to within a minute.
         revoked_at (None | str | Unset):
+        expires_at (None | str | Unset): ISO 8601, or null if the key does not expire.
+        created_by (None | str | Unset): The author who made it, `(sign-in)` if its holder signed in for it, or null for
+            the operator.
         secret (str | Unset): The key itself. It is shown only when the key is made.
     """
 
@@ -41,6 +44,8 @@ class Key:
     created_at: str
     last_used_at: str | Unset | None = UNSET
     revoked_at: str | Unset | None = UNSET
+    expires_at: str | Unset | None = UNSET
+    created_by: str | Unset | None = UNSET
     secret: str | Unset = _attrs_field(default=UNSET, repr=False)
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
@@ -65,6 +70,12 @@ class Key:
         revoked_at: str | Unset | None
         revoked_at = UNSET if isinstance(self.revoked_at, Unset) else self.revoked_at
 
+        expires_at: str | Unset | None
+        expires_at = UNSET if isinstance(self.expires_at, Unset) else self.expires_at
+
+        created_by: str | Unset | None
+        created_by = UNSET if isinstance(self.created_by, Unset) else self.created_by
+
         secret = self.secret
 
         field_dict: dict[str, Any] = {}
@@ -84,6 +95,10 @@ class Key:
             field_dict["last_used_at"] = last_used_at
         if revoked_at is not UNSET:
             field_dict["revoked_at"] = revoked_at
+        if expires_at is not UNSET:
+            field_dict["expires_at"] = expires_at
+        if created_by is not UNSET:
+            field_dict["created_by"] = created_by
         if secret is not UNSET:
             field_dict["secret"] = secret
 
@@ -94,7 +109,13 @@ class Key:
         d = tolerated(
             src_dict,
             {"id": str, "name": str, "author": str, "team": str, "role": str, "reads": [str], "created_at": str},
-            {"last_used_at": (str, None), "revoked_at": (str, None), "secret": str},
+            {
+                "last_used_at": (str, None),
+                "revoked_at": (str, None),
+                "expires_at": (str, None),
+                "created_by": (str, None),
+                "secret": str,
+            },
         )
         id = d.pop("id")
 
@@ -128,6 +149,24 @@ class Key:
 
         revoked_at = _parse_revoked_at(d.pop("revoked_at", UNSET))
 
+        def _parse_expires_at(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        expires_at = _parse_expires_at(d.pop("expires_at", UNSET))
+
+        def _parse_created_by(data: object) -> str | Unset | None:
+            if data is None:
+                return data
+            if isinstance(data, Unset):
+                return data
+            return cast(str | Unset | None, data)
+
+        created_by = _parse_created_by(d.pop("created_by", UNSET))
+
         secret = d.pop("secret", UNSET)
 
         key = cls(
@@ -140,6 +179,8 @@ class Key:
             created_at=created_at,
             last_used_at=last_used_at,
             revoked_at=revoked_at,
+            expires_at=expires_at,
+            created_by=created_by,
             secret=secret,
         )
 

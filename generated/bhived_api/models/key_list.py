@@ -2,12 +2,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..tolerance import tolerated
+from ..types import UNSET, Unset
 
 if TYPE_CHECKING:
     from ..models.key import Key
@@ -22,9 +23,11 @@ class KeyList:
 
     Attributes:
         keys (list[Key]):
+        removed (list[str] | Unset): The authors who were removed.
     """
 
     keys: list[Key]
+    removed: list[str] | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -33,6 +36,10 @@ class KeyList:
             keys_item = keys_item_data.to_dict()
             keys.append(keys_item)
 
+        removed: list[str] | Unset = UNSET
+        if not isinstance(self.removed, Unset):
+            removed = self.removed
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -40,6 +47,8 @@ class KeyList:
                 "keys": keys,
             }
         )
+        if removed is not UNSET:
+            field_dict["removed"] = removed
 
         return field_dict
 
@@ -47,7 +56,7 @@ class KeyList:
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
         from ..models.key import Key
 
-        d = tolerated(src_dict, {"keys": [dict]}, {})
+        d = tolerated(src_dict, {"keys": [dict]}, {"removed": [str]})
         keys = []
         _keys = d.pop("keys")
         for keys_item_data in _keys:
@@ -55,8 +64,11 @@ class KeyList:
 
             keys.append(keys_item)
 
+        removed = cast(list[str], d.pop("removed", UNSET))
+
         key_list = cls(
             keys=keys,
+            removed=removed,
         )
 
         key_list.additional_properties = d

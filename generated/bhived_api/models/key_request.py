@@ -19,16 +19,19 @@ class KeyRequest:
     """A key to make.
 
     Attributes:
-        name (str | Unset): Keys of one team with the same name are one author. Default: ''.
+        name (str | Unset): Keys of one team with the same name are one author. `local` is taken, and gets
+            `not_allowed`. Default: ''.
         role (Role | Unset): A reader searches and reads. A writer also writes, votes and archives. An admin governs its
             team.
         reads (list[str] | Unset): Other teams whose lessons the key reads. An admin can pass on only those that it
             reads itself.
+        expires_in (int | Unset): The seconds from now until the key ends. 0 is never.
     """
 
     name: str | Unset = ""
     role: Role | Unset = UNSET
     reads: list[str] | Unset = UNSET
+    expires_in: int | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -42,6 +45,8 @@ class KeyRequest:
         if not isinstance(self.reads, Unset):
             reads = self.reads
 
+        expires_in = self.expires_in
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update({})
@@ -51,12 +56,14 @@ class KeyRequest:
             field_dict["role"] = role
         if reads is not UNSET:
             field_dict["reads"] = reads
+        if expires_in is not UNSET:
+            field_dict["expires_in"] = expires_in
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
-        d = tolerated(src_dict, {}, {"name": str, "role": str, "reads": [str]})
+        d = tolerated(src_dict, {}, {"name": str, "role": str, "reads": [str], "expires_in": int})
         name = d.pop("name", UNSET)
 
         _role = d.pop("role", UNSET)
@@ -65,10 +72,13 @@ class KeyRequest:
 
         reads = cast(list[str], d.pop("reads", UNSET))
 
+        expires_in = d.pop("expires_in", UNSET)
+
         key_request = cls(
             name=name,
             role=role,
             reads=reads,
+            expires_in=expires_in,
         )
 
         key_request.additional_properties = d

@@ -24,6 +24,7 @@ class LessonCounts:
         waiting (int):
         flagged (int):
         unused (int):
+        searchable (int):
     """
 
     active: int
@@ -33,6 +34,7 @@ class LessonCounts:
     waiting: int
     flagged: int
     unused: int
+    searchable: int
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -50,6 +52,8 @@ class LessonCounts:
 
         unused = self.unused
 
+        searchable = self.searchable
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -61,6 +65,7 @@ class LessonCounts:
                 "waiting": waiting,
                 "flagged": flagged,
                 "unused": unused,
+                "searchable": searchable,
             }
         )
 
@@ -78,6 +83,7 @@ class LessonCounts:
                 "waiting": int,
                 "flagged": int,
                 "unused": int,
+                "searchable": int,
             },
             {},
         )
@@ -95,6 +101,8 @@ class LessonCounts:
 
         unused = d.pop("unused")
 
+        searchable = d.pop("searchable")
+
         lesson_counts = cls(
             active=active,
             archived=archived,
@@ -103,6 +111,7 @@ class LessonCounts:
             waiting=waiting,
             flagged=flagged,
             unused=unused,
+            searchable=searchable,
         )
 
         lesson_counts.additional_properties = d

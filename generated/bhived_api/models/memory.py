@@ -58,7 +58,10 @@ class Memory:
         version_history (list[Any] | Unset): Earlier versions, oldest first. Free-form. In our hive each has `type`,
             `title`, `text`, `updated_at`, `edited_by`, who made it, and `unapproved`. Only the author and the admins get
             the unapproved ones.
-        version_hash (str | Unset):
+        version_hash (str | Unset): Stands for its wording, votes, status and waiting edits, and for the lesson that it
+            would edit.
+        superseded_by (list[str] | Unset): The lessons that replace it.
+        waiting_edits (list[str] | Unset): The ids of its edits that wait for approval, of those that the key can read.
         votes (list[Vote] | Unset): Newest first. Only keys of the lesson's own team see them.
         failures (list[Failure] | Unset): The failures that the lesson fixes. It is found by them, whatever words its
             text has.
@@ -96,6 +99,8 @@ class Memory:
     is_failing: bool | Unset = UNSET
     version_history: list[Any] | Unset = UNSET
     version_hash: str | Unset = UNSET
+    superseded_by: list[str] | Unset = UNSET
+    waiting_edits: list[str] | Unset = UNSET
     votes: list[Vote] | Unset = UNSET
     failures: list[Failure] | Unset = UNSET
     responding_to_query: str | Unset | None = UNSET
@@ -170,6 +175,14 @@ class Memory:
             version_history = self.version_history
 
         version_hash = self.version_hash
+
+        superseded_by: list[str] | Unset = UNSET
+        if not isinstance(self.superseded_by, Unset):
+            superseded_by = self.superseded_by
+
+        waiting_edits: list[str] | Unset = UNSET
+        if not isinstance(self.waiting_edits, Unset):
+            waiting_edits = self.waiting_edits
 
         votes: list[dict[str, Any]] | Unset = UNSET
         if not isinstance(self.votes, Unset):
@@ -250,6 +263,10 @@ class Memory:
             field_dict["version_history"] = version_history
         if version_hash is not UNSET:
             field_dict["version_hash"] = version_hash
+        if superseded_by is not UNSET:
+            field_dict["superseded_by"] = superseded_by
+        if waiting_edits is not UNSET:
+            field_dict["waiting_edits"] = waiting_edits
         if votes is not UNSET:
             field_dict["votes"] = votes
         if failures is not UNSET:
@@ -294,6 +311,8 @@ class Memory:
                 "is_failing": bool,
                 "version_history": [object],
                 "version_hash": str,
+                "superseded_by": [str],
+                "waiting_edits": [str],
                 "votes": [dict],
                 "failures": [dict],
                 "responding_to_query": (str, None),
@@ -408,6 +427,10 @@ class Memory:
 
         version_hash = d.pop("version_hash", UNSET)
 
+        superseded_by = cast(list[str], d.pop("superseded_by", UNSET))
+
+        waiting_edits = cast(list[str], d.pop("waiting_edits", UNSET))
+
         _votes = d.pop("votes", UNSET)
         votes: list[Vote] | Unset = UNSET
         if _votes is not UNSET:
@@ -476,6 +499,8 @@ class Memory:
             is_failing=is_failing,
             version_history=version_history,
             version_hash=version_hash,
+            superseded_by=superseded_by,
+            waiting_edits=waiting_edits,
             votes=votes,
             failures=failures,
             responding_to_query=responding_to_query,

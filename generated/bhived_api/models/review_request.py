@@ -21,8 +21,8 @@ class ReviewRequest:
     Attributes:
         decision (Decision): `approve` lets a waiting lesson or edit into search, or sets aside the votes against a
             flagged one. `reject` archives it.
-        version_hash (str | Unset): From when the lesson was read. The request is refused if the lesson has been edited
-            since.
+        version_hash (str | Unset): From when it was read. The request is refused if anything that this stands for has
+            changed.
     """
 
     decision: Decision

@@ -15,7 +15,7 @@ def register(commands: _SubParsersAction[Any]) -> None:
     backup = commands.add_parser("backup", help=about, description=about)
     actions = backup.add_subparsers(title="commands", metavar="COMMAND", required=True)
     create = add_command(actions, "create", _create, "Save every team's lessons, keys and history to a private file.")
-    restore = add_command(actions, "restore", _restore, "Make a hive hold exactly what a backup holds.")
+    restore = add_command(actions, "restore", _restore, "Bring a backup back. Revocations and purges hold.")
     for parser, replaced in ((create, "FILE if it exists"), (restore, "all that the hive holds now")):
         parser.add_argument("file", metavar="FILE", type=Path, help="the backup")
         parser.add_argument("--overwrite", "--force", action="store_true", help=f"replace {replaced}")
@@ -31,8 +31,9 @@ def _create(args: Namespace) -> None:
 
 
 def _restore(args: Namespace) -> None:
+    from bhived_server.lessons.removal import purge_again
     from bhived_server.storage.backup import restore_backup
 
-    restored = restore_backup(args.db, args.file, overwrite=args.overwrite)
+    restored = restore_backup(args.db, args.file, purge_again, overwrite=args.overwrite)
     sentence = f"Restored {restored.database} from {args.file} (lessons: {restored.lessons}, keys: {restored.keys})."
     report(args, {"file": str(args.file), **asdict(restored)}, sentence)

@@ -30,6 +30,7 @@ def register(commands: _SubParsersAction[Any]) -> None:
 
     changes = add_command(commands, "changes", _changes, "List who changed what, newest first.")
     changes.add_argument("subject", nargs="?", metavar="ID", help="only this lesson or key")
+    changes.add_argument("--author", metavar="NAME", help="only what this author changed")
 
     unanswered = add_command(commands, "unanswered", _unanswered, "List the logged searches that found nothing.")
     unanswered.add_argument("--dismiss", metavar="ID", help="take one off the list")
@@ -51,13 +52,26 @@ def _review(args: Namespace) -> None:
         state = "waiting" if lesson.status == "waiting" else "flagged"
         print(one_line(f"{lesson.id} [{state}, {lesson.type}, by {lesson.author}] {lesson.title}"))
         print_text(lesson.text, indent="    ")
+        if lesson.edits_id and "original" in review:
+            _print_changes(review["original"], review["memory"])
         others = [("would replace", each) for each in filter(None, [review.get("original")])]
         others += [("similar", each) for each in review["neighbours"]]
         remarks = [f"called wrong: {reason}" for reason in lesson.objections]
+        if (record := review["memory"]).get("is_failing"):
+            remarks.append(f"keeps failing: worked {record['worked_count']} times, failed {record['failed_count']}")
         for remark in remarks + [f"{relation}: {each['id']} {each['title']}" for relation, each in others]:
             print(" ", one_line(remark))
         print()
     return say(f"{len(page['reviews'])} of {page['total']} lessons to settle, with --approve ID or --reject ID")
+
+
+def _print_changes(original: dict[str, Any], edit: dict[str, Any]) -> None:
+    from difflib import unified_diff
+
+    if original["updated_at"] > edit["created_at"]:
+        print(one_line(f"{original['edited_by']} changed the lesson after this edit was made. Approving undoes that."))
+    before, after = ([each["type"], each["title"], *each["text"].splitlines()] for each in (original, edit))
+    print_text("\n".join(unified_diff(before, after, "the lesson", "this edit", n=0, lineterm="")), indent="  ")
 
 
 def _team(args: Namespace) -> None:
@@ -94,7 +108,7 @@ def _overview(args: Namespace) -> None:
 
 def _changes(args: Namespace) -> None:
     with open_client(args) as client:
-        page = client.list_changes(subject=args.subject, limit=args.limit, offset=args.offset)
+        page = client.list_changes(subject=args.subject, author=args.author, limit=args.limit, offset=args.offset)
     rows = [
         (each.created_at[:19], each.author, each.action, each.subject or "", each.title or "") for each in page.changes
     ]

@@ -48,7 +48,8 @@ class KeySessions:
     def holder(self, token: str) -> Caller:
         """The key is read anew for each request, so revoking it or changing its role takes effect at once."""
         its_key = select(sessions.c.key_id).where(sessions.c.digest == digest(token), ~_has_expired())
-        return holder_of(self._database, keys.c.id.in_(its_key)) or NOBODY
+        caller = holder_of(self._database, keys.c.id.in_(its_key))
+        return caller if caller and not caller.has_expired else NOBODY
 
     def end(self, token: str) -> None:
         with self._database.write() as transaction:

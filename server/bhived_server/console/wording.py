@@ -67,6 +67,8 @@ ACTIONS = {
     "key.updated": "changed the rights of the key",
     "key.revoked": "revoked the key",
     "key.rotated": "rotated the key",
+    "person.removed": "removed",
+    "person.readmitted": "readmitted",
     "search.dismissed": "removed a search from the log",
     "team.require_review.on": "turned review on",
     "team.require_review.off": "turned review off",

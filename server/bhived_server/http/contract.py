@@ -42,7 +42,7 @@ class Operation:
         return self._from_body(request.body) | self._from_query(request.query) | self._from_path(request.path)
 
     def idempotency_key(self, request: Request) -> str | None:
-        key = request.headers.get("idempotency-key")
+        key = request.headers.get("idempotency-key") if self._parameters["header"].properties else None
         if key is not None and (faults := self._parameters["header"].faults({"Idempotency-Key": key}, "header")):
             raise coded(422, "invalid_idempotency_key", f"Idempotency-Key: {faults[0]['msg']}")
         return key

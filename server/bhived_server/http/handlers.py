@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
@@ -12,16 +13,17 @@ from bhived_server.hive import Hive
 from bhived_server.http import access
 from bhived_server.http.health import read_health
 from bhived_server.http.messages import Reply
-from bhived_server.keys import Caller, changes, management
+from bhived_server.keys import CHANGES, Caller, changes, people
 from bhived_server.keys.callers import not_allowed
+from bhived_server.keys.management import new_secret
 from bhived_server.learning import drafts, outcomes, problems
 from bhived_server.learning.briefing import briefing
 from bhived_server.learning.report import report
-from bhived_server.lessons import editing, failures, feedback, removal, review, settings, unanswered, writing
+from bhived_server.lessons import editing, failures, feedback, removal, review, seen, settings, unanswered, writing
 from bhived_server.lessons.answers import put_first, whole
 from bhived_server.lessons.counts import count_past_failure
 from bhived_server.lessons.overview import overview
-from bhived_server.lessons.reading import Reader, version_hash
+from bhived_server.lessons.reading import Reader
 from bhived_server.lessons.store import Lesson, Store
 from bhived_server.storage.tables import PUBLIC
 from bhived_server.storage.waiting import waiting_at_most
@@ -29,6 +31,7 @@ from bhived_spec import Role
 
 _BEST_MATCHES = 100
 _REPORT_WAIT_SECONDS = 0.05
+_NOTE_WAIT_SECONDS = 2
 _FOUND = ("team_recommendations", "team_warnings", "public_recommendations", "public_warnings")
 
 
@@ -74,9 +77,15 @@ def _write_memory(call: Call) -> Reply:
 
 
 def _read_memory(call: Call) -> Reply:
-    with call.hive.database.read() as connection:
+    with call.hive.database.snapshot() as connection:
         reader = call.reader(connection)
-        return Reply(reader.in_full(reader.find(call.arguments["memory_id"])))
+        lesson = reader.find(call.arguments["memory_id"], call.arguments.get("team"))
+        shown = reader.in_full(lesson)
+        # Agents read lessons too, so only a list of reviews can replace what a reviewer was shown before.
+        is_first_look = review.is_for(call.caller, shown) and not seen.last_shown(connection, call.caller, lesson)
+    if is_first_look:
+        _note_shown(call, {lesson.number: shown["version_hash"]})
+    return Reply(shown)
 
 
 def _list_memories(call: Call) -> Reply:
@@ -89,25 +98,26 @@ def _list_memories(call: Call) -> Reply:
 
 
 def _edit_memory(call: Call) -> Reply:
-    # The model runs before the write lock is taken. `_changing` refuses if the lesson was edited in between.
+    # The model runs before the write lock is taken, so the edit is refused if another has come in between.
     with call.hive.database.read() as connection:
         before = call.reader(connection).find(call.arguments["memory_id"])
-    content = {name: call.arguments.get(name, getattr(before, name)) for name in ("type", "title", "text")}
-    content |= call.hive.vector_columns(content["title"], content["text"])
-    with _changing(call, call.arguments.get("version_hash") or version_hash(before)) as (store, lesson):
+    wanted = {name: call.arguments[name] for name in editing.WORDING if name in call.arguments}
+    wanted |= call.hive.vector_columns(wanted.get("title", before.title), wanted.get("text", before.text))
+    as_read, keep_votes = call.arguments.get("version_hash") or seen.wording_hash(before), call.arguments["keep_votes"]
+    with _changing(call) as (store, lesson):
         waits = not call.caller.is_admin and settings.requires_review(store.connection, store.team)
-        edited = editing.edit(store, call.caller, lesson, content, waits=waits, keep_votes=call.arguments["keep_votes"])
+        edited = editing.edit(store, call.caller, lesson, wanted, waits=waits, keep_votes=keep_votes, as_read=as_read)
         return _shown(call, store, edited.number)
 
 
 def _set_archived(call: Call, *, archived: bool) -> Reply:
-    with _changing(call) as (store, lesson):
+    with _changing(call, seen.wording_only(call.arguments.get("version_hash"))) as (store, lesson):
         removal.set_archived(store, call.caller, lesson, archived=archived)
         return _shown(call, store, lesson.number)
 
 
 def _give_feedback(call: Call) -> Reply:
-    with _changing(call) as (store, lesson):
+    with _changing(call, seen.wording_only(call.arguments.get("version_hash"))) as (store, lesson):
         feedback.give_feedback(store, call.caller, lesson, call.arguments["verdict"], call.arguments.get("reason", ""))
         return _shown(call, store, lesson.number)
 
@@ -164,8 +174,9 @@ def _read_report(call: Call) -> Reply:
 
 
 def _review_memory(call: Call) -> Reply:
-    with _changing(call, call.arguments.get("version_hash")) as (store, lesson):
-        return _shown(call, store, review.decide(store, call.caller, lesson, call.arguments["decision"]))
+    with _changing(call) as (store, lesson):
+        decision, as_read = call.arguments["decision"], call.arguments.get("version_hash")
+        return _shown(call, store, review.decide(store, call.caller, lesson, decision, as_read))
 
 
 def _list_reviews(call: Call) -> Reply:
@@ -175,6 +186,9 @@ def _list_reviews(call: Call) -> Reply:
     with call.hive.database.snapshot() as connection:
         reader = call.reader(connection)
         reviews = [review.beside_neighbours(reader, *each) for each in zip(page, nearest, strict=True)]
+        hashes = [(lesson, each["memory"]["version_hash"]) for lesson, each in zip(page, reviews, strict=True)]
+        news = {each.number: shown for each, shown in hashes if shown != seen.last_shown(connection, call.caller, each)}
+    _note_shown(call, news)
     return Reply({"reviews": reviews, "total": total})
 
 
@@ -192,7 +206,17 @@ def _list_unanswered(call: Call) -> Reply:
 def _list_keys(call: Call) -> Reply:
     _save_usage(call.hive)
     with call.hive.database.read() as connection:
-        return Reply({"keys": management.list_keys(connection, call.caller.team)})
+        return Reply(people.listing(connection, call.caller.team))
+
+
+def _changing_keys(change: Callable[..., Any]) -> Callable[[Call], Reply]:
+    """The secret of a key that the console makes follows from its form, so sending that twice shows one key twice."""
+
+    def answer(call: Call) -> Reply:
+        derived = {"secret": new_secret(call.caller.team, call.idempotency_key)} if call.idempotency_key else {}
+        return _writing(partial(change, **derived))(call)
+
+    return answer
 
 
 def _read_subscription(call: Call) -> Reply:
@@ -224,7 +248,16 @@ def _changing(call: Call, as_read: str | None = None) -> Iterator[tuple[Store, L
     """A transaction, and the lesson of the caller's own team that the call names."""
     with call.hive.database.write() as transaction:
         store = Store(transaction, call.caller.team)
-        yield store, editing.team_lesson(store, call.caller, call.arguments["memory_id"], as_read)
+        lesson = editing.team_lesson(store, call.caller, call.arguments["memory_id"])
+        seen.refuse_if_changed(store.connection, lesson, as_read)
+        yield store, lesson
+
+
+def _note_shown(call: Call, hashes: dict[int, str]) -> None:
+    """A hive that cannot be written now still answers, and a decision then goes by what was shown earlier."""
+    if hashes:
+        with suppress(StorageError), waiting_at_most(_NOTE_WAIT_SECONDS), call.hive.database.write() as transaction:
+            seen.note_shown(transaction.connection, call.caller, hashes)
 
 
 def _shown(call: Call, store: Store, number: int) -> Reply:
@@ -267,9 +300,7 @@ HANDLERS = {
     "dismiss_unanswered": Handler(_writing(unanswered.dismiss), "admin", writes=True),
     "list_changes": Handler(_reading(changes.list_changes), "admin"),
     "list_keys": Handler(_list_keys, "admin"),
-    "create_key": Handler(_writing(management.create), "admin", writes=True),
-    "revoke_key": Handler(_writing(management.revoke), "admin", writes=True),
-    "rotate_key": Handler(_writing(management.rotate), "admin", writes=True),
+    **{name: Handler(_changing_keys(change), "admin", writes=True) for name, change in CHANGES.items()},
 }
 
 

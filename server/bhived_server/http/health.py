@@ -32,5 +32,6 @@ def report(hive: Hive, *, connected: bool) -> Reply:
         "graph_connected": connected,
         "redis_connected": connected,
         "search": search,
+        "has_sign_in": hive.has_sign_in,
     }
     return Reply(health, status=HTTPStatus.OK if serves else HTTPStatus.SERVICE_UNAVAILABLE)

@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, select
 
 from bhived_server.errors import HiveError, RequestError, coded
 from bhived_server.storage.database import Database, State
-from bhived_server.storage.tables import PUBLIC, keys
-from bhived_spec import Role
+from bhived_server.storage.tables import PUBLIC, keys, now
+from bhived_spec import LIMITS, Role
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,20 @@ class Caller:
     role: Role = "reader"
     reads: tuple[str, ...] = ()
     key_id: str | None = None
+    expires_at: str | None = None
+
+    @property
+    def holder(self) -> str:
+        """Tells keys apart, and in an embedded hive is the author."""
+        return self.key_id or self.author
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= now()
+
+    @property
+    def expires_soon(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= now(hours_ago=-24 * LIMITS["key_warning_days"])
 
     @property
     def is_admin(self) -> bool:
@@ -48,7 +62,9 @@ LOCAL = operator("local")
 NOBODY = Caller(author="", team=PUBLIC)
 """The caller of an operation that needs no key."""
 
-_WORKING_KEYS = select(*keys.c["author", "team", "role", "reads", "id"]).where(keys.c.revoked_at.is_(None))
+_UNREVOKED_KEYS = select(*keys.c["author", "team", "role", "reads", "id", "expires_at"]).where(
+    keys.c.revoked_at.is_(None)
+)
 _callers: WeakKeyDictionary[Database, dict[str, tuple[State, Caller]]] = WeakKeyDictionary()
 """The holders of keys, by digest, each with the state that its database was in when it was looked up."""
 
@@ -58,20 +74,22 @@ def authenticate(database: Database, key: str) -> Caller:
     if not key:
         raise RequestError(401, "Send an API key in the X-API-Key header.")
     state, key_digest, known = database.state(), digest(key), _callers.setdefault(database, {})
-    if (earlier := known.get(key_digest)) and earlier[0] == state:
-        return earlier[1]
-    caller = holder_of(database, keys.c.digest == key_digest)
+    earlier = known.get(key_digest)
+    caller = earlier[1] if earlier and earlier[0] == state else holder_of(database, keys.c.digest == key_digest)
     if caller is None:
         raise RequestError(403, "This API key is unknown or revoked.")
+    if caller.has_expired:
+        ended = f"This API key expired on {str(caller.expires_at)[:10]}."
+        raise RequestError(403, f"{ended} Get a new one with `bhived login`, or from your team's admin.")
     known[key_digest] = state, caller
     return caller
 
 
 def holder_of(database: Database, which_key: ColumnElement[bool]) -> Caller | None:
-    """None if there is no such key, or it is revoked."""
+    """None if there is no such key, or it is revoked. It may have expired."""
     with database.read() as connection:
-        key = connection.execute(_WORKING_KEYS.where(which_key)).first()
-    return Caller(key.author, key.team, key.role, tuple(key.reads), key.id) if key else None
+        key = connection.execute(_UNREVOKED_KEYS.where(which_key)).first()
+    return Caller(key.author, key.team, key.role, tuple(key.reads), key.id, key.expires_at) if key else None
 
 
 def not_allowed(message: str) -> RequestError:

@@ -38,6 +38,14 @@ def give_feedback(store: Store, caller: Caller, lesson: Lesson, verdict: str, re
     changes.record(store.connection, caller, f"vote.{verdict}", lesson.id)
 
 
+def pass_objections_on(store: Store, lesson: Lesson, successor: int) -> None:
+    """For a replacement that has the same words, and so answers none of them."""
+    for vote in store.connection.execute(
+        select(votes).filter_by(lesson=lesson.number, verdict="wrong", set_aside=False)
+    ).all():
+        store.vote(successor, vote.author, "wrong", reason=vote.reason, mistake=vote.mistake)
+
+
 def votes_on(connection: Connection, caller: Caller, lesson: Lesson) -> list[dict[str, Any]]:
     """Only the lesson's own team sees them. Where text needs approval, the reasons of others are for admins."""
     if lesson.team != caller.team:

@@ -1,19 +1,19 @@
 """Stored lessons in the shape that the API shows them."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, func, or_, select
 
 from bhived_server.errors import RequestError
 from bhived_server.keys import Caller
 from bhived_server.lessons.feedback import votes_on
 from bhived_server.lessons.retrievals import Retrievals
+from bhived_server.lessons.seen import version_hash
 from bhived_server.lessons.store import Lesson
 from bhived_server.storage.database import Database
-from bhived_server.storage.tables import SEARCHABLE, lessons, versions
+from bhived_server.storage.tables import SEARCHABLE, lessons, versions, votes
 
 Conditions: TypeAlias = Sequence[ColumnElement[bool]]
 Order: TypeAlias = Sequence[ColumnElement[Any]]
@@ -22,6 +22,7 @@ IS_SEARCHABLE = lessons.c.status.in_(SEARCHABLE)
 FILTERS = {
     "flagged": IS_SEARCHABLE & ((lessons.c.contradiction_count > 0) | (lessons.c.merit < 0)),
     "unused": IS_SEARCHABLE & (lessons.c.times_retrieved == 0),
+    "searchable": IS_SEARCHABLE,
 }
 
 HELPFULNESS = (lessons.c.worked_count - lessons.c.failed_count) + (
@@ -44,6 +45,7 @@ ORDERS: dict[str, Order] = {
 }
 
 _FEW = 500
+_MOST_WORDS = 50
 _LISTED_FIELDS = (
     *("id", "title", "text", "type", "status", "source", "created_at", "updated_at"),
     *("team", "author", "edited_by", "supersedes_id", "edits_id"),
@@ -66,18 +68,23 @@ class Reader:
     retrievals: Retrievals
     caller: Caller
 
-    def find(self, lesson_id: str) -> Lesson:
+    def find(self, lesson_id: str, team: str | None = None) -> Lesson:
         """One answer for a lesson that does not exist and for one that is out of reach."""
-        found = self.connection.execute(select(lessons).where(self._is_visible, lessons.c.id == lesson_id)).all()
+        named = self.connection.execute(select(lessons).where(self._is_visible, lessons.c.id == lesson_id))
+        found = [lesson for lesson in named if team in (None, lesson.team)]
         if not found:
             raise RequestError(404, "There is no such lesson.")
         return min(found, key=lambda lesson: self.caller.readable_teams.index(lesson.team))
 
     def in_full(self, lesson: Lesson) -> dict[str, Any]:
         earlier = version_history(self.connection, lesson)
+        related = select(lessons.c.id).filter_by(team=lesson.team).where(self._is_visible)
+        successors = related.filter_by(supersedes_id=lesson.id, unapproved=False, archived_at=None)
         return self.in_brief(lesson) | {
             "version_history": [each for each in earlier if not each["unapproved"] or may_edit(self.caller, lesson)],
-            "version_hash": version_hash(lesson),
+            "version_hash": version_hash(self.connection, lesson),
+            "superseded_by": self.connection.scalars(successors).all(),
+            "waiting_edits": self.connection.scalars(related.filter_by(edits_id=lesson.id, status="waiting")).all(),
             "votes": votes_on(self.connection, self.caller, lesson),
             "failures": lesson.failures if lesson.team in self.caller.private_teams else [],
             "responding_to_query": lesson.responding_to_query,
@@ -100,16 +107,16 @@ class Reader:
             conditions += [lessons.c.team == self.caller.team, lessons.c.author == author]
         if project := parameters.get("project"):
             conditions.append((lessons.c.project == project) | (lessons.c.project_name == project))
+        if team := parameters.get("team"):
+            conditions.append(lessons.c.team == team)
         if only := parameters.get("only"):
             conditions.append(FILTERS[only])
         if text := parameters.get("search", "").strip():
-            # SQLite's LIKE ignores case by itself, in half the time that lowering every title takes.
-            contains = (
-                lessons.c.title.contains if self.connection.dialect.name == "sqlite" else lessons.c.title.icontains
-            )
-            conditions.append(contains(text, autoescape=True) | lessons.c.number.in_(best_matches))
-            if best_matches and "sort" not in parameters:
-                order = (_in_order_of(best_matches), *order)
+            phrase = text[1:-1] if (is_quoted := len(text) > 2 and text[0] == text[-1] == '"') else text
+            has_all_words = and_(*map(self._holds, [phrase] if is_quoted else text.split()[:_MOST_WORDS]))
+            conditions.append(has_all_words if is_quoted else lessons.c.number.in_(best_matches) | has_all_words)
+            if "sort" not in parameters:
+                order = (self._holds(phrase).desc(), *([_in_order_of(best_matches)] if best_matches else []), *order)
         page, total = self.page(conditions, order, parameters["limit"], parameters["offset"])
         memories = [self.in_brief(lesson) for lesson in page]
         return {"memories": memories, "count": len(memories), "total": total}
@@ -132,16 +139,24 @@ class Reader:
         found = self.connection.execute(select(lessons).where(lessons.c.number.in_(numbers)))
         return sorted(found, key=lambda lesson: numbers.index(lesson.number))
 
+    def _holds(self, words: str) -> ColumnElement[bool]:
+        # SQLite's LIKE ignores case by itself, in half the time that lowering every text takes.
+        is_sqlite = self.connection.dialect.name == "sqlite"
+        tests = (column.contains if is_sqlite else column.icontains for column in lessons.c["title", "text"])
+        return or_(*(contains(words, autoescape=True) for contains in tests))
+
     @property
     def _is_visible(self) -> ColumnElement[bool]:
         is_editable = lessons.c.team == self.caller.team
         if not self.caller.is_admin:
-            is_editable &= lessons.c.author == self.caller.author
+            # Whoever wrote the same words, and so voted for a lesson that waits, can read it too.
+            has_voted = select(votes).filter_by(lesson=lessons.c.number, author=self.caller.author, set_aside=False)
+            is_editable &= (lessons.c.author == self.caller.author) | has_voted.exists()
         return lessons.c.team.in_(self.caller.readable_teams) & (~lessons.c.unapproved | is_editable)
 
 
 def may_edit(caller: Caller, lesson: Lesson) -> bool:
-    """Those who may are also the only ones who see text that is not approved."""
+    """Those who may are also the only ones who see its versions that were not approved."""
     return bool(lesson.team == caller.team and (caller.is_admin or lesson.author == caller.author))
 
 
@@ -154,12 +169,6 @@ def _in_order_of(numbers: Sequence[int]) -> ColumnElement[int]:
 def teams_with_lessons(database: Database) -> list[str]:
     with database.read() as connection:
         return sorted(connection.scalars(select(lessons.c.team).distinct()))
-
-
-def version_hash(lesson: Lesson) -> str:
-    # Whether a text is advice or a mistake is part of what an admin approves.
-    unapproved_type = lesson.type if lesson.unapproved else ""
-    return hashlib.sha256(f"{lesson.title}\0{lesson.text}{unapproved_type}".encode()).hexdigest()
 
 
 def version_history(connection: Connection, lesson: Lesson) -> list[dict[str, Any]]:

@@ -1,16 +1,20 @@
 """Taking a lesson out of search, or out of existence."""
 
-from sqlalchemy import select
+from collections.abc import Collection
+
+from sqlalchemy import select, union
 
 from bhived_server.errors import HiveError, StorageError
-from bhived_server.keys import Caller, changes, operator
+from bhived_server.keys import Caller, changes, digest, operator
 from bhived_server.keys.callers import not_allowed
 from bhived_server.lessons.editing import not_in_team
 from bhived_server.lessons.reading import may_edit
 from bhived_server.lessons.settings import requires_review
 from bhived_server.lessons.store import Lesson, Store
-from bhived_server.storage.database import Database
-from bhived_server.storage.tables import PUBLIC, lessons, now, receipts
+from bhived_server.storage.database import Database, Transaction
+from bhived_server.storage.tables import PUBLIC, lessons, now, problems, purges, receipts
+
+_WITHDRAWALS = ("lesson.archived", "lesson.rejected")
 
 
 def set_archived(store: Store, caller: Caller, lesson: Lesson, *, archived: bool) -> None:
@@ -26,30 +30,67 @@ def set_archived(store: Store, caller: Caller, lesson: Lesson, *, archived: bool
     if archived:
         store.update(lesson.number, archived_at=now())
     else:
-        unapproved = lesson.unapproved or (is_reviewed and not caller.is_admin)
+        was_rejected = changes.latest(store.connection, store.team, lesson.id, _WITHDRAWALS) == "lesson.rejected"
+        unapproved = lesson.unapproved or ((is_reviewed or was_rejected) and not caller.is_admin)
         store.update(lesson.number, archived_at=None, unapproved=unapproved, restore_count=lesson.restore_count + 1)
     store.settle(lesson.number)
     changes.record(store.connection, caller, "lesson.archived" if archived else "lesson.restored", lesson.id)
 
 
 def purge(database: Database, lesson_id: str, team: str | None = None) -> None:
-    """Erase a lesson with its versions, votes and waiting edits. `team` is needed only if several have this id."""
+    """Erase a lesson or a draft. `team` is needed only if several have this id."""
     with database.write() as transaction:
-        connection = transaction.connection
-        holders = connection.scalars(select(lessons.c.team).where(lessons.c.id == lesson_id))
-        teams = [holder for holder in holders if team in (None, holder)]
+        named = union(*(select(table.c.team).filter_by(id=lesson_id) for table in (lessons, problems)))
+        teams = [holder for holder in transaction.connection.scalars(named) if team in (None, holder)]
         if len(teams) > 1:
             raise HiveError(f"this id exists in {', '.join(sorted(teams))}; choose with --team or --public")
         if teams:
-            store = Store(transaction, teams[0])
-            store.delete(*store.where(lessons.c.id == lesson_id))
-            connection.execute(receipts.delete().where(receipts.c.memory_id == lesson_id))
-            changes.forget_subject(connection, store.team, lesson_id)
-            changes.record(connection, operator(store.team), "lesson.purged")
+            _erase(Store(transaction, teams[0]), lesson_id)
     # Also when nothing was found, so that repeating an interrupted purge finishes it.
     try:
         database.scrub()
     except StorageError as error:
         raise HiveError(f"the files may still hold the lesson's bytes, so purge it again: {error}") from None
     if not teams:
-        raise HiveError(f"there is no lesson {lesson_id!r} in {database.name}")
+        raise HiveError(f"there is no lesson {lesson_id!r} in {database.name}. What was purged earlier is now erased")
+
+
+def purge_again(transaction: Transaction, digests: Collection[str]) -> None:
+    """For a restore, which has brought back what these entries of `purges` stand for."""
+    for team, each in transaction.connection.execute(
+        union(*(select(*t.c["team", "id"]) for t in (lessons, problems)))
+    ).all():
+        if _digest(team, each) in digests:
+            _erase(Store(transaction, team), each)
+
+
+def _erase(store: Store, lesson_id: str) -> None:
+    """With its versions, votes, waiting edits and drafts, and the failures that its replacements took over from it."""
+    connection, lesson = store.connection, store.find(lesson_id)
+    lines = {failure["lines"][0] for failure in lesson.failures} if lesson else set()
+    drafts = [
+        each.id
+        for each in connection.execute(select(problems).filter_by(team=store.team))
+        if each.id == lesson_id
+        or (lesson and each.lesson == lesson.number)
+        or any(failure["lines"][0] in lines for failure in each.failures)
+        or (lesson and any(fix["text"] == lesson.text for fix in each.fixes))
+    ]
+    connection.execute(problems.delete().filter_by(team=store.team).where(problems.c.id.in_(drafts)))
+    if lesson:
+        heirs = {lesson_id}
+        while successors := store.where(lessons.c.supersedes_id.in_(heirs), lessons.c.id.not_in(heirs)):
+            for heir in successors:
+                heirs.add(heir.id)
+                own = [failure for failure in heir.failures if failure["lines"][0] not in lines]
+                store.update(heir.number, failures=own, failure_vectors=None)
+        store.delete(lesson)
+    connection.execute(receipts.delete().where(receipts.c.memory_id == lesson_id))
+    changes.forget_subject(connection, store.team, lesson_id)
+    changes.record(connection, operator(store.team), "lesson.purged")
+    erased = [{"digest": _digest(store.team, each), "created_at": now()} for each in {lesson_id, *drafts}]
+    connection.execute(purges.insert(), erased)
+
+
+def _digest(team: str, lesson_id: str) -> str:
+    return digest(f"{team}\0{lesson_id}")

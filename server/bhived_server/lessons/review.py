@@ -5,6 +5,7 @@ from typing import Any
 
 from bhived_server.errors import coded
 from bhived_server.keys import Caller, changes
+from bhived_server.lessons import seen
 from bhived_server.lessons.reading import FILTERS, ORDERS, Reader
 from bhived_server.lessons.store import Lesson, Store
 from bhived_server.storage.tables import lessons, now, outcomes, votes
@@ -20,6 +21,12 @@ def queue(reader: Reader, limit: int, offset: int) -> tuple[Sequence[Lesson], in
     return reader.page(conditions, ORDERS["oldest"], limit, offset)
 
 
+def is_for(caller: Caller, lesson: dict[str, Any]) -> bool:
+    """Whether a lesson, as the API shows it, is one that this caller may come to settle."""
+    is_open = lesson["status"] == "waiting" or lesson["contradiction_count"] or lesson["is_failing"]
+    return bool(is_open and caller.is_admin and lesson["team"] == caller.team)
+
+
 def beside_neighbours(reader: Reader, lesson: Lesson, nearest: Sequence[int]) -> dict[str, Any]:
     """One entry of the queue. The lesson that it edits or replaces is shown apart, so `nearest` has one to spare."""
     review: dict[str, Any] = {"memory": reader.in_full(lesson)}
@@ -30,9 +37,15 @@ def beside_neighbours(reader: Reader, lesson: Lesson, nearest: Sequence[int]) ->
     return review | {"neighbours": [reader.in_brief(each) for each in neighbours[:NEIGHBOURS]]}
 
 
-def decide(store: Store, caller: Caller, lesson: Lesson, decision: str) -> int:
+def decide(store: Store, caller: Caller, lesson: Lesson, decision: str, as_read: str | None) -> int:
     """Carry out an admin's decision. Returns the number of the lesson to show for it."""
     original = store.find(lesson.edits_id)
+    as_read = as_read or seen.last_shown(store.connection, caller, lesson)
+    seen.refuse_if_changed(store.connection, lesson, as_read)
+    if not as_read and decision == "approve" and original and original.updated_at > lesson.created_at:
+        raise seen.changed_meanwhile("The lesson that it would change has been edited since this edit was made.")
+    seen.note_shown(store.connection, caller, {lesson.number: None})
+
     if decision == "reject":
         if lesson.archived_at:
             return int(lesson.number)
@@ -42,7 +55,7 @@ def decide(store: Store, caller: Caller, lesson: Lesson, decision: str) -> int:
         raise coded(409, "changed_meanwhile", "This lesson is archived. Restore it first.")
     elif original:
         content = {name: getattr(lesson, name) for name in ("type", "title", "text", "model", "vector", "vector_model")}
-        store.edit(original, by=lesson.author, **content)
+        store.edit(original, by=lesson.author, may_settle=False, **content)
         store.delete(lesson)
         lesson, action = original, "edit.approved"
     elif lesson.unapproved:

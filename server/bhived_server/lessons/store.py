@@ -1,11 +1,12 @@
 """One team's lessons inside a write transaction: the steps that every kind of change is made of."""
 
+import re
 import uuid
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Row, bindparam, exists, or_, select
+from sqlalchemy import ColumnElement, Row, bindparam, exists, literal, or_, select
 
 from bhived_server.keys import LOCAL
 from bhived_server.lessons.track_record import track_record
@@ -81,6 +82,11 @@ def has_wording(lesson: Lesson, title: str, text: str) -> bool:
     return (comparable(lesson.title), comparable(lesson.text)) == (comparable(title), comparable(text))
 
 
+def words_of(text: str) -> list[str]:
+    """What is left of a text without its punctuation and its letter case."""
+    return re.findall(r"\w+", text.casefold())
+
+
 class Store:
     def __init__(self, transaction: Transaction, team: str) -> None:
         self.connection = transaction.connection
@@ -113,9 +119,20 @@ class Store:
         self.connection.execute(change, {**values, "change": self._change})
 
     def edit(
-        self, lesson: Lesson, title: str, text: str, *, by: str = LOCAL.author, keep_votes: bool = False, **values: Any
+        self,
+        lesson: Lesson,
+        title: str,
+        text: str,
+        *,
+        by: str = LOCAL.author,
+        keep_votes: bool = False,
+        may_settle: bool = True,
+        **values: Any,
     ) -> None:
-        """Rewrite a lesson in place, and keep its earlier version. `values` may hold a new `type`."""
+        """Rewrite a lesson in place, and keep its earlier version. `values` may hold a new `type`.
+
+        What speaks against the lesson stops counting only if the editor `may_settle` that, and changes its words.
+        """
         new_type = values.get("type", lesson.type)
         if (new_type, title, text) == (lesson.type, lesson.title, lesson.text):
             return
@@ -127,8 +144,11 @@ class Store:
 
         changes_sides = (new_type == "mistake") != (lesson.type == "mistake")
         if changes_sides or (comparable(text) != comparable(lesson.text) and not keep_votes):
-            self.set_votes_aside((votes.c.lesson == lesson.number) | (votes.c.mistake == lesson.number))
-            self.set_outcomes_aside(lesson.number)
+            settles = may_settle and (changes_sides or words_of(text) != words_of(lesson.text))
+            outdated = (votes.c.lesson == lesson.number) & or_(literal(settles), votes.c.verdict == "worked")
+            self.set_votes_aside(outdated | (votes.c.mistake == lesson.number))
+            if settles or lesson.merit >= 0:
+                self.set_outcomes_aside(lesson.number)
 
     def reword(self, lesson: Lesson, title: str, text: str, *, keep_outcomes: bool) -> None:
         """For a learned lesson that no person has touched. Nobody's words are lost, so no version is kept."""

@@ -12,10 +12,10 @@ from sqlalchemy import bindparam, select
 from bhived_server.errors import RequestError, coded
 from bhived_server.keys import Caller, changes
 from bhived_server.keys.callers import not_allowed
-from bhived_server.lessons import editing, failures, query_ids
+from bhived_server.lessons import editing, failures, feedback, query_ids
 from bhived_server.lessons.reading import may_edit
 from bhived_server.lessons.settings import requires_review
-from bhived_server.lessons.store import WAITING, Lesson, Store, blank_lesson, place_of, project_ids
+from bhived_server.lessons.store import WAITING, Lesson, Store, blank_lesson, place_of, project_ids, words_of
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import PUBLIC, now, receipts
 from bhived_server.storage.wording import comparable
@@ -50,7 +50,7 @@ def write(
 
     The lesson and its receipt commit together, so a second attempt waits for the first and then replays it.
     """
-    receipt_key = {"key_id": caller.key_id or caller.author, "idempotency_key": idempotency_key}
+    receipt_key = {"key_id": caller.holder, "idempotency_key": idempotency_key}
     digest = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
     is_linked = request["action"] == "new" and query_ids.is_valid(
         database.secret, caller.team, request.get("query_id", "")
@@ -92,12 +92,8 @@ class _Write:
         if target and (target.edits_id or not may_edit(self.caller, target)):
             target = None
 
-        # Another author's waiting lesson may yet be rewritten, so it cannot stand in for this one.
-        twins = [
-            twin
-            for twin in self.store.twins(self.request["title"], self.request["text"])
-            if (twin.status != "waiting" or twin.author == self.caller.author) and self._can_stand_in(twin)
-        ]
+        twins = self.store.twins(self.request["title"], self.request["text"])
+        twins = [twin for twin in twins if self._is_within_reach(twin) and self._can_stand_in(twin)]
         copies = [twin for twin in twins if (twin.type == "mistake") == self.is_mistake]
         self._refuse_duplicate(copies, target)
         if copies and not target:
@@ -107,6 +103,11 @@ class _Write:
     def _can_stand_in(self, twin: Lesson) -> bool:
         """Not if it holds only in another project, where this writer's agents would never find it."""
         return not twin.only_here or twin.project in project_ids(self.request.get("project"))
+
+    def _is_within_reach(self, twin: Lesson) -> bool:
+        """A teammate's waiting lesson counts only if it says the same, and this one would wait beside it."""
+        is_copy = self.waits and (twin.type == "mistake") == self.is_mistake
+        return bool(twin.status != "waiting" or twin.author == self.caller.author or is_copy)
 
     def _target(self) -> Lesson | None:
         """The lesson to replace or edit. Naming a withdrawn one makes a plain write, but cannot bring its text back."""
@@ -121,7 +122,9 @@ class _Write:
     def _edit(self, target: Lesson) -> dict[str, Any]:
         # The protocol keeps a mistake a mistake here, so that mending its text cannot turn it into advice.
         content = self.content | {"type": "mistake"} if target.type == "mistake" else self.content
-        edited = editing.edit(self.store, self.caller, target, content, waits=self.waits)
+        # A write has every field. Those that repeat the lesson must not undo an earlier edit that still waits.
+        wanted = {name: value for name, value in content.items() if value != getattr(target, name)}
+        edited = editing.edit(self.store, self.caller, target, wanted, waits=self.waits)
         return self._response("updated", edited, memory_id=target.id, supersedes_id_linked=target.id)
 
     def _refuse_duplicate(self, copies: list[Lesson], target: Lesson | None) -> None:
@@ -152,6 +155,9 @@ class _Write:
         changes.record(self.store.connection, self.caller, "lesson.written", row["id"])
         if replaced:
             self.store.settle(replaced.number)
+            is_same_side = (replaced.type == "mistake") == self.is_mistake
+            if is_same_side and words_of(replaced.text) == words_of(self.request["text"]):
+                feedback.pass_objections_on(self.store, replaced, number)
 
         for opposite in opposites:  # The mistake's author votes against the advice.
             if self.is_mistake:

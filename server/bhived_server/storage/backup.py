@@ -4,24 +4,29 @@ import logging
 import os
 import subprocess
 import tempfile
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import func, select
 
-from bhived_server.errors import DamagedError, HiveError, NoHiveError, StorageFullError
+from bhived_server.errors import DamagedError, HiveError, NoHiveError, StorageError, StorageFullError
 from bhived_server.storage import migrations, tables
 from bhived_server.storage.backends import Backend, backend_for, sqlite_path
 from bhived_server.storage.backends.postgresql import PostgreSQL
 from bhived_server.storage.backends.sqlite import ReadOnlySQLite, beside
 from bhived_server.storage.copying import copy_rows
-from bhived_server.storage.database import Database
+from bhived_server.storage.database import Database, Transaction
 from bhived_server.storage.tables import state
+from bhived_server.storage.withdrawals import Withdrawals
 
 log = logging.getLogger(__name__)
 
 _PG_DUMP_SIGNATURE = b"PGDMP"
+
+Purger = Callable[[Transaction, Collection[str]], None]
+"""Erases what these digests from the table `purges` stand for."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +51,8 @@ def create_backup(url: str, file: Path, *, overwrite: bool = False) -> Summary:
             raise HiveError(f"cannot write {file}: its disk is full") from None
 
 
-def restore_backup(url: str, file: Path, *, overwrite: bool = False) -> Summary:
-    """Replace all that the hive holds, in one transaction. Processes that have it open carry on."""
+def restore_backup(url: str, file: Path, purge_again: Purger, *, overwrite: bool = False) -> Summary:
+    """Replace all that the hive holds, in one transaction, except that what it has withdrawn stays withdrawn."""
     if not file.is_file():
         raise HiveError(f"there is no backup at {file}")
     with file.open("rb") as opened:
@@ -58,9 +63,12 @@ def restore_backup(url: str, file: Path, *, overwrite: bool = False) -> Summary:
         if not overwrite:
             _refuse_used_hive(url)
         with closing(_open_or_replace_damaged(url)) as hive:
-            _replace_contents(hive, backup, overwrite)
-            hive.remove_derived_files()
-            return _summary(backup.backend, hive.name)
+            has_purged = _replace_contents(hive, backup, purge_again, overwrite)
+            try:
+                hive.scrub() if has_purged else hive.remove_derived_files()
+            except StorageError as error:
+                raise HiveError(f"it is restored, but its files may still hold purged text: {error}") from None
+            return _summary(hive.backend, hive.name)
 
 
 def _save(hive: Backend, file: Path, overwrite: bool) -> Summary:
@@ -116,18 +124,20 @@ def _open_or_replace_damaged(url: str) -> Database:
                 backend.check()
         except DamagedError:
             aside = Path(tempfile.mkdtemp(prefix=f"{path.name}-damaged-", dir=path.parent))
-            log.warning("Moved the damaged hive to %s", aside)
+            log.warning("Moved the damaged hive to %s. Repeat the revocations and purges since the backup.", aside)
             for file in filter(Path.exists, _files_of(path)):
                 file.rename(aside / file.name)
     return Database(url, create=True)
 
 
-def _replace_contents(hive: Database, backup: Database, overwrite: bool) -> None:
+def _replace_contents(hive: Database, backup: Database, purge_again: Purger, overwrite: bool) -> bool:
+    """Returns whether the backup is older than a purge."""
     contents = [table for table in tables.metadata.sorted_tables if table is not state]
     with backup.snapshot() as source, hive.write() as transaction:
         target = transaction.connection
         if transaction.change > 1 and not overwrite:
             raise _in_use(hive.name)
+        withdrawn = Withdrawals(target)
         for table in reversed(contents):
             target.execute(table.delete())
         copy_rows(contents, source, target)
@@ -137,6 +147,9 @@ def _replace_contents(hive: Database, backup: Database, overwrite: bool) -> None
         change = max(transaction.change, saved.last_change)
         restored = {"last_change": change, "fence": change, "restored_at": tables.now()}
         target.execute(state.update().values(saved._asdict() | restored))
+        if purged_since := withdrawn.uphold(target):
+            purge_again(Transaction(target, change), purged_since)
+    return bool(purged_since)
 
 
 def _restore_pg_dump(url: str, file: Path) -> Summary:

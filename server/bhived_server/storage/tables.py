@@ -58,7 +58,17 @@ keys = Table(
     Column("reads", JSON, nullable=False),  # Other teams whose lessons it reads.
     Column("last_used_at", Text),
     Column("expires_at", Text),
-    Column("created_by", Text),  # An author, or null if it was made on the database itself.
+    Column("created_by", Text),  # An author or `people.SIGN_IN`. Null if it was made on the database itself.
+)
+
+# Those who have signed in with a company account, or were removed.
+people = Table(
+    "hive_people",
+    metadata,
+    Column("team", Text, primary_key=True),
+    Column("author", Text, primary_key=True),
+    Column("account", Text),  # The provider and its id for them, which outlives a change of address.
+    Column("removed_at", Text),
 )
 
 # Who is signed in to the console.
@@ -169,6 +179,23 @@ votes = Table(
     Column("mistake", ForeignKey(lessons.c.number, ondelete="CASCADE"), index=True),
     Column("set_aside", Boolean, nullable=False),  # By an admin, or because the lesson was rewritten.
     Column("created_at", Text, nullable=False),
+)
+
+# How a lesson stood when it was last shown for review, so that a decision applies to that.
+showings = Table(
+    "hive_showings",
+    metadata,
+    _lesson(),
+    Column("reviewer", Text, primary_key=True),  # A key's id, or the author of an embedded hive.
+    Column("version_hash", Text, nullable=False),
+)
+
+# What was purged, so that restoring an older backup does not bring it back.
+purges = Table(
+    "hive_purges",
+    metadata,
+    Column("digest", Text, primary_key=True),  # Of its team and its id.
+    Column("created_at", Text, primary_key=True),
 )
 
 # The file that an imported lesson came from.

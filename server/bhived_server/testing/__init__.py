@@ -71,10 +71,12 @@ class LocalHive:
         role: Role = "writer",
         name: str = "",
         reads: Sequence[str] = (),
+        expires_in: float = 0,
     ) -> str:
         """`public` makes a personal key. `hosted` makes one that clients take for the hosted service's."""
         team, prefix = tables.PUBLIC if public else team, "bhv_" if hosted else HIVE_KEY_PREFIX
-        return keys.create_key(self.database, team, name=name, role=role, reads=reads, prefix=prefix)
+        rights = {"name": name, "role": role, "reads": reads, "expires_in": expires_in}
+        return keys.create_key(self.database, team, prefix=prefix, **rights)
 
     def drop_team_grant(self, key: str) -> None:
         """From now on the key is a personal one, and its writes are public."""

@@ -29,12 +29,13 @@ def test_a_new_lesson_waits_unseen_until_it_is_approved(ana, ben, agent, reviewe
     assert (ben.found(QUERY), queue(reviewed)) == ([lesson_id], [])
 
 
-def test_a_teammates_waiting_lesson_neither_shows_nor_swallows_the_same_words(ana, ben, reviewed):
-    hers = ana.add(PRUNE)
-    his = ben.write(PRUNE)
-    assert (his["action_performed"], his["status"]) == ("created", "waiting")
-    ok(edit(ana, hers, text=ENUM))
-    assert ben.read(his["memory_id"])["text"] == PRUNE
+def test_the_same_words_under_review_are_one_lesson_and_a_vote(ana, ben, reviewed):
+    hers, his = ana.add(PRUNE), ben.write(PRUNE)
+    assert (his["action_performed"], his["status"], his["memory_id"]) == ("corroborated", "waiting", hers)
+    assert [standing(entry["memory"]) for entry in queue(reviewed)] == [standing(ben.read(hers))] == [("waiting", 1, 0)]
+
+    ok(edit(ana, hers, text=ENUM))  # His words must not go with hers.
+    assert [(each["text"], each["status"]) for each in ben.page()["memories"]] == [(PRUNE, "waiting")]
     assert ben.write(ENUM, type="mistake")["action_performed"] == "created"
 
 

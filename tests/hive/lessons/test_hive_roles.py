@@ -19,7 +19,7 @@ WRITER = READER | {
 }
 ADMIN = WRITER | {
     *("list_reviews", "review_memory", "update_team", "list_unanswered", "dismiss_unanswered", "list_changes"),
-    *("list_keys", "create_key", "revoke_key", "rotate_key"),
+    *("list_keys", "create_key", "revoke_key", "rotate_key", "update_key", "remove_person", "readmit_person"),
 }
 
 ROUTES = {
@@ -41,6 +41,7 @@ BODIES = {
     "review_memory": {"decision": "approve"},
     "update_team": {"require_review": True},
     "create_key": {"role": "admin"},
+    "update_key": {"role": "reader"},
 }
 
 
@@ -53,6 +54,7 @@ def try_everything(served, agent, admin):
     ana.post("/v1/sightings", json=BODIES["record_sighting"] | {"failure": {"lines": ["zebrafish"]}, "fix": fix})
     ids = {
         "draft_id": ok(ana.get("/v1/drafts"))["drafts"][0]["id"],
+        "author": "zebrafish",
         "search_id": ok(admin.get("/v1/unanswered"))["searches"][0]["id"],
         "key_id": ok(admin.post("/v1/keys", json={"name": "zebrafish"}))["id"],
         "memory_id": ana.add(f"zebrafish {PRUNE}", title="zebrafish"),

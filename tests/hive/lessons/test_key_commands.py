@@ -1,20 +1,14 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
-from governing import edit, ok, vote
+from governing import ok
 
-from bhived_server.hive import Hive
+from bhived.cli import main
+from bhived_server.keys import callers
 from bhived_server.storage import tables
-from bhived_server.transfer import import_lessons
-from hive_support import ENUM, PRUNE, Agent, bhived, examples, shell
-
-SECRET = "zq7xv9leakedvalue"
-
-
-def stored_bytes(folder):
-    return b"".join(file.read_bytes() for file in Path(folder).rglob("*") if file.is_file())
+from hive_support import Agent, bhived, examples, shell
+from storage_support import stored_bytes
 
 
 def test_keys_are_created_listed_and_revoked(served, db_url, capsys):
@@ -79,42 +73,71 @@ def test_a_bad_team_name_never_makes_a_public_key(sqlite_url, team):
     assert bhived("keys", "create", "--db", sqlite_url, "--team", team) == 1
 
 
-def test_purge_leaves_no_bytes_behind_on_a_live_hive(db_url, ana, ben, admin, tmp_path, request):
-    older = ana.add(PRUNE)
-    leaked = ana.add(f"{SECRET} draft. {PRUNE * 40}", title=SECRET, supersedes_id=older, once="k" * 32)
-    ana.write(f"{ENUM} {SECRET}", action="update", supersedes_id=leaked)
-    mistake = ben.add(f"{ENUM} {SECRET}", type="mistake")
-    assert ana.found(f"alembic enum {SECRET}") == [leaked]
-    kept = ana.add(ENUM)
-    ok(vote(ben, leaked, "wrong", reason=f"It shows {SECRET}."))
-    ok(admin.patch("/v1/team", json={"require_review": True}))
-    ok(edit(ana, leaked, text=f"A waiting edit with {SECRET}."))
+@pytest.fixture(params=["on the database", "over the API"])
+def keys(request, served, db_url, capsys, monkeypatch):
+    """Runs `bhived keys`, checks its exit code, and gives what it printed."""
+    monkeypatch.setenv("BHIVED_API_KEY", served.create_key(role="admin", name="Platform lead"))
 
-    def files():
-        if db_url.startswith("sqlite"):
-            return stored_bytes(tmp_path)
-        postgres = request.getfixturevalue("postgres")
-        postgres.admin.execute("CHECKPOINT")
-        find = "SELECT oid FROM pg_database WHERE datname = %s"
-        (oid,) = postgres.admin.execute(find, [db_url.rpartition("/")[2]]).fetchone()
-        return stored_bytes(postgres.data / f"base/{oid}")
+    def run(*arguments, code=0):
+        assert main(["keys", *arguments, "--url", db_url if request.param == "on the database" else served.url]) == code
+        printed = capsys.readouterr()
+        return json.loads(printed.out) if "--json" in arguments else printed.err if code else printed.out
 
-    assert SECRET.encode() in files()
-    for lesson_id in (leaked, mistake):
-        assert bhived("purge", lesson_id, "--db", db_url) == 0
-    remaining = files()
-    assert not [trace for trace in (SECRET, leaked, mistake) if trace.encode() in remaining]
-    assert ana.get(f"/v1/memories/{leaked}").status_code == 404
-    assert ana.found(f"alembic enum values {SECRET}", top_k=1) == [kept]
-    assert ana.read(older)["status"] == "active"
-    assert bhived("purge", leaked, "--db", db_url) == 1
+    return run
 
 
-def test_purge_asks_which_team_when_several_have_the_id(sqlite_url, capsys):
-    with Hive(sqlite_url) as hive:
-        for team in ("red", "blue"):
-            import_lessons(hive, [{"id": "a", "type": "note", "title": "Enums", "text": ENUM}], team)
-    assert bhived("purge", "a", "--db", sqlite_url) == 1
-    assert "blue, red" in capsys.readouterr().err
-    assert bhived("purge", "a", "--db", sqlite_url, "--team", "red") == 0
-    assert bhived("purge", "a", "--db", sqlite_url) == 0
+def identity(hive, key):
+    with Agent(hive.url, key.strip()) as holder:
+        return holder.get("/v1/me")
+
+
+def test_keys_are_managed_alike_from_anywhere(served, keys):
+    made = keys("create", "--name", "CI", "--role", "reader", "--expires", "90d", "--json")
+    assert made.keys() - {"key"} == keys("list", "--json")[-1].keys() == set(tables.keys.c.keys()) - {"digest"}
+    rotated = keys("rotate", made["key"], "--json")
+    assert (identity(served, made["key"]).status_code, rotated["expires_at"][:10]) == (403, made["expires_at"][:10])
+    keys("update", rotated["id"], "--role", "writer", "--expires", "never")
+    assert (
+        ok(identity(served, rotated["key"])).items() >= {"author": "CI", "role": "writer", "expires_at": None}.items()
+    )
+    keys("revoke", rotated["key"])
+    assert len(re.findall("revoked +CI", keys("list"))) == 2
+    assert "no such key" in keys("revoke", "missing", code=1)
+    assert "is taken" in keys("create", "--name", " Local", code=1)
+    assert not [request for request in served.requests if "bhive_" in request.path]
+
+
+def test_removing_a_person_ends_all_their_keys_and_no_others(served, keys):
+    theirs = [keys("create", "--name", "a/b@acme.io") for _ in range(2)]
+    keys("remove", "a/b@acme.io")
+    keys("readmit", "a/b@acme.io")
+    assert [identity(served, key).status_code for key in (*theirs, served.key)] == [403, 403, 200]
+    assert "Nobody" in keys("remove", "a stranger", code=1)
+
+
+def test_a_key_of_another_team_or_of_no_hive_manages_nothing(hive, monkeypatch, capsys):
+    for key, reason in [
+        (hive.create_key("shop", role="admin"), "of team shop"),
+        (hive.create_key(hosted=True), "--db"),
+    ]:
+        monkeypatch.setenv("BHIVED_API_KEY", key)
+        assert main(["keys", "create", "--team", "data", "--url", hive.url]) == 1
+        assert reason in capsys.readouterr().err
+    assert [request.path for request in hive.requests] == ["/v1/me"]
+
+
+@pytest.mark.parametrize("when", ["0", "yesterday", "2020-01-01", "1000y", "1.5d", ""])
+def test_an_expiry_that_makes_no_sense_is_refused(sqlite_url, when, capsys):
+    with pytest.raises(SystemExit):
+        bhived("keys", "create", "--db", sqlite_url, "--expires", when)
+    assert "--expires: give a time" in capsys.readouterr().err
+
+
+def test_a_key_is_told_of_its_end_with_each_answer_and_then_ends(served, agent, monkeypatch):
+    ending, lasting = agent(expires_in=6 * 86400), agent(expires_in=8 * 86400)
+    end = ok(ending.get("/v1/me"))["expires_at"]
+    assert [ending.get(path).headers["Bhived-Key-Expires"] for path in ("/v1/me", "/v1/memories/none")] == [end, end]
+    assert "Bhived-Key-Expires" not in lasting.get("/v1/me").headers
+    monkeypatch.setattr(callers, "now", lambda hours_ago=0: tables.now(hours_ago=hours_ago - 7 * 24))
+    assert f"expired on {end[:10]}" in ending.get("/v1/me").json()["detail"]
+    assert "Bhived-Key-Expires" in lasting.get("/v1/me").headers

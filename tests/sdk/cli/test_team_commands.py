@@ -42,7 +42,15 @@ def test_review(bhived, embedded, configured, monkeypatch):
     monkeypatch.setenv("BHIVED_API_KEY", writer)
     assert "waits for review" in bhived("edit", lesson_id, "--text", "Other words.")
     monkeypatch.setenv("BHIVED_API_KEY", admin)
-    assert f"would replace: {lesson_id}" in bhived("review")
+    listed = bhived("review")
+    assert re.search(rf"-{re.escape(TEXT)}\s+\+Other words.\s+would replace: {lesson_id}", listed)
+
+    monkeypatch.setenv("BHIVED_API_KEY", writer)
+    bhived("edit", lesson_id, "--text", "Unseen words.")
+    monkeypatch.setenv("BHIVED_API_KEY", admin)
+    assert "not as you read it" in bhived("review", "--approve", listed.split()[0], code=1)
+    assert "Unseen words." in bhived("review")
+    assert "is active" in bhived("review", "--approve", listed.split()[0])
 
 
 def test_overview_and_unanswered_searches(bhived, embedded):

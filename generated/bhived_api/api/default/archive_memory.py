@@ -6,19 +6,29 @@ import httpx
 from ... import errors
 from ...client import AuthenticatedClient, Client
 from ...models.coded_error import CodedError
+from ...models.field_errors import FieldErrors
 from ...models.memory import Memory
 from ...models.plain_error import PlainError
 from ...tolerance import has_fields, parsed_or_none, path_segment, status_of
-from ...types import Response
+from ...types import UNSET, Response, Unset
 
 
 def _get_kwargs(
     memory_id: str,
+    *,
+    version_hash: str | Unset = UNSET,
 ) -> dict[str, Any]:
+
+    params: dict[str, Any] = {}
+
+    params["version_hash"] = version_hash
+
+    params = {k: v for k, v in params.items() if v is not UNSET and v is not None}
 
     _kwargs: dict[str, Any] = {
         "method": "post",
         "url": f"/v1/memories/{path_segment(memory_id)}/archive",
+        "params": params,
     }
 
     return _kwargs
@@ -26,7 +36,7 @@ def _get_kwargs(
 
 def _parse_response(
     *, client: AuthenticatedClient | Client, response: httpx.Response
-) -> CodedError | CodedError | PlainError | Memory | PlainError | str | None:
+) -> CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str | None:
     if response.status_code == 200:
         return Memory.from_dict(response.json())
 
@@ -52,6 +62,32 @@ def _parse_response(
     if response.status_code == 404:
         return PlainError.from_dict(response.json())
 
+    if response.status_code == 409:
+        return CodedError.from_dict(response.json())
+
+    if response.status_code == 422:
+
+        def _parse_response_422(data: object) -> CodedError | FieldErrors | PlainError:
+            try:
+                if not has_fields(data, {"detail": [dict]}):
+                    raise TypeError()
+                return FieldErrors.from_dict(data)
+
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            try:
+                if not has_fields(data, {"detail": str}):
+                    raise TypeError()
+                return PlainError.from_dict(data)
+
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            if not has_fields(data, {"detail": dict}):
+                raise TypeError()
+            return CodedError.from_dict(data)
+
+        return _parse_response_422(response.json())
+
     if response.status_code == 429:
         return response.text
 
@@ -68,7 +104,7 @@ def _parse_response(
 
 def _build_response(
     *, client: AuthenticatedClient | Client, response: httpx.Response
-) -> Response[CodedError | CodedError | PlainError | Memory | PlainError | str]:
+) -> Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]:
     return Response(
         status_code=status_of(response),
         content=response.content,
@@ -81,22 +117,26 @@ def sync_detailed(
     memory_id: str,
     *,
     client: AuthenticatedClient | Client,
-) -> Response[CodedError | CodedError | PlainError | Memory | PlainError | str]:
+    version_hash: str | Unset = UNSET,
+) -> Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]:
     """Take a lesson out of search.
 
     Args:
         memory_id (str):
+        version_hash (str | Unset): From when the lesson was read. The request is refused if the
+            lesson has been edited since.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        Response[CodedError | CodedError | PlainError | Memory | PlainError | str]
+        Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]
     """
 
     kwargs = _get_kwargs(
         memory_id=memory_id,
+        version_hash=version_hash,
     )
 
     response = client.get_httpx_client().request(
@@ -110,23 +150,27 @@ def sync(
     memory_id: str,
     *,
     client: AuthenticatedClient | Client,
-) -> CodedError | CodedError | PlainError | Memory | PlainError | str | None:
+    version_hash: str | Unset = UNSET,
+) -> CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str | None:
     """Take a lesson out of search.
 
     Args:
         memory_id (str):
+        version_hash (str | Unset): From when the lesson was read. The request is refused if the
+            lesson has been edited since.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        CodedError | CodedError | PlainError | Memory | PlainError | str
+        CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str
     """
 
     return sync_detailed(
         memory_id=memory_id,
         client=client,
+        version_hash=version_hash,
     ).parsed
 
 
@@ -134,22 +178,26 @@ async def asyncio_detailed(
     memory_id: str,
     *,
     client: AuthenticatedClient | Client,
-) -> Response[CodedError | CodedError | PlainError | Memory | PlainError | str]:
+    version_hash: str | Unset = UNSET,
+) -> Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]:
     """Take a lesson out of search.
 
     Args:
         memory_id (str):
+        version_hash (str | Unset): From when the lesson was read. The request is refused if the
+            lesson has been edited since.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        Response[CodedError | CodedError | PlainError | Memory | PlainError | str]
+        Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]
     """
 
     kwargs = _get_kwargs(
         memory_id=memory_id,
+        version_hash=version_hash,
     )
 
     response = await client.get_async_httpx_client().request(**kwargs)
@@ -161,23 +209,27 @@ async def asyncio(
     memory_id: str,
     *,
     client: AuthenticatedClient | Client,
-) -> CodedError | CodedError | PlainError | Memory | PlainError | str | None:
+    version_hash: str | Unset = UNSET,
+) -> CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str | None:
     """Take a lesson out of search.
 
     Args:
         memory_id (str):
+        version_hash (str | Unset): From when the lesson was read. The request is refused if the
+            lesson has been edited since.
 
     Raises:
         errors.UnexpectedStatus: If the server returns an undocumented status code and Client.raise_on_unexpected_status is True.
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        CodedError | CodedError | PlainError | Memory | PlainError | str
+        CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str
     """
 
     return (
         await asyncio_detailed(
             memory_id=memory_id,
             client=client,
+            version_hash=version_hash,
         )
     ).parsed

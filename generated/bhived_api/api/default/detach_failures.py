@@ -6,6 +6,7 @@ import httpx
 from ... import errors
 from ...client import AuthenticatedClient, Client
 from ...models.coded_error import CodedError
+from ...models.field_errors import FieldErrors
 from ...models.memory import Memory
 from ...models.plain_error import PlainError
 from ...tolerance import has_fields, parsed_or_none, path_segment, status_of
@@ -26,7 +27,7 @@ def _get_kwargs(
 
 def _parse_response(
     *, client: AuthenticatedClient | Client, response: httpx.Response
-) -> CodedError | CodedError | PlainError | Memory | PlainError | str | None:
+) -> CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str | None:
     if response.status_code == 200:
         return Memory.from_dict(response.json())
 
@@ -52,6 +53,32 @@ def _parse_response(
     if response.status_code == 404:
         return PlainError.from_dict(response.json())
 
+    if response.status_code == 409:
+        return CodedError.from_dict(response.json())
+
+    if response.status_code == 422:
+
+        def _parse_response_422(data: object) -> CodedError | FieldErrors | PlainError:
+            try:
+                if not has_fields(data, {"detail": [dict]}):
+                    raise TypeError()
+                return FieldErrors.from_dict(data)
+
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            try:
+                if not has_fields(data, {"detail": str}):
+                    raise TypeError()
+                return PlainError.from_dict(data)
+
+            except (TypeError, ValueError, AttributeError, KeyError):
+                pass
+            if not has_fields(data, {"detail": dict}):
+                raise TypeError()
+            return CodedError.from_dict(data)
+
+        return _parse_response_422(response.json())
+
     if response.status_code == 429:
         return response.text
 
@@ -68,7 +95,7 @@ def _parse_response(
 
 def _build_response(
     *, client: AuthenticatedClient | Client, response: httpx.Response
-) -> Response[CodedError | CodedError | PlainError | Memory | PlainError | str]:
+) -> Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]:
     return Response(
         status_code=status_of(response),
         content=response.content,
@@ -81,7 +108,7 @@ def sync_detailed(
     memory_id: str,
     *,
     client: AuthenticatedClient | Client,
-) -> Response[CodedError | CodedError | PlainError | Memory | PlainError | str]:
+) -> Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]:
     """Delete the failures that a lesson keeps. For its author and admins.
 
     Args:
@@ -92,7 +119,7 @@ def sync_detailed(
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        Response[CodedError | CodedError | PlainError | Memory | PlainError | str]
+        Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]
     """
 
     kwargs = _get_kwargs(
@@ -110,7 +137,7 @@ def sync(
     memory_id: str,
     *,
     client: AuthenticatedClient | Client,
-) -> CodedError | CodedError | PlainError | Memory | PlainError | str | None:
+) -> CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str | None:
     """Delete the failures that a lesson keeps. For its author and admins.
 
     Args:
@@ -121,7 +148,7 @@ def sync(
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        CodedError | CodedError | PlainError | Memory | PlainError | str
+        CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str
     """
 
     return sync_detailed(
@@ -134,7 +161,7 @@ async def asyncio_detailed(
     memory_id: str,
     *,
     client: AuthenticatedClient | Client,
-) -> Response[CodedError | CodedError | PlainError | Memory | PlainError | str]:
+) -> Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]:
     """Delete the failures that a lesson keeps. For its author and admins.
 
     Args:
@@ -145,7 +172,7 @@ async def asyncio_detailed(
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        Response[CodedError | CodedError | PlainError | Memory | PlainError | str]
+        Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]
     """
 
     kwargs = _get_kwargs(
@@ -161,7 +188,7 @@ async def asyncio(
     memory_id: str,
     *,
     client: AuthenticatedClient | Client,
-) -> CodedError | CodedError | PlainError | Memory | PlainError | str | None:
+) -> CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str | None:
     """Delete the failures that a lesson keeps. For its author and admins.
 
     Args:
@@ -172,7 +199,7 @@ async def asyncio(
         httpx.TimeoutException: If the request takes longer than Client.timeout.
 
     Returns:
-        CodedError | CodedError | PlainError | Memory | PlainError | str
+        CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str
     """
 
     return (

@@ -65,6 +65,9 @@ def _parse_response(
     if response.status_code == 404:
         return PlainError.from_dict(response.json())
 
+    if response.status_code == 409:
+        return CodedError.from_dict(response.json())
+
     if response.status_code == 413:
         return PlainError.from_dict(response.json())
 

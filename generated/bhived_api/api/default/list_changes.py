@@ -16,6 +16,7 @@ from ...types import UNSET, Response, Unset
 def _get_kwargs(
     *,
     subject: str | Unset = UNSET,
+    author: str | Unset = UNSET,
     limit: int | Unset = 50,
     offset: int | Unset = 0,
 ) -> dict[str, Any]:
@@ -23,6 +24,8 @@ def _get_kwargs(
     params: dict[str, Any] = {}
 
     params["subject"] = subject
+
+    params["author"] = author
 
     params["limit"] = limit
 
@@ -117,6 +120,7 @@ def sync_detailed(
     *,
     client: AuthenticatedClient | Client,
     subject: str | Unset = UNSET,
+    author: str | Unset = UNSET,
     limit: int | Unset = 50,
     offset: int | Unset = 0,
 ) -> Response[
@@ -126,6 +130,7 @@ def sync_detailed(
 
     Args:
         subject (str | Unset):
+        author (str | Unset):
         limit (int | Unset):  Default: 50.
         offset (int | Unset):  Default: 0.
 
@@ -139,6 +144,7 @@ def sync_detailed(
 
     kwargs = _get_kwargs(
         subject=subject,
+        author=author,
         limit=limit,
         offset=offset,
     )
@@ -154,6 +160,7 @@ def sync(
     *,
     client: AuthenticatedClient | Client,
     subject: str | Unset = UNSET,
+    author: str | Unset = UNSET,
     limit: int | Unset = 50,
     offset: int | Unset = 0,
 ) -> (
@@ -163,6 +170,7 @@ def sync(
 
     Args:
         subject (str | Unset):
+        author (str | Unset):
         limit (int | Unset):  Default: 50.
         offset (int | Unset):  Default: 0.
 
@@ -177,6 +185,7 @@ def sync(
     return sync_detailed(
         client=client,
         subject=subject,
+        author=author,
         limit=limit,
         offset=offset,
     ).parsed
@@ -186,6 +195,7 @@ async def asyncio_detailed(
     *,
     client: AuthenticatedClient | Client,
     subject: str | Unset = UNSET,
+    author: str | Unset = UNSET,
     limit: int | Unset = 50,
     offset: int | Unset = 0,
 ) -> Response[
@@ -195,6 +205,7 @@ async def asyncio_detailed(
 
     Args:
         subject (str | Unset):
+        author (str | Unset):
         limit (int | Unset):  Default: 50.
         offset (int | Unset):  Default: 0.
 
@@ -208,6 +219,7 @@ async def asyncio_detailed(
 
     kwargs = _get_kwargs(
         subject=subject,
+        author=author,
         limit=limit,
         offset=offset,
     )
@@ -221,6 +233,7 @@ async def asyncio(
     *,
     client: AuthenticatedClient | Client,
     subject: str | Unset = UNSET,
+    author: str | Unset = UNSET,
     limit: int | Unset = 50,
     offset: int | Unset = 0,
 ) -> (
@@ -230,6 +243,7 @@ async def asyncio(
 
     Args:
         subject (str | Unset):
+        author (str | Unset):
         limit (int | Unset):  Default: 50.
         offset (int | Unset):  Default: 0.
 
@@ -245,6 +259,7 @@ async def asyncio(
         await asyncio_detailed(
             client=client,
             subject=subject,
+            author=author,
             limit=limit,
             offset=offset,
         )

@@ -26,6 +26,7 @@ def _get_kwargs(
     search: str | Unset = UNSET,
     author: str | Unset = UNSET,
     project: str | Unset = UNSET,
+    team: str | Unset = UNSET,
     only: MemoryFilter | Unset = UNSET,
     sort: MemoryOrder | Unset = UNSET,
 ) -> dict[str, Any]:
@@ -53,6 +54,8 @@ def _get_kwargs(
     params["author"] = author
 
     params["project"] = project
+
+    params["team"] = team
 
     json_only: str | Unset = UNSET
     if not isinstance(only, Unset):
@@ -161,6 +164,7 @@ def sync_detailed(
     search: str | Unset = UNSET,
     author: str | Unset = UNSET,
     project: str | Unset = UNSET,
+    team: str | Unset = UNSET,
     only: MemoryFilter | Unset = UNSET,
     sort: MemoryOrder | Unset = UNSET,
 ) -> Response[
@@ -177,9 +181,10 @@ def sync_detailed(
         search (str | Unset):
         author (str | Unset):
         project (str | Unset):
+        team (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong or that keep failing (`flagged`), or that no search has returned yet
-            (`unused`).
+            called wrong or that keep failing (`flagged`), that no search has found yet (`unused`), or
+            all of them (`searchable`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
             `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
             and votes (`helpful`), or those `retrieved` most often.
@@ -200,6 +205,7 @@ def sync_detailed(
         search=search,
         author=author,
         project=project,
+        team=team,
         only=only,
         sort=sort,
     )
@@ -221,6 +227,7 @@ def sync(
     search: str | Unset = UNSET,
     author: str | Unset = UNSET,
     project: str | Unset = UNSET,
+    team: str | Unset = UNSET,
     only: MemoryFilter | Unset = UNSET,
     sort: MemoryOrder | Unset = UNSET,
 ) -> (
@@ -237,9 +244,10 @@ def sync(
         search (str | Unset):
         author (str | Unset):
         project (str | Unset):
+        team (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong or that keep failing (`flagged`), or that no search has returned yet
-            (`unused`).
+            called wrong or that keep failing (`flagged`), that no search has found yet (`unused`), or
+            all of them (`searchable`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
             `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
             and votes (`helpful`), or those `retrieved` most often.
@@ -261,6 +269,7 @@ def sync(
         search=search,
         author=author,
         project=project,
+        team=team,
         only=only,
         sort=sort,
     ).parsed
@@ -276,6 +285,7 @@ async def asyncio_detailed(
     search: str | Unset = UNSET,
     author: str | Unset = UNSET,
     project: str | Unset = UNSET,
+    team: str | Unset = UNSET,
     only: MemoryFilter | Unset = UNSET,
     sort: MemoryOrder | Unset = UNSET,
 ) -> Response[
@@ -292,9 +302,10 @@ async def asyncio_detailed(
         search (str | Unset):
         author (str | Unset):
         project (str | Unset):
+        team (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong or that keep failing (`flagged`), or that no search has returned yet
-            (`unused`).
+            called wrong or that keep failing (`flagged`), that no search has found yet (`unused`), or
+            all of them (`searchable`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
             `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
             and votes (`helpful`), or those `retrieved` most often.
@@ -315,6 +326,7 @@ async def asyncio_detailed(
         search=search,
         author=author,
         project=project,
+        team=team,
         only=only,
         sort=sort,
     )
@@ -334,6 +346,7 @@ async def asyncio(
     search: str | Unset = UNSET,
     author: str | Unset = UNSET,
     project: str | Unset = UNSET,
+    team: str | Unset = UNSET,
     only: MemoryFilter | Unset = UNSET,
     sort: MemoryOrder | Unset = UNSET,
 ) -> (
@@ -350,9 +363,10 @@ async def asyncio(
         search (str | Unset):
         author (str | Unset):
         project (str | Unset):
+        team (str | Unset):
         only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong or that keep failing (`flagged`), or that no search has returned yet
-            (`unused`).
+            called wrong or that keep failing (`flagged`), that no search has found yet (`unused`), or
+            all of them (`searchable`).
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
             `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
             and votes (`helpful`), or those `retrieved` most often.
@@ -375,6 +389,7 @@ async def asyncio(
             search=search,
             author=author,
             project=project,
+            team=team,
             only=only,
             sort=sort,
         )

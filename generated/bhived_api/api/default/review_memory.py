@@ -127,6 +127,8 @@ def sync_detailed(
 ) -> Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]:
     """Settle a waiting or flagged lesson. For admins.
 
+     Without `version_hash`, it applies to the lesson as `list_reviews` last showed it to this key.
+
     Args:
         memory_id (str):
         body (ReviewRequest): An admin's decision on a lesson.
@@ -159,6 +161,8 @@ def sync(
 ) -> CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str | None:
     """Settle a waiting or flagged lesson. For admins.
 
+     Without `version_hash`, it applies to the lesson as `list_reviews` last showed it to this key.
+
     Args:
         memory_id (str):
         body (ReviewRequest): An admin's decision on a lesson.
@@ -185,6 +189,8 @@ async def asyncio_detailed(
     body: ReviewRequest,
 ) -> Response[CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str]:
     """Settle a waiting or flagged lesson. For admins.
+
+     Without `version_hash`, it applies to the lesson as `list_reviews` last showed it to this key.
 
     Args:
         memory_id (str):
@@ -215,6 +221,8 @@ async def asyncio(
     body: ReviewRequest,
 ) -> CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | Memory | PlainError | str | None:
     """Settle a waiting or flagged lesson. For admins.
+
+     Without `version_hash`, it applies to the lesson as `list_reviews` last showed it to this key.
 
     Args:
         memory_id (str):

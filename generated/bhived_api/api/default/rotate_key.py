@@ -82,7 +82,7 @@ def sync_detailed(
     *,
     client: AuthenticatedClient | Client,
 ) -> Response[CodedError | CodedError | PlainError | Key | PlainError | str]:
-    """Revoke another key of the team, and make one with the same author and rights. For admins.
+    """Revoke another key of the team, and make one with the same author, rights and lifetime. For admins.
 
     Args:
         key_id (str):
@@ -111,7 +111,7 @@ def sync(
     *,
     client: AuthenticatedClient | Client,
 ) -> CodedError | CodedError | PlainError | Key | PlainError | str | None:
-    """Revoke another key of the team, and make one with the same author and rights. For admins.
+    """Revoke another key of the team, and make one with the same author, rights and lifetime. For admins.
 
     Args:
         key_id (str):
@@ -135,7 +135,7 @@ async def asyncio_detailed(
     *,
     client: AuthenticatedClient | Client,
 ) -> Response[CodedError | CodedError | PlainError | Key | PlainError | str]:
-    """Revoke another key of the team, and make one with the same author and rights. For admins.
+    """Revoke another key of the team, and make one with the same author, rights and lifetime. For admins.
 
     Args:
         key_id (str):
@@ -162,7 +162,7 @@ async def asyncio(
     *,
     client: AuthenticatedClient | Client,
 ) -> CodedError | CodedError | PlainError | Key | PlainError | str | None:
-    """Revoke another key of the team, and make one with the same author and rights. For admins.
+    """Revoke another key of the team, and make one with the same author, rights and lifetime. For admins.
 
     Args:
         key_id (str):

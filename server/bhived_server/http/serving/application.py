@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import TypeAlias
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route, Router, request_response
@@ -98,9 +98,14 @@ class _Keyed:
 
 
 def _refusing(app: ASGIApp) -> ASGIApp:
-    """Turns the hive's errors into responses."""
+    """Turns the hive's errors into responses, and tells a key that ends soon when it does."""
 
-    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+    async def answer(scope: Scope, receive: Receive, send_as_is: Send) -> None:
+        async def send(message: Message) -> None:
+            if "status" in message and (caller := scope["state"].get("caller", NOBODY)).expires_soon:
+                MutableHeaders(scope=message)["Bhived-Key-Expires"] = caller.expires_at
+            await send_as_is(message)
+
         try:
             return await app(scope, receive, send)
         except ClientDisconnect:

@@ -9,7 +9,10 @@ from sqlalchemy.schema import CreateColumn
 from bhived_server.storage import tables
 from bhived_server.storage.tables import keys, lessons
 
-_NEW_TABLES = (tables.outcomes, tables.problems, tables.project_days, tables.failure_days)
+_NEW_TABLES = (
+    *(tables.outcomes, tables.problems, tables.project_days, tables.failure_days),
+    *(tables.people, tables.showings, tables.purges),
+)
 _NEW_INDEXES = ("hive_lessons_for_lists",)
 # Each with what existing rows get.
 _NEW_COLUMNS = {
@@ -19,6 +22,13 @@ _NEW_COLUMNS = {
     lessons.c.only_here: "FALSE",
     lessons.c.failures: "'[]'",
 }
+_NAME_MAKERS_OF_KEYS = """
+    UPDATE hive_keys SET created_by = (
+        SELECT max(author) FROM hive_changes
+        WHERE team = hive_keys.team AND subject = hive_keys.id AND key_id IS NOT NULL
+            AND action IN ('key.created', 'key.rotated')
+    )
+"""
 
 
 def migrate(connection: Connection) -> None:
@@ -27,6 +37,7 @@ def migrate(connection: Connection) -> None:
         connection.exec_driver_sql(f"ALTER TABLE {column.table.name} ADD {definition} DEFAULT {default}")
     for table in _NEW_TABLES:
         table.create(connection)
+    connection.exec_driver_sql(_NAME_MAKERS_OF_KEYS)
     for index in lessons.indexes:
         if index.name in _NEW_INDEXES:
             index.drop(connection, checkfirst=True)
