@@ -14,6 +14,7 @@ _CONTENTS = {
     "generated/bhived_spec": "bhived_spec",
     "integrations/bhived": "bhived",
     "integrations/bhived_frameworks": "bhived_frameworks",
+    "integrations/bhived_project": "bhived_project",
 }
 
 

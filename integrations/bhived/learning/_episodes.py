@@ -40,6 +40,8 @@ class Episode:
     line: list[Run]
     """All the runs on the line that failed."""
     script: str
+    output: str
+    """The end of what it printed."""
     between: list[Run] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
@@ -47,6 +49,12 @@ class Episode:
     further: Passage | None = None
     """It led to another failure. That counts as a fix only once the job passes."""
     patience: int = _PATIENCE
+
+    @property
+    def is_own_message(self) -> bool:
+        """Whether the agent's script printed the error itself."""
+        words = self.failure.lines[0].split()
+        return any(" ".join(words[start : start + 4]) in self.script for start in range(len(words) - 3))
 
     def retry_among(self, runs: Sequence[Run], files: Files) -> Run | None:
         for run in reversed(runs):

@@ -48,7 +48,7 @@ def fix_of(episode: Episode, passage: Passage, written: Container[str]) -> Fix |
         steps = [each for each in steps if "install" in each.arguments]
         has_changed = has_changed and (any(map(is_setting, novel)) or run.program != failed.program)
     remarks = list(_own_sentences(passage.remarks, failure))
-    edits = [shown for change in changes[:2] if (shown := _edit_lines(change, failure, remarks))]
+    edits = [shown for change in changes[:2] if (shown := _edit_lines(change, episode, remarks))]
     if not (has_changed or steps or edits):
         return None
 
@@ -111,12 +111,13 @@ class _Shown(NamedTuple):
     marks: list[str]
 
 
-def _edit_lines(change: Change, failure: Failure, remarks: Sequence[str]) -> _Shown | None:
+def _edit_lines(change: Change, episode: Episode, remarks: Sequence[str]) -> _Shown | None:
     """Of a script that was written again, the few lines that bring in what the error or the agent speaks of."""
     if change.command:
         return _Shown(
             [f"$ {_shortened(change.command, _LONGEST_COMMAND)}"], sorted(change.new_names) or [change.command]
         )
+    failure = episode.failure
     spoken_of = names_in(" ".join(remarks)) | names_in(headline(failure))
     added = [line for line in mask_credentials("\n".join(change.added)).splitlines() if not _SAYS_NOTHING.match(line)]
 
@@ -134,9 +135,7 @@ def _edit_lines(change: Change, failure: Failure, remarks: Sequence[str]) -> _Sh
     removed = [
         line for line in mask_credentials("\n".join(change.removed)).splitlines() if not _SAYS_NOTHING.match(line)
     ]
-    blamed = [
-        line for line in removed if len(removed) <= 2 or any(is_named(each, line) for each in failure.values[:3])
-    ][:2]
+    blamed = [line for line in removed if len(removed) <= 2 or line in episode.output][:2]
     lines = [f"- {line}" for line in blamed] + [f"+ {line}" for line in dict.fromkeys(added) if line in best]
     if not lines:
         return None
@@ -192,7 +191,7 @@ def _own_sentences(remarks: Sequence[str], failure: Failure) -> Iterator[str]:
             words = re.findall(r"\w+", sentence.lower())
             runs = (" ".join(words[start : start + _QUOTED_RUN]) for start in range(len(words) - _QUOTED_RUN + 1))
             if len(words) > 3 and len(sentence) <= _LONGEST_REASON and not any(run in output for run in runs):
-                yield one_line(sentence)
+                yield re.sub(r"^(?:Ah|Oh|OK|Okay|Hmm|Wait|Right|I see)\W+", "", one_line(sentence))
 
 
 def _reason(sentences: Sequence[str], fix_words: set[str], failure: Failure) -> list[str]:

@@ -9,6 +9,8 @@ from bhived.failures import Failure
 from ._actions import Action, Run, is_setting
 
 _WORD = re.compile(r"[^\W_]+")
+# With one of these, a run does only a part of the job.
+_PICKS_TESTS = re.compile(r"(?:-k|-run|-Dtest|--(?:grep|filter|tests|testNamePattern|test-name-pattern|lf|co))(?:=.*)?")
 
 
 def words_in(*texts: str) -> set[str]:
@@ -43,7 +45,7 @@ def does_same_job(failed: Run, failure: Failure, run: Run, scripts: tuple[str, s
         return False
     if run.program == failed.program and all(scripts) and (failed.operands != run.operands or not run.operands):
         return overlap(words_in(scripts[0]), words_in(scripts[1])) >= 0.5
-    if failed.script != run.script:
+    if failed.script != run.script or any(_PICKS_TESTS.fullmatch(word) for word in new_words(failed, run)):
         return False
     if run.program == failed.program:
         return _has_same_object(failed, failure, run)
@@ -96,7 +98,8 @@ def _stands_in_for(failed: Run, failure: Failure, run: Run) -> bool:
     common = SequenceMatcher(None, failed.program, run.program).find_longest_match()
     is_kin = common.size >= 3 or (common.size == 2 and common.a == common.b == 0)
     has_same_operands = bool(shared) and set(failed.operands) <= set(run.operands)
-    return has_same_operands and (is_blamed or is_kin or len(shared) > 1 or not _is_file(failed.operands[0]))
+    has_same_subcommand = has_same_operands and failed.operands[0].isalpha() and not failed.handles_files
+    return has_same_operands and (is_blamed or is_kin or len(shared) > 1 or has_same_subcommand)
 
 
 def _is_same_call(failed: Run, failure: Failure, run: Run) -> bool:

@@ -18,6 +18,7 @@ from ._jobs import failed_run, headline, words_in
 _MOST_EPISODES = _MOST_FAILURES = 8
 _MOST_REMARKS, _LONGEST_REMARK = 6, 2000
 _MOST_LESSONS = 50
+_END_OF_OUTPUT = 8000
 _WRITTEN = re.compile(r"Lesson (?:created|updated|superseded|corroborated)\.\W+- type: \w+\W+- bhived_id: `([^`]+)`")
 _GUESSED_A_PATH = re.compile(r"(?i)no such file|can't open file|not a directory")
 _IS_A_TEST_FAILING = re.compile(r"(?i)assert|expect")
@@ -104,7 +105,8 @@ class Journal:
         if failure:
             self._failures.append((failure, failed))
         if failure and failed and not any(each.failure.signature == failure.signature for each in self._episodes):
-            self._episodes.append(Episode(failure, failed, runs, self._files.script_of(failed)))
+            script, output = self._files.script_of(failed), str(result.output)[-_END_OF_OUTPUT:]
+            self._episodes.append(Episode(failure, failed, runs, script, output))
             del self._episodes[:-_MOST_EPISODES]
 
     def _advance(
@@ -134,7 +136,7 @@ class Journal:
         followed = self._followed(episode, passage)
         yield from self._outcomes(episode, passage, has_worked=True)
         is_written_down = any(not advice.lesson.times_seen for advice in followed)
-        is_news = not is_written_down and is_worth_learning(episode.failure, episode.run)
+        is_news = not is_written_down and is_worth_learning(episode.failure, episode.run) and not episode.is_own_message
         if is_news and (fix := fix_of(episode, passage, self._files)):
             yield Fixed(episode.failure, fix)
 

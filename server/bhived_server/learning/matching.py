@@ -1,7 +1,6 @@
 """Decides whether two sightings are of one problem, and which of its fixes is the best."""
 
 import re
-import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +11,10 @@ Fix = dict[str, Any]
 
 _NEARLY_AS_COMMON = 0.8
 _RELATED_NAMES = 1 / 3
+_FEWEST_WORDS = 3
+_LINES_COMPARED = 3
+# What says who printed a message: `bash: line 1: `, `npm error `, and an exception's module.
+_SENDER = re.compile(r"^(?:[\w/.-]+: (?:line \d+: |\d+: )?(?=\S+ \S+ \S)|npm error )|\b(?:[a-z_]\w*\.)+(?=[A-Z])")
 
 
 def wording(failure: Failure) -> str:
@@ -19,17 +22,20 @@ def wording(failure: Failure) -> str:
     return " ".join(re.sub(r"0x[0-9a-f]+|\b[0-9a-f]{8,}\b|(?<![A-Z])\d+", "", failure["lines"][0]).split())
 
 
-def shape(failure: Failure) -> str:
-    """A short digest of that line without its values, which is equal for "no such table: a" and "no such table: b"."""
-    line = failure["lines"][0]
-    for value in sorted(_values(failure), key=len, reverse=True):
-        line = line.replace(value, "")
-    return _short_digest(wording({"lines": [line]}))
+def message_words(failure: Failure, index: int = 0) -> set[str]:
+    """The words of a line without its values, which are equal for "no such table: a" and "no such table: b"."""
+    line = failure["lines"][index]
+    for value in sorted(_values(failure, index), key=len, reverse=True):
+        line = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "_", line)
+    words = re.findall(r"[A-Z]+\d+\b|\b[45]\d\d\b|[^\W\d_]{2,}", _SENDER.sub(_without_a_program, line))
+    return {word.lower().removesuffix("s") for word in words}
 
 
-def gist(fix: Fix) -> str:
-    """A short digest that is equal for fixes which do the same."""
-    return _short_digest(" ".join(sorted(fix["marks"])))
+def longest_words(failure: Failure) -> list[str]:
+    """A problem that this failure is like has one of these."""
+    lines = range(min(len(failure["lines"]), _LINES_COMPARED))
+    longest = (sorted(message_words(failure, index), key=lambda word: (len(word), word))[-3:] for index in lines)
+    return [word for words in longest for word in words] or [""]
 
 
 def is_same_failure(failure: Failure, known: Failure) -> bool:
@@ -37,10 +43,24 @@ def is_same_failure(failure: Failure, known: Failure) -> bool:
 
 
 def is_like(failure: Failure, known: Failure, fix: Fix) -> bool:
-    """Whether a fix for the known failure should serve for this one, in which other names may stand."""
-    if shape(failure) != shape(known):
-        return False
-    return not fix.get("depends_on_values") or _overlap(_name_parts(failure), _name_parts(known)) >= _RELATED_NAMES
+    """Whether a fix for the known failure should serve for this one, which another wrapper may have printed.
+
+    One message may have more words than the other, but no other words: "no such table" is not "no such column".
+    """
+    wanted = message_words(known)
+    for index in range(min(len(failure["lines"]), _LINES_COMPARED)):
+        fewer, more = sorted([wanted, message_words(failure, index)], key=len)
+        if fewer <= more and len(fewer) >= max(len(more) / 2, min(_FEWEST_WORDS, len(more)), 1):
+            names = _name_parts(failure, index), _name_parts(known)
+            return not fix.get("depends_on_values") or _overlap(*names) >= _RELATED_NAMES
+    return False
+
+
+def are_twins(one: Sequence[Failure], other: Sequence[Failure], fixes: tuple[Fix, Fix]) -> bool:
+    """Two messages about one thing, which one fix ends, such as "pytest: not found" and "No module named pytest"."""
+    names = [{word for each in side for word in re.findall(r"\w+", each["lines"][0])} for side in (one, other)]
+    values = {value for each in (*one, *other) for value in _values(each)}
+    return set(fixes[0]["marks"]) == set(fixes[1]["marks"]) and bool(names[0] & names[1] & values)
 
 
 def best_fix(fixes: Sequence[Fix]) -> Fix:
@@ -51,17 +71,18 @@ def best_fix(fixes: Sequence[Fix]) -> Fix:
     return min(common, key=lambda fix: len(fix["text"]))
 
 
-def _values(failure: Failure) -> set[str]:
-    return {value for value in failure.get("values", ()) if value in failure["lines"][0]}
+def _values(failure: Failure, index: int = 0) -> set[str]:
+    return {value for value in failure.get("values", ()) if value and value in failure["lines"][index]}
 
 
-def _name_parts(failure: Failure) -> set[str]:
-    return set(re.findall(r"[^\W\d_]{3,}", " ".join(_values(failure)).lower()))
+def _name_parts(failure: Failure, index: int = 0) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{3,}", " ".join(_values(failure, index)).lower()))
+
+
+def _without_a_program(sender: re.Match[str]) -> str:
+    """An exception's name stands where a program's would, and is part of the message."""
+    return sender[0].rpartition(".")[2] if re.search("[A-Z]", sender[0]) else ""
 
 
 def _overlap(one: set[str], other: set[str]) -> float:
     return len(one & other) / max(len(one | other), 1)
-
-
-def _short_digest(text: str) -> str:
-    return f"{zlib.crc32(text.encode()):08x}"

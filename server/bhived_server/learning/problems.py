@@ -28,26 +28,17 @@ _MOST_FIXES = 12
 _MOST_CONVERSATIONS = 200
 
 
-def find(
-    connection: Connection, caller: Caller, project: dict[str, Any], failure: Failure, fix: Fix | None = None
-) -> Problem | None:
+def find(connection: Connection, caller: Caller, project: dict[str, Any], failure: Failure) -> Problem | None:
     """The problem that this failure is a sighting of. One that is known to have a fix comes first."""
-    digests = [matching.shape(failure), *([matching.gist(fix)] if fix else [])]
-    candidates = connection.execute(
-        select(problems)
-        .filter_by(team=caller.team, author=caller.author)
-        .where(problems.c.project.in_(project_ids(project)), or_(*map(problems.c.digests.contains, digests)))
-    )
 
     def closeness(problem: Problem) -> tuple[bool, bool, bool, int] | None:
         is_same = any(matching.is_same_failure(failure, known) for known in problem.failures)
-        best = matching.best_fix(problem.fixes) if problem.fixes else None
-        is_like = best and any(matching.is_like(failure, known, best) for known in problem.failures)
-        has_same_fix = best and fix and matching.gist(best) == matching.gist(fix)
-        if not (is_same or is_like or has_same_fix):
+        fix = matching.best_fix(problem.fixes) if problem.fixes else None
+        if not (is_same or (fix and any(matching.is_like(failure, known, fix) for known in problem.failures))):
             return None
-        return bool(best or problem.lesson or problem.decision), is_same, bool(problem.lesson), problem.times_seen
+        return bool(fix or problem.lesson or problem.decision), is_same, bool(problem.lesson), problem.times_seen
 
+    candidates = _sharing(connection, caller, project, matching.longest_words(failure))
     ranked = [(rank, problem) for problem in candidates if (rank := closeness(problem))]
     return max(ranked, key=lambda each: each[0])[1] if ranked else None
 
@@ -64,6 +55,8 @@ def record(store: Store, caller: Caller, sighting: dict[str, Any]) -> Lesson | N
         return None
     if not problem.fixes:
         return None
+    if "fix" in sighting:
+        problem = _joined_with_twin(store, caller, sighting["project"], problem)
 
     lesson = store.get(problem.lesson) if problem.lesson else None
     if lesson and not lesson.archived_at and lesson.source == LEARNED:
@@ -96,7 +89,7 @@ def oldest_kept(moment: str) -> str:
 
 def _count(connection: Connection, caller: Caller, sighting: dict[str, Any], moment: str) -> Problem | None:
     project, failure, fix = sighting["project"], sighting["failure"], sighting.get("fix")
-    problem, only_if_known = find(connection, caller, project, failure, fix), sighting.get("only_if_known")
+    problem, only_if_known = find(connection, caller, project, failure), sighting.get("only_if_known")
     if problem is None and only_if_known:
         return None
     problem = problem or _new(connection, caller, project, moment)
@@ -111,13 +104,39 @@ def _count(connection: Connection, caller: Caller, sighting: dict[str, Any], mom
         # The best stays, however many follow.
         kept = [matching.best_fix(problem.fixes)] if len(problem.fixes) >= _MOST_FIXES else []
         seen["fixes"] = [*kept, *problem.fixes[2 * len(kept) - _MOST_FIXES :], fix]
-    digests = {*map(matching.shape, seen["failures"]), *map(matching.gist, seen.get("fixes", problem.fixes))}
-    return _change(connection, problem, digests=" ".join(sorted(digests)), **seen)
+    return _change(connection, problem, **seen)
+
+
+def _sharing(connection: Connection, caller: Caller, project: dict[str, Any], words: list[str]) -> list[Problem]:
+    """The author's problems in this project that have one of these words."""
+    own = select(problems).filter_by(team=caller.team, author=caller.author)
+    has_a_word = or_(*(problems.c.words.contains(word, autoescape=True) for word in words))
+    return list(connection.execute(own.where(problems.c.project.in_(project_ids(project)), has_a_word)))
+
+
+def _joined_with_twin(store: Store, caller: Caller, project: dict[str, Any], problem: Problem) -> Problem:
+    """Two problems may turn out to be one only once their fixes are known. The one with a lesson remains."""
+    fix = matching.best_fix(problem.fixes)
+    for other in _sharing(store.connection, caller, project, fix["marks"][:1]):
+        if other.number == problem.number or not other.fixes or other.decision or problem.decision:
+            continue
+        if matching.are_twins(problem.failures, other.failures, (fix, matching.best_fix(other.fixes))):
+            kept, gone = sorted([problem, other], key=lambda each: (not each.lesson, each.lesson or each.number))
+            if gone.lesson and _is_settled(store.get(gone.lesson)):
+                continue
+            store.connection.execute(problems.delete().filter_by(number=gone.number))
+            if gone.lesson:
+                store.delete(store.get(gone.lesson))
+            news = [each for each in gone.conversations if each not in kept.conversations]
+            joined = {"conversations": kept.conversations + news, "times_seen": kept.times_seen + len(news)}
+            joined |= {"failures": failures.joined(kept.failures, gone.failures), "fixes": kept.fixes + gone.fixes}
+            return _change(store.connection, kept, last_seen_at=problem.last_seen_at, **joined)
+    return problem
 
 
 def _new(connection: Connection, caller: Caller, project: dict[str, Any], moment: str) -> Problem:
     row = {"team": caller.team, "author": caller.author, "id": _short_id(), "last_seen_at": moment, "times_seen": 0}
-    row |= place_of({"folder": "", **project}) | {"digests": "", "failures": [], "fixes": [], "conversations": []}
+    row |= place_of({"folder": "", **project}) | {"words": "", "failures": [], "fixes": [], "conversations": []}
     return connection.execute(problems.insert().values(row).returning(problems)).one()
 
 
@@ -127,11 +146,13 @@ def _improve(store: Store, problem: Problem, lesson: Lesson) -> None:
         return
     failures.attach(store, lesson, problem.failures)
     fix = matching.best_fix(problem.fixes)
-    is_settled = problem.decision or lesson.edited_by or lesson.corroboration_count or lesson.contradiction_count
-    if not (
-        is_settled or fix.get("risk") or fix["text"] == lesson.text or requires_review(store.connection, store.team)
-    ):
+    is_better = fix["text"] != lesson.text and not fix.get("risk")
+    if is_better and not (problem.decision or _is_settled(lesson) or requires_review(store.connection, store.team)):
         store.reword(lesson, fix["title"], fix["text"], keep_outcomes=_teaches(lesson, fix))
+
+
+def _is_settled(lesson: Lesson) -> bool:
+    return bool(lesson.edited_by or lesson.archived_at or lesson.corroboration_count or lesson.contradiction_count)
 
 
 def _teaches(lesson: Lesson, fix: Fix) -> bool:
@@ -160,10 +181,11 @@ def _expire(connection: Connection, caller: Caller, moment: str) -> None:
     connection.execute(problems.delete().filter_by(team=caller.team).where(is_undecided, has_expired))
 
 
-def _change(connection: Connection, problem: Problem, **values: object) -> Problem:
-    return connection.execute(
-        problems.update().filter_by(number=problem.number).values(values).returning(problems)
-    ).one()
+def _change(connection: Connection, problem: Problem, **values: Any) -> Problem:
+    words = {word for each in values.get("failures", problem.failures) for word in matching.message_words(each)}
+    words |= {mark for fix in values.get("fixes", problem.fixes) for mark in fix["marks"]}
+    change = problems.update().filter_by(number=problem.number).values(words=" ".join(sorted(words)), **values)
+    return connection.execute(change.returning(problems)).one()
 
 
 def _short_id() -> str:

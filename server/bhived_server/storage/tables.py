@@ -236,7 +236,7 @@ problems = Table(
     Column("folder", Text, nullable=False),
     Column("failures", JSON, nullable=False),
     Column("fixes", JSON, nullable=False),  # As the API's `Fix` has them.
-    Column("digests", Text, nullable=False),  # Of those two, to narrow the search for a sighting's problem.
+    Column("words", Text, nullable=False),  # Of those two, to narrow the search for a sighting's problem.
     Column("decision", Text),  # A person's `approve` or `reject`, or `written` once somebody wrote its lesson.
     Column("lesson", ForeignKey(lessons.c.number, ondelete="CASCADE"), index=True),
     Column("conversations", JSON, nullable=False),  # The latest that met it, so that each counts once.

@@ -21,7 +21,7 @@ from bhived_server.storage.copying import copy_rows, portable_tables
 from bhived_server.storage.waiting import LOCK_WAIT_SECONDS, seconds_left
 
 _ERROR_CLASSES = {"53100": StorageFullError, "55P03": StorageBusyError, "25006": StorageReadOnlyError}
-_COLUMNS_OF_TEXT = ("title", "text", "reason", "query", "failures", "fixes")
+_COLUMNS_OF_TEXT = ("title", "text", "reason", "query", "failures", "fixes", "words")
 
 _BEGIN = (
     "BEGIN ISOLATION LEVEL READ COMMITTED; "
