@@ -39,32 +39,62 @@ class Files(Entry):
 
 
 class Event(Entry):
-    means: Literal["prompt", "command", "success", "failure", "reset"]
+    means: Literal["start", "restart", "prompt", "command", "success", "failure", "edit", "end"]
     """A `command` ended, well or not. A `success` is one whose exit code is 0 unless the input states another.
 
-    A `reset` takes the earlier lessons out of the model's context.
+    At a `restart` the model loses what it was shown. A `start` is one too if its `source` says so.
     """
+    takes_text: bool = True
+    """If not, text for the model waits for the conversation's next event."""
+    also: dict[str, Any] = Field(default_factory=dict)
+    """What the reply must hold beside our text."""
     matcher: re.Pattern[str] | None = None
-    """The tools, or the causes of a reset, that the hook is for."""
+    """The tools, or the causes of a restart, that the hook is for."""
     earlier_matcher: Text | None = None
     """What setup used to write. Any other matcher is the user's own, and is kept."""
     since: int = 1
     """The revision of our hooks that added it. Setup adds a newer hook, and leaves out an older one that is gone."""
 
 
+class EditInput(Entry):
+    tools: re.Pattern[str] | None = None
+    arguments: str = "tool_input"
+    """The object that has the next four. It may hold a list of `edits`, each with its own removed and added text."""
+    path: Text = "file_path"
+    removed: Text = "old_string"
+    added: Text = "new_string"
+    whole: Text = "content"
+    patch: list[Text] = Field(default_factory=list)
+    """In the format of `apply_patch`."""
+
+
 class Input(Entry):
-    """Where things are in the JSON that a hook gets. A dotted path also leads through JSON inside a string."""
+    """Where things are in the JSON that a hook gets, once coding_agents/host_details.py has completed it.
+
+    A dotted path also leads through JSON inside a string. Of a list of paths the first that has a value counts,
+    except that `conversation` and `output` join theirs.
+    """
 
     conversation: list[Text]
+    subagent: list[Text] = Field(["agent_id"])
+    foreign: list[Text] = Field(default_factory=list)
+    """Fields that show another host to be running this one's hooks."""
+    folder: list[Text] = Field(["cwd"])
     tool: Text = "tool_name"
     command: Text = "tool_input.command"
     output: list[Text]
     unfinished: list[Text] = Field(default_factory=list)
-    """Any of these is true if the command was interrupted or still runs."""
+    """True if the command was interrupted or still runs."""
     unfinished_in_output: re.Pattern[str] | None = None
-    exit_code: Text | None = None
+    job: list[Text] = Field(["job"])
+    """Links the start of a command that runs on to its end, at which hosts do not name the command."""
+    failed: list[Text] = Field(default_factory=list)
+    failed_in_output: re.Pattern[str] | None = None
+    exit_code: list[Text] = Field(default_factory=list)
     exit_code_in_output: re.Pattern[str] | None = None
-    exit_code_in_transcript: bool = False
+    unknown_exit_code: list[Text] = Field(default_factory=list)
+    edit: EditInput
+    last_words: list[Text] = Field(["last_assistant_message"])
     added_to_prompt: re.Pattern[str] | None = None
     """The parts of a prompt that the user did not write."""
     added_to_output: re.Pattern[str] | None = None
@@ -111,8 +141,10 @@ class HostEntry(Entry):
     input: Input
     reply: Text = "hookSpecificOutput"
     """The key that takes our text. This default takes it together with the event's name."""
-    wrapper_tag: Text | None = None
-    """The tag that the host puts around our text, and that a lesson must not be able to close."""
+    notice: Literal["systemMessage", "progress"] | None = None
+    """How a line reaches the person and not the model: as a key of the reply, or as a line of JSON before it."""
+    own_tags: re.Pattern[str]
+    """The tags in which the host speaks to its model. A lesson must not be able to close or open one."""
     escapes_tags: bool = False
     """Whether the host rewrites `<` and `>`, so that the fence needs square brackets."""
 
@@ -129,6 +161,7 @@ def coding_agent_values(file: YamlFile, texts: dict[str, str], version: str) -> 
     }
     return {
         "hosts": hosts,
+        "host_tags": "|".join(host["own_tags"] for host in hosts.values()),
         "hook_commands": _HOOK_COMMANDS,
         "texts": texts,
         "plugin": {name: json.dumps(document, indent=2) for name, document in documents.items()},

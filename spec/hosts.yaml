@@ -20,15 +20,24 @@ claude:
   project_step: Approve the project's MCP server when Claude Code asks.
   events:
     UserPromptSubmit: {means: prompt}
-    PostToolUse: {means: success, matcher: Bash|PowerShell}
+    PostToolUse: {means: success, matcher: Bash|PowerShell|Edit|MultiEdit|Write, earlier_matcher: Bash|PowerShell}
     PostToolUseFailure: {means: failure, matcher: Bash|PowerShell}
-    SessionStart: {means: reset, matcher: compact|clear}
+    SessionStart: {means: start, earlier_matcher: compact|clear}
+    SubagentStart: {means: start, since: 2}
+    Stop: {means: end, takes_text: false, since: 2} # Text would make the agent carry on.
+    SubagentStop: {means: end, takes_text: false, since: 2}
   input:
     conversation: [session_id, agent_id] # A subagent has a conversation of its own.
+    foreign: [timestamp, cursor_version] # Copilot and Cursor also run the hooks in Claude Code's files.
     output: [tool_response.stdout, tool_response.stderr, error]
+    exit_code_in_output: '\AExit code (-?\d+)\n?'
+    unknown_exit_code: [tool_response.returnCodeInterpretation] # As when grep finds nothing.
     unfinished: [is_interrupt, tool_response.interrupted, tool_response.backgroundTaskId]
+    job: [tool_response.backgroundTaskId, job]
+    edit: {tools: Edit|MultiEdit|Write}
     added_to_prompt: (?s)\A\s*<(task-notification|teammate-message)\b.*|<(system-reminder|ide_\w+)>.*?(</\2>|\Z)
-  wrapper_tag: system-reminder
+  notice: systemMessage
+  own_tags: system-reminder|task-notification|teammate-message|user-prompt-submit-hook|function_(calls|results)|antml:\w+
 
 codex:
   title: Codex
@@ -52,12 +61,19 @@ codex:
   project_step: Trust the project when Codex asks.
   events:
     UserPromptSubmit: {means: prompt}
-    PostToolUse: {means: command, matcher: Bash}
-    SessionStart: {means: reset, matcher: compact|clear}
+    PostToolUse: {means: command, matcher: Bash|apply_patch, earlier_matcher: Bash}
+    SessionStart: {means: start, earlier_matcher: compact|clear}
+    SubagentStart: {means: start, since: 2}
+    Stop: {means: end, takes_text: false, since: 2}
+    SubagentStop: {means: end, takes_text: false, since: 2}
   input:
     conversation: [session_id, agent_id]
     output: [tool_response]
-    exit_code_in_transcript: true
+    exit_code: [exit_code]
+    unfinished: [is_running]
+    edit: {tools: apply_patch, patch: [tool_input.command]}
+  notice: systemMessage
+  own_tags: environment_context|(permissions|skills|user|developer)[_ ]instructions|user_shell_command|turn_aborted
 
 cursor:
   title: Cursor
@@ -69,16 +85,22 @@ cursor:
   hook: {timeout: 10}
   server: {args: [mcp, "--folder=${workspaceFolder}"]} # It starts a user's servers in the home folder.
   events:
-    beforeSubmitPrompt: {means: prompt}
-    postToolUse: {means: success, matcher: Shell}
+    beforeSubmitPrompt: {means: prompt, also: {continue: true}} # Without it, the text is dropped.
+    postToolUse: {means: command, matcher: Shell}
     postToolUseFailure: {means: failure, matcher: Shell}
-    preCompact: {means: reset}
+    preCompact: {means: restart, takes_text: false}
+    sessionStart: {means: start, since: 2}
+    afterFileEdit: {means: edit, takes_text: false, since: 2}
+    stop: {means: end, takes_text: false, since: 2}
   input:
     conversation: [conversation_id]
+    folder: [cwd, workspace_roots.0]
     output: [tool_output.output, tool_output.stdout, tool_output.stderr, error_message]
-    exit_code: tool_output.exitCode
+    exit_code: [tool_output.exitCode]
     unfinished: [is_interrupt]
+    edit: {arguments: ""}
   reply: additional_context
+  own_tags: user_query|user_info|system_reminder
 
 gemini:
   title: Gemini CLI
@@ -97,17 +119,27 @@ gemini:
   project_step: Trust the folder when Gemini CLI asks.
   events:
     BeforeAgent: {means: prompt}
-    AfterTool: {means: success, matcher: run_shell_command}
-    PreCompress: {means: reset, matcher: manual} # As `auto` it comes before every model call, compressed or not.
+    AfterTool:
+      {means: success, matcher: run_shell_command|write_file|replace|invoke_agent, earlier_matcher: run_shell_command}
+    # As `auto` it comes before every model call, compressed or not.
+    PreCompress: {means: restart, matcher: manual, takes_text: false}
+    SessionStart: {means: start, since: 2}
+    AfterAgent: {means: end, takes_text: false, since: 2}
   input:
-    conversation: [session_id]
+    conversation: [session_id, agent_id]
     output: [tool_response.llmContent]
-    exit_code_in_output: '(?m)^Exit Code: (-?\d+)$'
-    added_to_output: '(?m)^</?untrusted_context>$|^Output: |^Process Group PGID: .*'
+    exit_code_in_output: '(?m)^Exit Code: (-?\d+)$(?=\n(Signal|Background PIDs|Process Group PGID): |\n</untrusted_|\Z)'
+    failed: [tool_response.error]
+    failed_in_output: '(?m)^Signal: \w+\n(Background PIDs|Process Group PGID): '
+    added_to_output: '(?m)^</?untrusted_context>$|^Output: (\(empty\)$)?|^(Process Group PGID|Background PIDs): .*'
     unfinished: [tool_input.is_background]
     unfinished_in_output: (?m)^Command (was (automatically )?cancelled|moved to background|rejected)
+    edit: {tools: write_file|replace}
+    last_words: [prompt_response]
     added_to_prompt: (?s)<hook_context>.*?(</hook_context>|\Z)|\n--- Content from referenced files ---.*
+  notice: systemMessage
   escapes_tags: true
+  own_tags: (hook|untrusted|session)_context
 
 copilot:
   title: Copilot CLI
@@ -126,14 +158,31 @@ copilot:
   project_step: Trust the folder when Copilot asks.
   events:
     userPromptSubmitted: {means: prompt}
-    postToolUse: {means: command, matcher: bash|powershell}
+    postToolUse:
+      means: command
+      matcher: (read_)?(bash|powershell)|create|edit|apply_patch|str_replace_editor
+      earlier_matcher: bash|powershell
     postToolUseFailure: {means: failure, matcher: bash|powershell}
-    preCompact: {means: reset}
+    preCompact: {means: restart, takes_text: false}
+    sessionStart: {means: start, since: 2}
+    subagentStart: {means: start, since: 2}
+    agentStop: {means: end, takes_text: false, since: 2}
   input:
-    conversation: [sessionId]
+    conversation: [agent]
+    subagent: [parentAgentId]
     tool: toolName
     command: toolArgs.command
     output: [toolResult.textResultForLlm, error]
     exit_code_in_output: '<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*\Z'
     unfinished_in_output: <command (with shellId|started in)\b[^<]*>\s*\Z
+    edit:
+      tools: create|edit|apply_patch|str_replace_editor
+      arguments: toolArgs
+      path: path
+      removed: old_str
+      added: new_str
+      whole: file_text
+      patch: [toolArgs.input, toolArgs.patch, toolArgs]
   reply: additionalContext
+  notice: progress
+  own_tags: system_(reminder|notifications?)|current_datetime

@@ -61,10 +61,43 @@ def compacted(host, session="one"):
     return _event(host, "PreCompress" if host == "gemini" else "preCompact", session, trigger="manual")
 
 
+def started(host, source="startup", session="one"):
+    return _event(host, "sessionStart" if host in ("cursor", "copilot") else "SessionStart", session, source=source)
+
+
+def ended(host, words, session="one"):
+    name = {"cursor": "stop", "gemini": "AfterAgent", "copilot": "agentStop"}.get(host, "Stop")
+    field = {"gemini": "prompt_response", "claude": "last_assistant_message", "codex": "last_assistant_message"}.get(
+        host
+    )
+    return _event(host, name, session, **({field: words} if field else {}))
+
+
+def edited(host, path, old, new, session="one"):
+    change = {"old_string": old, "new_string": new}
+    match host:
+        case "claude":
+            name, fields = "PostToolUse", {"tool_name": "Edit", "tool_input": {"file_path": path, **change}}
+        case "codex":
+            patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n same\n*** End Patch"
+            name, fields = "PostToolUse", {"tool_name": "apply_patch", "tool_input": {"command": patch}}
+        case "cursor":
+            name, fields = "afterFileEdit", {"file_path": path, "edits": [change]}
+        case "gemini":
+            name, fields = "AfterTool", {"tool_name": "replace", "tool_input": {"file_path": path, **change}}
+        case "copilot":
+            name, fields = (
+                "postToolUse",
+                {"toolName": "edit", "toolArgs": {"path": path, "old_str": old, "new_str": new}},
+            )
+    return _event(
+        host, name, session, **fields, **({"workspace_roots": ["/app"]} if host == "cursor" else {"cwd": "/app"})
+    )
+
+
 def text_in(host, reply):
     """The text that this host would give its model. Codex refuses a reply with any other key."""
-    if reply is None:
-        return ""
-    [(key, value)] = reply.items()
-    assert key == {"cursor": "additional_context", "copilot": "additionalContext"}.get(host, "hookSpecificOutput")
+    own = {"cursor": "additional_context", "copilot": "additionalContext"}.get(host, "hookSpecificOutput")
+    assert set(reply or {}) <= {own, {"cursor": "continue", "copilot": "progress"}.get(host, "systemMessage")}
+    value = (reply or {}).get(own, "")
     return value if isinstance(value, str) else value["additionalContext"]

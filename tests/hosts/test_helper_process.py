@@ -11,14 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from host_formats import FIX, LESSON, compacted, prompt, ran, text_in
+from host_formats import FIX, LESSON, ran, started, text_in
 
 from bhived import BhivedClient
 from bhived.coding_agents import hook, settings
 from bhived.coding_agents.choice import choice_for
 from bhived.coding_agents.shared_hive import agent_client
 from bhived_server.testing import LocalHive
-from bhived_spec.hosts import WRITE_BACK
 from support import BIN, eventually, searches
 
 only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds the helper through /proc")
@@ -139,22 +138,29 @@ def test_the_hook_imports_nothing_slow(user, connected):
     assert not imported & {"httpx", "typing", "pathlib", "socket", "hashlib", "subprocess", "bhived_spec"}
 
 
-def test_an_event_with_nothing_to_search_starts_no_helper(user, connected):
-    for event in (ran("claude", "ls", "a.txt", 0), ran("claude", "grep x a", ""), prompt("claude", "ok, go on")):
-        assert user.hook("claude", event) is None
+def test_the_start_of_a_conversation_starts_the_helper(user, connected):
+    assert user.hook("claude", started("claude", "resume")) is None
+    assert len(user.sockets) == 1
+
+
+def test_a_project_that_is_off_starts_nothing(user, connected):
+    assert not told(user, BHIVED_OFF="1")
     assert not user.sockets
 
 
-def test_what_a_conversation_waits_for_starts_a_helper(user, connected):
-    def with_no_helper(event):
-        shutil.rmtree(user.home / ".bhived/helpers")
-        return text_in("claude", user.hook("claude", event))
+def test_projects_with_other_switches_share_a_helper(user, connected):
+    assert FIX in told(user, BHIVED_LEARN="0", BHIVED_NOTICES="0")
+    assert FIX in told(user, "two")
+    assert len(user.sockets) == 1
 
+
+def test_an_event_that_starts_the_helper_is_not_waited_for_and_keeps_its_place(user, connected):
     assert FIX in told(user)
-    user.hook("claude", ran("claude", "npm ci", "sh: 1: npm: not found", 127))
-    assert with_no_helper(ran("claude", "npm ci", "", 0)) == WRITE_BACK
-    assert not with_no_helper(compacted("claude"))
-    assert FIX in told(user)
+    shutil.rmtree(user.home / ".bhived/helpers")
+    shell = {"toolName": "bash", "toolArgs": {"command": "cat build.log"}}
+    running = {"textResultForLlm": "<command started in background with shellId: 0>"}
+    assert user.hook("copilot", ran("copilot", **shell, toolResult=running)) is None
+    assert user.hook("copilot", ran("copilot", toolName="read_bash", toolArgs={})) is None, "it only printed a log"
 
 
 def test_an_mcp_server_writes_through_the_helper_that_the_hook_uses(user, monkeypatch):

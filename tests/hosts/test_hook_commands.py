@@ -95,3 +95,27 @@ def test_setup_and_doctor_say_how_to_allow_the_tools(setup, bhived, user, host):
     assert "--allow-tools" not in setup(host, "--allow-tools") + setup(host) + bhived("doctor")[1]
     setup(host, "--remove")
     assert not (user.home / HOOK_FILES[host]).exists()
+
+
+def test_an_earlier_installation_gains_the_new_events_and_keeps_the_users_filter(setup, bhived, user):
+    hook = {"type": "command", "command": f"{BIN}/bhived-hook claude", "timeout": 10}
+    filtered, lint = hook | {"command": "redact | bhived-hook claude"}, {"type": "command", "command": "lint"}
+    earlier = {
+        "UserPromptSubmit": [{"hooks": [hook]}],
+        "PostToolUse": [{"matcher": "Bash|PowerShell", "hooks": [lint, filtered]}],
+        "PostToolUseFailure": [{"matcher": "Bash|PowerShell", "hooks": [hook | {"timeout": 60}]}],
+        "SessionStart": [{"matcher": "compact|clear", "hooks": [hook]}],
+    }
+    setup("claude")
+    path = put(user.home / HOOK_FILES["claude"], json.dumps({"hooks": earlier}))
+    assert "run `bhived setup claude` again, to add the Stop hook" in bhived("doctor")[1]
+    setup("claude")
+    assert bhived("doctor")[0] == 0
+    events, ours = json.loads(path.read_text())["hooks"], hooks_of(user, "claude")
+    assert [(group["matcher"].endswith("Write"), group["hooks"]) for group in events["PostToolUse"]] == [
+        (False, [lint]),
+        (True, [filtered]),
+    ]
+    assert "matcher" not in events["SessionStart"][0]
+    assert (ours["Stop"], ours["PostToolUseFailure"]["timeout"]) == (filtered, 60)
+    assert ours["UserPromptSubmit"]["command"].startswith("command -v")

@@ -4,16 +4,22 @@ from typing import Any
 
 from bhived.recall import Ledger, Recall
 
+from .choice import Choice
 from .conversations import Memory
 from .events import Event
+from .notices import Advice
 
 
-def text_for(event: Event, recall: Recall[Any], memory: Memory) -> str | None:
-    """`memory` is that of the event's conversation, and is updated."""
-    if event.is_reset:
+def text_for(event: Event, choice: Choice, recall: Recall[Any], memory: Memory) -> Advice:
+    """Gets each conversation's events one at a time, in order. `memory` is that conversation's, and is updated.
+
+    What the host cannot take at this event, or does not wait for, is handed over at the conversation's next one.
+    """
+    if event.kind == "restart":
         memory.ledger = []
-        return None
+    if event.kind not in ("prompt", "command"):
+        return Advice()
     ledger = Ledger(memory.ledger)
     block = recall.block_for(event.prompt, results=[event.result] if event.result else [], ledger=ledger)
     memory.ledger = ledger.entries
-    return block
+    return Advice(block)

@@ -1,19 +1,25 @@
-"""The three questions that the helper process answers: a hook's event, a request for its hive, and doctor's check."""
+"""What the helper process needs the client for: advice at an event, a request for its hive, and doctor's check."""
 
 import logging
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import httpx
 
-from bhived import BhivedClient, BhivedConfig, BhivedError
+from bhived import AuthenticationError, BhivedClient, BhivedConfig, BhivedError
 from bhived._transport.pools import transport_for
 from bhived.recall import Recall
-from bhived_spec.hosts import HOSTS
+from bhived.recall._pauses import current_pause
 
-from . import conversations, events, shared_hive
+from . import conversations, shared_hive
 from .advice import text_for
+from .choice import Choice
 from .destination import name_of, on_failure_setting
+from .event_queue import EventQueue
+from .events import Event
+from .notices import Advice, Notice
 
 _CHECK_SECONDS = 5
 
@@ -23,15 +29,39 @@ log = logging.getLogger("bhived.helper")
 class Answers:
     """For the settings in this process's environment."""
 
+    def __init__(self) -> None:
+        self._events = EventQueue(self.advice_for)
+
     def to(self, question: dict[str, Any]) -> object:
         match question:
-            case {"event": {"host": str(host), "name": str(name), "payload": dict(payload)}} if host in HOSTS:
-                return self._event(HOSTS[host], name, payload)
+            case {"event": dict(event)}:
+                return self._events.put(event, always_waits=True)()
             case {"request": request}:
                 return shared_hive.answer(request, self._hive)
             case {"check": _}:
                 return self._check()
         return None
+
+    def advice_for(self, event: Event, choice: Choice) -> Advice:
+        try:
+            with conversations.remembered(event.conversation) as memory:
+                advice = text_for(event, choice, self._recall, memory)
+        except BhivedError as error:
+            log.warning("%s", error)
+            return Advice()
+        pause, config = current_pause(self._client.operations), self._client.config
+        if pause and isinstance(pause.cause, AuthenticationError) and pause.cause.status_code:
+            text = f"{config.shown_url} no longer accepts your key, so its lessons are missing. Run `bhived doctor`."
+            return advice._replace(notices=[*advice.notices, Notice(text, once=f"{config.api_key} was refused")])
+        return advice
+
+    def warm_up(self, private_url: str) -> None:
+        """Opens the embedded hives and loads their model, while the user still types the first prompt."""
+        with suppress(BhivedError):  # The first search meets it again, and logs it.
+            has_private_hive = Path(private_url.removeprefix("sqlite:///")).exists()
+            for client in [self._client, *[BhivedClient(config=BhivedConfig(api_url=private_url))] * has_private_hive]:
+                transport = transport_for(self, client.config, client.operations.destination)
+                getattr(transport, "load", bool)()
 
     @cached_property
     def _client(self) -> BhivedClient:
@@ -43,18 +73,6 @@ class Answers:
 
     def _hive(self) -> httpx.BaseTransport:
         return transport_for(self, self._client.config, self._client.operations.destination)
-
-    def _event(self, host: events.Host, name: str, payload: dict[str, Any]) -> dict[str, Any] | None:
-        event = events.read_event(host, name, payload)
-        if event is None:
-            return None
-        try:
-            with conversations.remembered(event.conversation) as memory:
-                text = text_for(event, self._recall, memory)
-        except (BhivedError, TimeoutError) as error:
-            log.warning("%s", error)
-            return None
-        return events.reply(host, name, text) if text else None
 
     def _check(self) -> dict[str, str]:
         try:

@@ -23,7 +23,7 @@ def name_of(config: BhivedConfig) -> str:
 def is_own(client: BhivedClient) -> bool | None:
     """Whether the lessons that it writes stay private. None if our kind of hive does not say just now."""
     try:
-        return client.config.is_embedded or (client.config.is_self_hosted and client.get_plan() == "team")
+        return client.config.may_be_own and (client.config.is_embedded or client.get_plan() == "team")
     except BhivedError:
         return None
 

@@ -1,100 +1,153 @@
-"""Translates between a host's hook JSON and recall's terms, by the host's entry in `spec/hosts.yaml`."""
+"""Translates between a host's hook JSON and our own terms, by the host's entry in `spec/hosts.yaml`."""
 
 # Importing pathlib would slow the hook.
-# ruff: noqa: PTH113, PTH123
+# ruff: noqa: PTH118
 
-import json
 import os
 import re
-from contextlib import suppress
-from typing import Any, NamedTuple
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
-from bhived.failures import ToolResult
+from bhived._core.small_talk import is_small_talk
+from bhived.failures import ToolResult, find_failure
+from bhived_spec.hosts import HOST_TAGS
+
+from .host_details import Payload, at, completed, first, text_at
 
 Host = dict[str, Any]
+Kind = Literal["start", "restart", "prompt", "command", "edit", "end", "remark"]
 
-_END_OF_TRANSCRIPT_BYTES = 4_000_000
+_STARTS: dict[str, Kind] = {"": "start", "startup": "start", "new": "start", "clear": "restart", "compact": "restart"}
+_FILE_IN_PATCH = r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)\n?"
+
+
+class Edit(NamedTuple):
+    path: str
+    removed: str = ""
+    added: str = ""
+    is_whole: bool = False
+    """The file was written anew as `added`, or deleted if that is empty. What it held before is not known."""
 
 
 class Event(NamedTuple):
     conversation: str
+    kind: Kind
+    """At a `restart` the model loses what it was shown. `end` is that of a turn. Only transcripts have a `remark`."""
     prompt: str | None = None
     result: ToolResult | None = None
-    is_reset: bool = False
+    """Of a `command`. Its exit code is None unless the host tells it."""
+    edits: tuple[Edit, ...] = ()
+    words: str = ""
+    """What the agent said, in a `remark` or last before the `end`."""
+    folder: str = ""
+    transcript: str = ""
+    call_id: str = ""
+    is_subagent: bool = False
+    time: float = 0.0
 
 
-def read_event(host: Host, name: str, payload: dict[str, Any]) -> Event | None:
-    """None if the event is of no concern to recall."""
-    kind, fields = host["events"].get(name), host["input"]
-    if kind is None:
+def is_foreign(host: Host, payload: Payload) -> bool:
+    return any(name in payload for name in host["input"]["foreign"])
+
+
+def read_event(host: Host, name: str, payload: Payload, jobs: dict[str, str] | None = None) -> Event | None:
+    """None if the event is of no concern to us. `jobs` keeps the commands that run on, from one event to another."""
+    details, fields = host["events"].get(name), host["input"]
+    if details is None or is_foreign(host, payload):
         return None
-    conversation = "/".join([host["name"], *(_text(payload, path) for path in fields["conversation"])])
-    if kind["means"] == "prompt":
-        return Event(conversation, prompt=_without(fields["added_to_prompt"], _text(payload, "prompt")))
-    subject = _text(payload, fields["tool"]) or _text(payload, "source") or _text(payload, "trigger")
-    if kind["matcher"] and not re.fullmatch(kind["matcher"], subject):
+    subject = text_at(payload, fields["tool"]) or text_at(payload, "trigger")
+    if details["matcher"] and not re.fullmatch(details["matcher"], subject):
         return None
-    if kind["means"] == "reset":
-        return Event(conversation, is_reset=True)
-    result = _result(fields, kind["means"], payload)
-    return result and Event(conversation, result=result)
+    payload = completed(host["name"], payload)
+    means = payload.get("means", details["means"])
+    event = Event(
+        "/".join([host["name"], *(text_at(payload, path) for path in fields["conversation"])]),
+        "command",
+        folder=text_at(payload, *fields["folder"]),
+        transcript=text_at(payload, "agent_transcript_path", "transcript_path"),
+        call_id=text_at(payload, "parent_tool_use_id", "tool_use_id"),
+        is_subagent=bool(first(payload, fields["subagent"])),
+        time=time.time(),
+    )
+    if means in ("start", "restart"):
+        kind = _STARTS.get(text_at(payload, "source")) if means == "start" else "restart"
+        return kind and event._replace(kind=kind)
+    if means == "prompt":
+        return event._replace(kind="prompt", prompt=_without(fields["added_to_prompt"], text_at(payload, "prompt")))
+    if means == "end":
+        return event._replace(kind="end", words=text_at(payload, *fields["last_words"]))
+    if means == "edit" or re.fullmatch(fields["edit"]["tools"] or "(?!)", subject):
+        edits = () if first(payload, fields["failed"]) else tuple(_edits(fields["edit"], payload))
+        edits = tuple(edit._replace(path=os.path.normpath(os.path.join(event.folder, edit.path))) for edit in edits)
+        return event._replace(kind="edit", edits=edits) if edits else None
+    result = _result(fields, means, payload, event.conversation, {} if jobs is None else jobs) if means else None
+    return result and event._replace(result=result)
 
 
-def reply(host: Host, name: str, text: str) -> dict[str, Any]:
-    """What the hook prints so that the model gets this text."""
-    if host["escapes_tags"]:
+def needs_answer(event: Event | None) -> bool:
+    """Whether the host must wait for the work on it. Most events are commands that pass, which must cost no time."""
+    if event is None or event.kind == "edit":
+        return False
+    if event.kind == "prompt":
+        return not is_small_talk(event.prompt or "")
+    return event.result is None or find_failure(event.result) is not None
+
+
+def reply(host: Host, name: str, text: str | None, notices: Sequence[str] = ()) -> dict[str, Any]:
+    """What the hook prints so that the model gets the text, and the person the notices."""
+    answer: dict[str, Any] = {}
+    text = text and re.sub(rf"(?i)<(?=[\s/]{{0,9}}(?:{HOST_TAGS})\b)", "‹", text)
+    if text and host["escapes_tags"]:
         from bhived.rendering.fence import square_fenced
 
         text = square_fenced(text)
-    if tag := host["wrapper_tag"]:
-        text = re.sub(rf"(?i)<(?=[\s/]{{0,9}}{tag})", "‹", text)
-    if host["reply"] == "hookSpecificOutput":
-        return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
-    return {host["reply"]: text}
+    if text and host["reply"] == "hookSpecificOutput":
+        answer = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
+    elif text:
+        answer = {host["reply"]: text, **host["events"][name]["also"]}
+    if notices and host["notice"]:
+        answer[host["notice"]] = list(notices) if host["notice"] == "progress" else "\n".join(notices)
+    return answer
 
 
-def _result(fields: dict[str, Any], means: str, payload: dict[str, Any]) -> ToolResult | None:
-    output = "\n".join(filter(None, (_text(payload, path) for path in fields["output"])))
-    if any(_at(payload, path) for path in fields["unfinished"]) or _last(fields["unfinished_in_output"], output):
+def edit_in_diff(path: str, diff: str) -> Edit:
+    removed, added = ("\n".join(re.findall(rf"(?m)^\{sign}(.*)", diff)) for sign in "-+")
+    return Edit(path, removed, added)
+
+
+def _edits(fields: dict[str, Any], payload: Payload) -> Iterator[Edit]:
+    _, *parts = re.split(_FILE_IN_PATCH, text_at(payload, *fields["patch"]))
+    for action, path, diff in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        edit = edit_in_diff(path.strip(), diff)
+        yield edit._replace(added=edit.added + "\n" * (action == "Add"), is_whole=action != "Update")
+    arguments = at(payload, fields["arguments"]) if fields["arguments"] else payload
+    if not (path := text_at(arguments, fields["path"])):
+        return
+    if isinstance(whole := at(arguments, fields["whole"]), str):
+        yield Edit(path, added=whole, is_whole=True)
+    for each in at(arguments, "edits") or [arguments]:
+        if (edit := Edit(path, text_at(each, fields["removed"]), text_at(each, fields["added"]))) != Edit(path):
+            yield edit
+
+
+def _result(
+    fields: dict[str, Any], means: str, payload: Payload, conversation: str, jobs: dict[str, str]
+) -> ToolResult | None:
+    output = "\n".join(filter(None, (text_at(payload, path) for path in fields["output"])))
+    command, job = text_at(payload, fields["command"]), text_at(payload, *fields["job"])
+    if first(payload, fields["unfinished"]) or _last(fields["unfinished_in_output"], output):
+        if job and command:
+            jobs[f"{conversation} {job}"] = command
         return None
-    exit_code = _at(payload, fields["exit_code"]) if fields["exit_code"] else None
+    command = command or jobs.pop(f"{conversation} {job}", "")
+    failed = means == "failure" or bool(first(payload, fields["failed"]) or _last(fields["failed_in_output"], output))
+    exit_code = first(payload, fields["exit_code"])
     if stated := _last(fields["exit_code_in_output"], output):
-        exit_code, output = int(stated[1]), output[: stated.start()]
-    elif fields["exit_code_in_transcript"]:
-        exit_code = _exit_code_in_transcript(payload)
+        exit_code, output = int(stated[1]), output[: stated.start()] + output[stated.end() :]
     if not isinstance(exit_code, int):
-        exit_code = 0 if means == "success" else None
-    output = _without(fields["added_to_output"], output)
-    return ToolResult(output, _text(payload, fields["command"]), exit_code, failed=means == "failure")
-
-
-def _exit_code_in_transcript(payload: dict[str, Any]) -> object:
-    """Codex tells a hook no exit code. Its transcript's format is internal, so the output decides if this fails."""
-    call, path = _text(payload, "tool_use_id"), _text(payload, "transcript_path")
-    if not (call and os.path.isfile(path)):
-        return None
-    with suppress(OSError), open(path, "rb") as file:
-        size = file.seek(0, os.SEEK_END)
-        for length in (_END_OF_TRANSCRIPT_BYTES // 64, _END_OF_TRANSCRIPT_BYTES):  # It is nearly always the last line.
-            file.seek(max(size - length, 0))
-            for line in reversed(file.read().split(b"\n")):
-                item = _at(line.decode(errors="replace"), "payload.item") if call.encode() in line else None
-                if _at(item, "id") == call:
-                    return _at(item, "exit_code")
-    return None
-
-
-def _at(value: Any, path: str) -> Any:
-    for key in path.split("."):
-        if isinstance(value, str):
-            with suppress(ValueError):
-                value = json.loads(value)
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _text(payload: dict[str, Any], path: str) -> str:
-    return value if isinstance(value := _at(payload, path), str) else ""
+        exit_code = 0 if means == "success" and not (failed or first(payload, fields["unknown_exit_code"])) else None
+    return ToolResult(_without(fields["added_to_output"], output).strip("\n"), command, exit_code, failed)
 
 
 def _last(pattern: str | None, text: str) -> re.Match[str] | None:

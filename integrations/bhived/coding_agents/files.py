@@ -1,10 +1,18 @@
-"""Writes a file so that a reader never sees half of it."""
+"""Our own files, and how to write a file so that a reader never sees half of it."""
 
 import errno
+import hashlib
 import os
 import shutil
 import tempfile
 from pathlib import Path
+
+from .settings import own_path
+
+
+def conversation_file(name: str) -> Path:
+    """These go after a month without change."""
+    return Path(own_path("conversations", f"{hashlib.blake2b(ascii(name).encode(), digest_size=16).hexdigest()}.json"))
 
 
 def write_private(path: Path, text: str) -> None:

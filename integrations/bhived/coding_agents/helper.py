@@ -1,4 +1,7 @@
-"""The helper process. It keeps the client, and an embedded hive with its model, loaded between a session's hooks."""
+"""The helper process. It keeps the client, and an embedded hive with its model, loaded between a session's hooks.
+
+It takes events from its first moment, and loads the client beside that, so that only a search has to wait for it.
+"""
 
 import json
 import logging
@@ -8,16 +11,22 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from . import conversations, settings
-from .answers import Answers
+from . import settings
+from .choice import Choice
+from .event_queue import EventQueue
 from .helper_link import HelperLink
+
+if TYPE_CHECKING:
+    from .answers import Answers
 
 _IDLE_SECONDS = 900
 _SECONDS_BETWEEN_CHECKS = 0.5
-_PATIENCE_SECONDS = 10
+_PATIENCE_SECONDS = 5
 _LONGEST_LOG = 1_000_000
 
 log = logging.getLogger("bhived.helper")
@@ -31,15 +40,31 @@ class Helper:
         self._link = HelperLink(settings.from_environment())
         self._idle_seconds = float(os.environ.get("BHIVED_HELPER_IDLE_SECONDS") or _IDLE_SECONDS)
         self._last_asked_at = time.monotonic()
-        self._answers = Answers()
+        self._events = EventQueue(lambda event, choice: self._answers().advice_for(event, choice))
+        self._loading = threading.Lock()
+        self._loaded: Answers | None = None
 
     def serve(self) -> None:
+        threading.Thread(target=self._warm_up).start()
         while self._is_wanted():
             self._accept(_SECONDS_BETWEEN_CHECKS)
         if self._has_socket():
             self._path.unlink()
         while self._accept(0):  # Those that connected at the last moment.
             pass
+
+    def _answers(self) -> "Answers":
+        with self._loading:
+            from .answers import Answers
+
+            self._loaded = self._loaded or Answers()
+            return self._loaded
+
+    def _warm_up(self) -> None:
+        self._answers().warm_up(Choice(self._link.settings, os.sep).private_url)
+        from .conversations import forget_old
+
+        forget_old()
 
     def _is_wanted(self) -> bool:
         """False when idle or dismissed, after an upgrade, and after a change of the stored key."""
@@ -60,26 +85,38 @@ class Helper:
         if readable:
             self._last_asked_at = time.monotonic()
             connection, _ = self._listener.accept()
-            threading.Thread(target=self._answer, args=[connection]).start()
+            threading.Thread(target=_send, args=[connection, self._take(connection)]).start()
         return bool(readable)
 
-    def _answer(self, connection: socket.socket) -> None:
+    def _take(self, connection: socket.socket) -> Callable[[], object]:
+        """Returns what will give the answer. Questions are read one at a time, so that events keep their order."""
         connection.settimeout(_PATIENCE_SECONDS)
-        with connection, connection.makefile("rb") as reader, suppress(ConnectionError, TimeoutError):
-            if question := reader.read():
-                try:
-                    answer = self._answers.to(json.loads(question))
-                except Exception:
-                    log.exception("Could not answer")
-                    answer = None
-                connection.sendall(json.dumps(answer).encode())
+        try:
+            with connection.makefile("rb") as reader:
+                question = json.loads(reader.read() or "{}")
+            if "event" in question:
+                return self._events.put(question["event"])
+        except Exception:
+            log.exception("Could not read a question")
+            question = {}
+        return lambda: self._answers().to(question) if question else None
+
+
+def _send(connection: socket.socket, answering: Callable[[], object]) -> None:
+    try:
+        answer = answering()
+    except Exception:
+        log.exception("Could not answer")
+        answer = None
+    with connection, suppress(ConnectionError, TimeoutError):
+        connection.sendall(json.dumps(answer).encode())
 
 
 def main(descriptor: str, path: str) -> None:
+    os.closerange(int(descriptor) + 1, 1024)  # A host may wait for the pipes that it gave the hook to be closed.
     if os.fstat(sys.stderr.fileno()).st_size > _LONGEST_LOG:
         os.ftruncate(sys.stderr.fileno(), 0)
     logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
-    conversations.forget_old()
     with socket.socket(fileno=int(descriptor)) as listener:
         Helper(listener, Path(path)).serve()
     # Python waits for the answers in progress only after it has stopped new threads, which a search needs.

@@ -36,12 +36,12 @@ class HelperLink:
     def may_be_running(self) -> bool:
         return os.name == "posix" and os.path.exists(self.socket_path())
 
-    def ask(self, question: dict[str, object], timeout: float) -> object:
+    def ask(self, question: dict[str, object], timeout: float, waits: bool = True) -> object:
         connection = self.connect(timeout)
         try:
             connection.sendall(json.dumps(question).encode())
             connection.shutdown(_socket.SHUT_WR)
-            return json.loads(b"".join(iter(lambda: connection.recv(1 << 16), b"")))
+            return json.loads(b"".join(iter(lambda: connection.recv(1 << 16), b""))) if waits else None
         except ValueError:
             raise ConnectionResetError("the helper process ended before it had answered") from None
         finally:
@@ -91,28 +91,26 @@ class HelperLink:
 
     def _start(self, address: str, path: str) -> None:
         """The socket is made here and handed over, so that questions can queue while the helper loads."""
-        import socket
-        import subprocess
-
         if os.path.lexists(path):
             os.unlink(path)
         others = {name: value for name, value in os.environ.items() if not name.startswith("BHIVED_")}
-        with socket.socket(socket.AF_UNIX) as listener, open(own_path("helper.log"), "ab") as log:
+        listener = _socket.socket(_socket.AF_UNIX)
+        try:
             listener.bind(address)
             os.chmod(path, 0o600)
             listener.listen(128)
             # -P: a project's own json.py must not be imported. `&`: the helper must outlive whoever started it.
-            helper = [sys.executable, "-P", "-m", f"{__package__}.helper", str(listener.fileno()), path]
-            subprocess.run(
-                ["/bin/sh", "-c", '"$@" &', "sh", *helper],
-                cwd=os.sep,
-                env=others | self.settings,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                pass_fds=[listener.fileno()],
-                start_new_session=True,
-            )
+            helper = [sys.executable, "-P", "-m", f"{__package__}.helper", "3", path]
+            files = [
+                (os.POSIX_SPAWN_DUP2, listener.fileno(), 3),
+                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+                (os.POSIX_SPAWN_OPEN, 1, own_path("helper.log"), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600),
+                (os.POSIX_SPAWN_DUP2, 1, 2),
+            ]
+            shell = ["sh", "-c", 'cd /; "$@" &', "sh", *helper]  # Not through `subprocess`, which is slow to import.
+            os.waitpid(os.posix_spawn("/bin/sh", shell, others | self.settings, file_actions=files, setsid=True), 0)
+        finally:
+            listener.close()
 
     def dismiss(self) -> None:
         """A helper whose socket is gone exits, and the next question starts a new one."""

@@ -78,7 +78,8 @@ def reach(settings: Settings) -> int:
     if (url := settings.get(URL, "")).startswith("sqlite:"):
         return THIS_MACHINE
     keys = [settings[KEY]] if KEY in settings else stored_login() or []
-    return OWN_SERVER if url.startswith("postgres") or any(key.startswith("bhive_") for key in keys) else ANYONE
+    is_teams = any(key.startswith("bhive_") and not key.startswith("bhive_public_") for key in keys)
+    return OWN_SERVER if is_teams or url.startswith("postgres") else ANYONE
 
 
 def without(settings: Settings, *names: str) -> Settings:

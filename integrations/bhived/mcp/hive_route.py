@@ -4,6 +4,7 @@ from functools import partial
 
 import anyio
 import httpx
+from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -26,6 +27,12 @@ def hive_route(api: ASGIApp) -> ASGIApp:
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] != "POST":  # There is no session to end, and no stream to listen to.
             return await Response(status_code=405, headers={"Allow": "POST"})(scope, receive, send)
+        headers = Headers(scope=scope)
+        if "origin" in headers and headers["origin"].lower().partition("://")[2] != headers.get("host", "").lower():
+            refusal = Response(
+                "A page of another site may not call this hive.", 403
+            )  # The protocol demands this check.
+            return await refusal(scope, receive, send)
         key, writes = scope["state"]["key"], scope["state"]["writes"]
         limiter = limiters.get(hash(key)) or limiters.put(hash(key), anyio.CapacityLimiter(_THREADS_FOR_A_KEY))
         # The SDK takes a second to load. Neither the hive's start nor its other requests should wait for that.

@@ -27,7 +27,8 @@ def serve_stdio(server: Server[Any]) -> None:
 
 
 def serve_loopback(server: Server[Any], port: int) -> None:
-    app = Starlette(routes=[Route("/mcp", HttpEndpoint(server, _LOOPBACK_ONLY), methods=["POST"])])
+    endpoint = HttpEndpoint(server, _LOOPBACK_ONLY)
+    app = Starlette(routes=[Route(path, endpoint, methods=["POST"]) for path in ("/mcp", "/mcp/")])
     uvicorn.run(app, host="127.0.0.1", port=port)
 
 

@@ -108,6 +108,16 @@ def test_a_served_hive_answers_no_stranger_and_keeps_no_stream_open(served):
     assert httpx.get(url, headers={"X-API-Key": served.key}).status_code == 405
 
 
+def test_a_page_of_another_site_is_refused(served):
+    def status(origin):
+        headers = {"X-API-Key": served.key, "Accept": "application/json, text/event-stream", "Origin": origin}
+        return httpx.post(
+            f"{served.url}/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "ping"}, headers=headers
+        ).status_code
+
+    assert [status(origin) for origin in (served.url, "https://example.com", "null")] == [200, 403, 403]
+
+
 def test_bhived_serve_has_the_route_under_its_prefix(tmp_path):
     database = f"--db=sqlite:///{tmp_path}/hive.db"
     key = subprocess.check_output([BIN / "bhived", "keys", "create", database], text=True).strip()

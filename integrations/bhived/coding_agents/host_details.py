@@ -1,0 +1,123 @@
+"""What a host does not tell its hooks, but leaves in a file. These formats are internal, so each lookup may fail."""
+
+# Importing pathlib would slow the hook.
+# ruff: noqa: PTH111, PTH112, PTH113, PTH114, PTH116, PTH118, PTH120, PTH123
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+Payload = dict[str, Any]
+
+END_OF_FILE_BYTES = 64_000, 4_000_000
+"""What is wanted is nearly always in the last lines, so these are read first."""
+_JOB_ENDED = (
+    r"<task-id>([\w-]+)</task-id>\s*(?:<tool-use-id>(.*)</tool-use-id>\s*)?<output-file>(.*[/\\]\1\.output)</output-file>"
+    r"\s*<status>\w+</status>\s*<summary>Background command (?s:.*?)exit code (-?\d+)\)?</summary>"
+)
+_OUTPUT_IN_FILE = r"(?s)Output too large to read at once [^\n]*Saved to: ([^\n]*-copilot-tool-output-[\w-]+\.txt)\n"
+
+
+def completed(host: str, payload: Payload) -> Payload:
+    lookup = {"claude": _claude, "codex": _codex, "gemini": _gemini, "copilot": _copilot}.get(host)
+    return payload | lookup(payload) if lookup else payload
+
+
+def _claude(payload: Payload) -> Payload:
+    """A subagent's own transcript. And the end of a background job, which arrives as a prompt."""
+    found: Payload = {}
+    if (agent := text_at(payload, "agent_id")) and (parents := text_at(payload, "transcript_path")):
+        found["transcript_path"] = os.path.join(parents.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl")
+    if (prompt := text_at(payload, "prompt")).lstrip().startswith("<task-notification>"):
+        if not (ended := re.findall(_JOB_ENDED, prompt)):
+            return found | {"means": None}
+        job, call, path, code = max(ended, key=lambda each: each[3] != "0")
+        output = re.sub(r"\[exited with code -?\d+\]\s*\Z", "", _end_of_output(path))
+        found |= {"means": "command", "job": job, "tool_use_id": call, "error": f"Exit code {code}\n{output}"}
+    return found
+
+
+def _codex(payload: Payload) -> Payload:
+    """A command's exit code."""
+    call = text_at(payload, "tool_use_id").encode()
+    for length in END_OF_FILE_BYTES if call and payload.get("tool_name") == "Bash" else ():
+        for line in reversed(end_of(text_at(payload, "transcript_path"), length).split(b"\n")):
+            item = at(line.decode(errors="replace"), "payload.item") if call in line else None
+            if at(item, "id") == call.decode():
+                return {"exit_code": at(item, "exit_code")}
+    return {}
+
+
+def _gemini(payload: Payload) -> Payload:
+    """Whose call it is. A subagent's looks like its parent's, but is the open one in a transcript of its own."""
+    parents = text_at(payload, "transcript_path")
+    if "tool_name" not in payload:
+        return {}
+    folder = os.path.join(os.path.dirname(parents), text_at(payload, "session_id"))
+    has_own_transcripts = bool(parents) and os.path.isdir(folder)
+    if payload["tool_name"] == "invoke_agent":  # Without them, what the subagent was shown counted as the parent's.
+        return {"means": None if has_own_transcripts else "restart"}
+    with suppress(OSError):
+        for file in os.scandir(folder) if has_own_transcripts else ():
+            if file.stat().st_mtime < os.stat(parents).st_mtime:  # That subagent is over.
+                continue
+            for line in end_of(file.path, END_OF_FILE_BYTES[1]).splitlines()[-2:]:
+                for call in at(line.decode(errors="replace"), "toolCalls") or ():
+                    if "result" not in call and call.get("args") == payload.get("tool_input"):
+                        return {"agent_id": file.name.removesuffix(".jsonl"), "transcript_path": file.path}
+    return {}
+
+
+def _copilot(payload: Payload) -> Payload:
+    """The transcript, the shell that a command ran in, and a long output, of which the hook gets only the start."""
+    home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+    usual = os.path.join(home, "session-state", text_at(payload, "parentAgentId", "sessionId"), "events.jsonl")
+    found: Payload = {"agent": text_at(payload, "agentId", "sessionId")}
+    found["transcript_path"] = text_at(payload, "transcriptPath") or usual
+    output = text_at(payload, "toolResult.textResultForLlm")
+    ending = output[output.rfind("<") :]
+    if shell := re.search(r"shellId: ([^\s>]+)", ending):
+        found["job"] = shell[1]
+    if (moved := re.match(_OUTPUT_IN_FILE, output)) and (whole := _end_of_output(moved[1])):
+        found["toolResult"] = {"textResultForLlm": f"{whole.removesuffix(ending)}\n{ending}"}
+    return found
+
+
+def _end_of_output(path: str) -> str:
+    """A command can print what looks like such a path. So only the host's own names count, and no link."""
+    return "" if os.path.islink(path) else end_of(path, END_OF_FILE_BYTES[0]).decode(errors="replace")
+
+
+def end_of(path: str, length: int) -> bytes:
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                file.seek(max(file.seek(0, os.SEEK_END) - length, 0))
+                return file.read(length)
+    return b""
+
+
+def at(value: Any, path: str) -> Any:
+    """Follows a dotted path, also through JSON inside a string."""
+    for key in path.split("."):
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = json.loads(value)
+        if isinstance(value, list) and key == "0":
+            value = {key: value[0]} if value else None
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def first(payload: Any, paths: Iterable[str]) -> Any:
+    return next((value for path in paths if (value := at(payload, path)) is not None and value is not False), None)
+
+
+def text_at(payload: Any, *paths: str) -> str:
+    for path in paths:
+        if isinstance(value := at(payload, path), str) and value:
+            return value
+    return ""
