@@ -22,11 +22,6 @@ SKILL = (
     "Never include a credential. Each write tool says who will read the lesson, and what else to "
     "leave out.\n"
 )
-WRITE_BACK = (
-    "bhived: this command failed earlier, no lesson matched the error, and now it passes. If the "
-    "cause lay outside your task and the fix was not obvious, it may be worth saving with a "
-    "bhived write tool. Quote the exact error. Nothing has been saved."
-)
 HOST_TAGS = (
     "system-reminder|task-notification|teammate-message|user-prompt-submit-hook|function_(calls|r"
     "esults)|antml:\\w+|environment_context|(permissions|skills|user|developer)[_ "

@@ -68,7 +68,10 @@ def test_a_lesson_cannot_leave_its_fence_or_pass_a_hosts_cap(told, host):
 
 
 def test_only_masked_error_lines_leave(told, hive, host):
-    told(ran(host, "git push", f"a private line\nfatal: Authentication failed for token {github_token()}", 128))
+    progress = "".join(f"Writing object {name}\n" for name in "abcdefghijklmnopqrst")
+    told(
+        ran(host, "git push", f"a private line\n{progress}fatal: Authentication failed for token {github_token()}", 128)
+    )
     sent = json.dumps(searches(hive))
     assert "Authentication failed" in sent
     assert github_token() not in sent
@@ -107,7 +110,8 @@ def test_an_upstream_hive_is_searched_too(told, known, hive, host, monkeypatch, 
     monkeypatch.setenv("BHIVED_KEYWORDS_ONLY", "1")
     monkeypatch.setenv("BHIVED_UPSTREAM_URL", hive.url)
     monkeypatch.setenv("BHIVED_UPSTREAM_KEY", hive.key)
-    assert FIX in told(ran(host))
+    assert not told(ran(host)), "error lines never go there"
+    assert FIX in told(prompt(host, ERROR))
 
 
 def test_a_subagent_has_a_conversation_of_its_own(told, known, host):
