@@ -58,8 +58,10 @@ def _render_templates(root: Path, out: Path, api: Api, file: ToolsFile) -> None:
     version = project["version"]
     templates = _Templates(root / "templates", version=version, client_requires=project["dependencies"], api=api)
     tools, mcp_tools = build_tools(file, api), build_tools(file, api, file.targets["mcp"])
-    kinds = {f"{name}_kinds": read_kinds(YamlFile(root / f"spec/{name}s.yaml")) for name in ("error", "risk")}
-    templates.render_folder("spec", out / "bhived_spec", tools=tools, mcp_tools=mcp_tools, texts=file.texts, **kinds)
+    kinds = {name: read_kinds(YamlFile(root / f"spec/{name}s.yaml")) for name in ("error", "risk")}
+    templates.render_folder(
+        "spec", out / "bhived_spec", tools=tools, mcp_tools=mcp_tools, texts=file.texts, kinds=kinds
+    )
     methods = read_methods(YamlFile(root / "spec/client.yaml"), api)
     templates.render_folder("methods", out / "bhived_methods", methods=methods)
     hosts = coding_agent_values(YamlFile(root / "spec/hosts.yaml"), file.coding_agents.model_dump(), version)

@@ -41,4 +41,5 @@ methods:
   get_identity: {operation: read_identity}
   get_team: {operation: read_team}
   get_overview: {operation: read_overview}
+  get_report: {operation: read_report}
   get_health: {operation: read_health}

@@ -1505,9 +1505,9 @@ components:
         failure was last met.
       x-origin: extension
       type: object
-      required: [id, title, text, author, project, project_name, folder, failures, times_seen, last_seen_at, version_hash]
+      required: [id, title, text, author, project, project_name, folder, failures, times_seen, last_seen_at]
       properties:
-        id: {type: string}
+        id: {description: It changes when the draft gets a better fix., type: string}
         title: {type: string}
         text: {type: string}
         risk: *risk
@@ -1518,7 +1518,6 @@ components:
         failures: *failures
         times_seen: {description: The conversations that met its failure., type: integer}
         last_seen_at: *time
-        version_hash: {type: string}
         lesson_id: {description: The lesson that it has just become., type: string}
 
     DraftList:
@@ -1539,7 +1538,6 @@ components:
         decision: {$ref: "#/components/schemas/Decision"}
         title: *title
         text: *text
-        version_hash: *as_read
 
     Report:
       description: What a team's lessons have done since a day. The lists hold a few entries each.

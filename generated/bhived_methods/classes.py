@@ -247,6 +247,10 @@ class BlockingMethods:
         """How the team's hive is used."""
         return _run(self.operations.call("read_overview", {"days": days}, models.Overview.from_dict))
 
+    def get_report(self, *, days: int = 30, project: str | None = None) -> "models.Report":
+        """What the team's lessons have done in a period."""
+        return _run(self.operations.call("read_report", {"days": days, "project": project}, models.Report.from_dict))
+
     def get_health(self) -> "models.Health":
         """Whether the service works. That it needs no key is a choice."""
         return _run(self.operations.call("read_health", {}, models.Health.from_dict))
@@ -331,32 +335,16 @@ class BlockingMethods:
         )
 
     def review_draft(
-        self,
-        draft_id: str,
-        decision: Decision,
-        *,
-        title: str | None = None,
-        text: str | None = None,
-        version_hash: str | None = None,
+        self, draft_id: str, decision: Decision, *, title: str | None = None, text: str | None = None
     ) -> "models.Draft":
         """Make a draft a lesson, perhaps in other words, or dismiss it for good."""
         return _run(
             self.operations.call(
                 "review_draft",
-                {
-                    "draft_id": draft_id,
-                    "decision": decision,
-                    "title": title,
-                    "text": text,
-                    "version_hash": version_hash,
-                },
+                {"draft_id": draft_id, "decision": decision, "title": title, "text": text},
                 models.Draft.from_dict,
             )
         )
-
-    def read_report(self, *, days: int = 30, project: str | None = None) -> "models.Report":
-        """What the team's lessons have done in a period."""
-        return _run(self.operations.call("read_report", {"days": days, "project": project}, models.Report.from_dict))
 
     def list_reviews(self, *, limit: int = 10, offset: int = 0) -> "models.ReviewList":
         """List the team's waiting and flagged lessons, oldest first, with their nearest neighbours. For admins."""
@@ -667,6 +655,12 @@ class AsyncMethods:
         """How the team's hive is used."""
         return await _arun(self.operations.call("read_overview", {"days": days}, models.Overview.from_dict))
 
+    async def get_report(self, *, days: int = 30, project: str | None = None) -> "models.Report":
+        """What the team's lessons have done in a period."""
+        return await _arun(
+            self.operations.call("read_report", {"days": days, "project": project}, models.Report.from_dict)
+        )
+
     async def get_health(self) -> "models.Health":
         """Whether the service works. That it needs no key is a choice."""
         return await _arun(self.operations.call("read_health", {}, models.Health.from_dict))
@@ -751,33 +745,15 @@ class AsyncMethods:
         )
 
     async def review_draft(
-        self,
-        draft_id: str,
-        decision: Decision,
-        *,
-        title: str | None = None,
-        text: str | None = None,
-        version_hash: str | None = None,
+        self, draft_id: str, decision: Decision, *, title: str | None = None, text: str | None = None
     ) -> "models.Draft":
         """Make a draft a lesson, perhaps in other words, or dismiss it for good."""
         return await _arun(
             self.operations.call(
                 "review_draft",
-                {
-                    "draft_id": draft_id,
-                    "decision": decision,
-                    "title": title,
-                    "text": text,
-                    "version_hash": version_hash,
-                },
+                {"draft_id": draft_id, "decision": decision, "title": title, "text": text},
                 models.Draft.from_dict,
             )
-        )
-
-    async def read_report(self, *, days: int = 30, project: str | None = None) -> "models.Report":
-        """What the team's lessons have done in a period."""
-        return await _arun(
-            self.operations.call("read_report", {"days": days, "project": project}, models.Report.from_dict)
         )
 
     async def list_reviews(self, *, limit: int = 10, offset: int = 0) -> "models.ReviewList":

@@ -900,10 +900,9 @@ _schemas_Draft: dict[str, Any] = {
         "failures",
         "times_seen",
         "last_seen_at",
-        "version_hash",
     ],
     "properties": {
-        "id": {"type": "string"},
+        "id": {"description": "It changes when the draft gets a better fix.", "type": "string"},
         "title": {"type": "string"},
         "text": {"type": "string"},
         "risk": {
@@ -928,7 +927,6 @@ _schemas_Draft: dict[str, Any] = {
         },
         "times_seen": {"description": "The conversations that met its failure.", "type": "integer"},
         "last_seen_at": {"description": "ISO 8601.", "type": "string"},
-        "version_hash": {"type": "string"},
         "lesson_id": {"description": "The lesson that it has just become.", "type": "string"},
     },
 }
@@ -956,12 +954,6 @@ _schemas_DraftDecision: dict[str, Any] = {
         "decision": _schemas_Decision,
         "title": {"type": "string", "minLength": 1, "maxLength": 100, "pattern": "\\S"},
         "text": {"type": "string", "minLength": 1, "maxLength": 20000, "pattern": "\\S"},
-        "version_hash": {
-            "description": "From when it was read. The request is refused if anything that this stands for has changed.",
-            "x-verbatim": True,
-            "type": "string",
-            "maxLength": 200,
-        },
     },
 }
 _schemas_ProjectCounts: dict[str, Any] = {

@@ -6,7 +6,9 @@ from typing import Any
 import litellm
 from litellm.constants import LITTELM_INTERNAL_HEALTH_SERVICE_ACCOUNT_NAME as HEALTH_CHECK
 from litellm.integrations.custom_logger import CustomLogger
-from litellm.types.utils import CallTypes
+from litellm.llms.base_llm.chat.transformation import BaseConfig
+from litellm.types.utils import CallTypes, LlmProviders
+from litellm.utils import ProviderConfigManager
 
 from bhived.recall import Conversation, MessageFormat
 
@@ -20,8 +22,6 @@ _HISTORY_FIELDS = {
     "responses": "input",
     "aresponses": "input",
 }
-# For these, the bytes of a request are final before any callback sees it.
-_SIGNED_EARLY = ("bedrock", "sagemaker")
 _CALLER_FIELDS = ("user_api_key_hash", "user_api_key_user_id", "user_api_key_end_user_id")
 
 
@@ -58,8 +58,7 @@ class RecallHook(Hook[dict[str, Any]], CustomLogger):
         if kwargs.get("call_type") not in _CHAT_CALLS or not self._is_due(kwargs, request, "provider's request"):
             return
         body = fields_of(kwargs.get("additional_args")).get("complete_input_dict")
-        is_signed = str(kwargs.get("custom_llm_provider")).startswith(_SIGNED_EARLY)
-        if isinstance(body, dict) and "messages" in body and not is_signed:
+        if isinstance(body, dict) and "messages" in body and not _is_signed(model, kwargs.get("custom_llm_provider")):
             conversation = _conversation(body["messages"], request | {"tools": body.get("tools")}, is_chat=True)
             body["messages"] = self.recall.messages_for(conversation)
         else:
@@ -69,6 +68,14 @@ class RecallHook(Hook[dict[str, Any]], CustomLogger):
         """A call passes several stages, as when one API is translated into another. Only the first one recalls."""
         is_health_check = HEALTH_CHECK in listed(_metadata(request).get("tags"))
         return details.setdefault(self.mark, stage) == stage and not is_health_check
+
+
+def _is_signed(model: str, provider: Any) -> bool:
+    """Then the request's bytes are final before any callback sees it, as for Bedrock, SageMaker and OCI."""
+    is_known = provider in litellm.provider_list
+    config = ProviderConfigManager.get_provider_chat_config(model, LlmProviders(provider)) if is_known else None
+    signs_itself = config is not None and type(config).sign_request is not BaseConfig.sign_request
+    return signs_itself or "bedrock" in str(provider)
 
 
 def _conversation(messages: list[Any], request: dict[str, Any], is_chat: bool) -> Conversation[Any]:

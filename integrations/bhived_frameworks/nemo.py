@@ -34,6 +34,7 @@ class Settings(BaseModel):
     api_key: OptionalSecretStr = Field(default=None, description="Else BHIVED_API_KEY, else ~/.bhived/config.json.")
     api_url: str | None = Field(default=None, description="Else BHIVED_API_URL, else the hosted service.")
     upstream: str | None = Field(default=None, description="A second hive to read from. Else BHIVED_UPSTREAM_URL.")
+    project: str | None = Field(default=None, description="The project that the agent works in: a folder, or a name.")
     scope: Scope | None = Field(default=None, description="The widest scope to search.")
     private_only: bool = Field(default=False, description="Refuse to write a lesson that would be public.")
     approve: ImportString[Callable[..., Any]] | None = Field(
@@ -67,10 +68,15 @@ class MemorySettings(RecallSettings):
 
 class MiddlewareSettings(RecallSettings):
     on_failure: bool | None = Field(default=None, description="By default, only for a hive of your own.")
+    is_failure: ImportString[Callable[..., Any]] | None = Field(
+        default=None, description="module:function that says whether a tool's result is a failure."
+    )
+    learn: bool = Field(default=False, description="Notice fixes in the agent's steps.")
     max_tokens: int = Field(default=Recall.max_tokens, description="The size of the block.")
 
     def recall_options(self) -> dict[str, Any]:
-        return super().recall_options() | {"max_tokens": self.max_tokens, "on_failure": self.on_failure}
+        own = ("max_tokens", "on_failure", "is_failure", "learn")
+        return super().recall_options() | {name: getattr(self, name) for name in own}
 
 
 def _ledger_of_run() -> Ledger:

@@ -69,7 +69,9 @@ class Driver(BaseDriver):
             agent["tool_names"] = ["bhived"]
         if recall is not None:
             settings = dict(recall)
-            config["middleware"] = {"fixes": {"_type": "bhived", "on_failure": settings.pop("on_failure", None)}}
+            own = {name: settings.pop(name) for name in ("on_failure", "learn") if name in settings}
+            shared = {name: settings[name] for name in ("api_key", "project") if name in settings}
+            config["middleware"] = {"fixes": {"_type": "bhived", **own, **shared}}
             config["functions"] |= {"inner": agent, "shell": {"_type": "shell", "middleware": ["fixes"]}}
             agent["tool_names"].append("shell")
             config["workflow"] = {

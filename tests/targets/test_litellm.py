@@ -84,6 +84,14 @@ def test_a_blocking_call_to_anthropic_keeps_its_signed_thinking_valid(model, hiv
     assert [json.dumps(api.accepted[1]).count(fix) for fix in (TEXT, YAML_FIX, '"signature"')] == [1, 1, 1]
 
 
+def test_a_request_that_is_signed_early_warns(model, hive, caplog):
+    with ModelMock([]) as api, suppress(Exception):  # The mock does not speak SageMaker's answers.
+        keys = {"aws_access_key_id": "unused", "aws_secret_access_key": "unused", "aws_region_name": "us-east-1"}
+        litellm.completion("sagemaker_chat/endpoint", ASKED, sagemaker_base_url=api.url, api_base=api.url, **keys)
+    assert "use acompletion or with_lessons" in caplog.text
+    assert searches(hive) == []
+
+
 def test_a_request_that_cannot_be_changed_warns_and_with_lessons_serves_it(model, hive, caplog):
     with ModelMock([]) as api:
         request = {"model": "gemini/gemini-2.5-flash", "api_base": api.url, "api_key": "unused", "tools": [SHELL]}

@@ -23,7 +23,7 @@ class Draft:
     last met.
 
         Attributes:
-            id (str):
+            id (str): It changes when the draft gets a better fix.
             title (str):
             text (str):
             author (str): The name of a key, or the id of a key without a name.
@@ -33,7 +33,6 @@ class Draft:
             failures (list[Failure]): The failures that the lesson fixes. It is found by them, whatever words its text has.
             times_seen (int): The conversations that met its failure.
             last_seen_at (str): ISO 8601.
-            version_hash (str):
             risk (None | str | Unset): How it switches a check off or destroys data. With one, only a person can make it a
                 lesson.
             lesson_id (str | Unset): The lesson that it has just become.
@@ -49,7 +48,6 @@ class Draft:
     failures: list[Failure]
     times_seen: int
     last_seen_at: str
-    version_hash: str
     risk: str | Unset | None = UNSET
     lesson_id: str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
@@ -78,8 +76,6 @@ class Draft:
 
         last_seen_at = self.last_seen_at
 
-        version_hash = self.version_hash
-
         risk: str | Unset | None
         risk = UNSET if isinstance(self.risk, Unset) else self.risk
 
@@ -99,7 +95,6 @@ class Draft:
                 "failures": failures,
                 "times_seen": times_seen,
                 "last_seen_at": last_seen_at,
-                "version_hash": version_hash,
             }
         )
         if risk is not UNSET:
@@ -126,7 +121,6 @@ class Draft:
                 "failures": [dict],
                 "times_seen": int,
                 "last_seen_at": str,
-                "version_hash": str,
             },
             {"risk": (str, None), "lesson_id": str},
         )
@@ -155,8 +149,6 @@ class Draft:
 
         last_seen_at = d.pop("last_seen_at")
 
-        version_hash = d.pop("version_hash")
-
         def _parse_risk(data: object) -> str | Unset | None:
             if data is None:
                 return data
@@ -179,7 +171,6 @@ class Draft:
             failures=failures,
             times_seen=times_seen,
             last_seen_at=last_seen_at,
-            version_hash=version_hash,
             risk=risk,
             lesson_id=lesson_id,
         )

@@ -23,14 +23,11 @@ class DraftDecision:
             flagged one. `reject` archives it.
         title (str | Unset):
         text (str | Unset):
-        version_hash (str | Unset): From when it was read. The request is refused if anything that this stands for has
-            changed.
     """
 
     decision: Decision
     title: str | Unset = UNSET
     text: str | Unset = UNSET
-    version_hash: str | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -39,8 +36,6 @@ class DraftDecision:
         title = self.title
 
         text = self.text
-
-        version_hash = self.version_hash
 
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
@@ -53,27 +48,22 @@ class DraftDecision:
             field_dict["title"] = title
         if text is not UNSET:
             field_dict["text"] = text
-        if version_hash is not UNSET:
-            field_dict["version_hash"] = version_hash
 
         return field_dict
 
     @classmethod
     def from_dict(cls: type[T], src_dict: Mapping[str, Any]) -> T:
-        d = tolerated(src_dict, {"decision": str}, {"title": str, "text": str, "version_hash": str})
+        d = tolerated(src_dict, {"decision": str}, {"title": str, "text": str})
         decision = check_decision(d.pop("decision"))
 
         title = d.pop("title", UNSET)
 
         text = d.pop("text", UNSET)
 
-        version_hash = d.pop("version_hash", UNSET)
-
         draft_decision = cls(
             decision=decision,
             title=title,
             text=text,
-            version_hash=version_hash,
         )
 
         draft_decision.additional_properties = d

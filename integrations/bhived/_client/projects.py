@@ -29,8 +29,7 @@ class Place(NamedTuple):
 
     @classmethod
     def of(cls, project: ProjectOption) -> Self:
-        """Text is a name unless it starts as only a path does, so it means the same in every working folder."""
-        if isinstance(project, str) and not (project.startswith((".", "~")) or Path(project).is_absolute()):
+        if isinstance(project, str) and not is_path(project):
             if not 0 < len(project.strip()) <= 200:
                 raise InvalidArgumentError("project must be a folder, or a name of 1 to 200 characters")
             return cls(named_project(project))
@@ -47,6 +46,11 @@ class Place(NamedTuple):
     def has_lessons(self) -> bool:
         """Asked at each search, since a switch of branch may bring the folder or take it away."""
         return self.root is not None and Path(self.root, LESSONS_FOLDER).is_dir()
+
+
+def is_path(text: str) -> bool:
+    """Only if it starts as no name does, so that a name means the same in every working folder."""
+    return text.startswith((".", "~")) or Path(text).is_absolute()
 
 
 def repository_config(root: str) -> BhivedConfig:

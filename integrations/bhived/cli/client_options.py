@@ -61,6 +61,16 @@ def add_id(parser: ArgumentParser) -> ArgumentParser:
     return parser
 
 
+def add_project_filter(parser: ArgumentParser) -> None:
+    parser.add_argument("--project", metavar="NAME", help="only this project; . is that of the current folder")
+
+
+def project_filter(args: Namespace) -> str | None:
+    from bhived._client.projects import Place, is_path
+
+    return Place.of(args.project).ids[0] if args.project and is_path(args.project) else args.project
+
+
 def add_paging(*parsers: ArgumentParser) -> None:
     for parser in parsers:
         parser.add_argument("--limit", type=int, metavar="N", help="the size of the page")
@@ -68,15 +78,32 @@ def add_paging(*parsers: ArgumentParser) -> None:
 
 
 @contextmanager
-def open_client(args: Namespace, *, create_hive: bool = False, **options: Any) -> Iterator[bhived.BhivedClient]:
+def open_client(
+    args: Namespace, *, create_hive: bool = False, private: bool = False, **options: Any
+) -> Iterator[bhived.BhivedClient]:
+    """In this folder's project, with all that a coding agent would read here, unless `--url` names one hive.
+
+    `private` asks for the hive that coding agents learn in.
+    """
     from dataclasses import replace
 
+    from bhived._client.projects import Place
+    from bhived.coding_agents.sources import with_every_source
+
+    choice: Choice | None = None if args.url else vars(args).get("choice")
+    if private and choice and (Path(choice.private_url.removeprefix("sqlite:///")).exists() or not choice.url):
+        args.url, choice = choice.private_url, None
     config = replace(bhived.BhivedConfig.resolve(api_url=args.url, **options), create_hive=create_hive)
     if args.team is not None or args.public:
         if not config.is_embedded:
             raise bhived.InvalidArgumentError("--team and --public need a database; on a server the key picks the team")
         config = replace(config, team=_chosen_team(args))
-    with bhived.BhivedClient(config=config, user_agent="cli") as client:
+    client = bhived.BhivedClient(config=config, user_agent="cli")
+    if choice:
+        client = with_every_source(client, choice)
+    else:  # Without its root, so that the repository's lessons are not read.
+        client = client.around(client.operations.within(Place(Place.of(Path.cwd()).fields)))
+    with client:
         try:
             yield client
         except bhived.APIError as error:

@@ -10,7 +10,17 @@ import bhived
 from bhived._core.text import one_line
 from bhived_spec import MemoryFilter, MemoryOrder, MemoryStatus, MemoryType, Scope
 
-from .client_options import add_command, add_id, add_paging, hint_at_other_teams, open_client, or_standard_input, plain
+from .client_options import (
+    add_command,
+    add_id,
+    add_paging,
+    add_project_filter,
+    hint_at_other_teams,
+    open_client,
+    or_standard_input,
+    plain,
+    project_filter,
+)
 from .output import print_facts, print_json, print_table, print_text, say
 
 if TYPE_CHECKING:
@@ -30,6 +40,7 @@ def register(commands: _SubParsersAction[Any]) -> None:
     listing.add_argument("--author", metavar="NAME", help="only lessons that this author wrote")
     listing.add_argument("--only", choices=get_args(MemoryFilter), help="those called wrong, or never found")
     listing.add_argument("--sort", choices=get_args(MemoryOrder), help="what comes first")
+    add_project_filter(listing)
     add_paging(listing)
 
     show = add_id(add_command(commands, "show", _show, "Print one lesson in full, with its author and votes."))
@@ -46,7 +57,7 @@ def _query(args: Namespace) -> None:
         kinds = ("lessons", "warnings", "disputed", "failed_approaches", "capabilities")
         found = {kind: [plain(hit) for hit in getattr(result, kind)] for kind in kinds}
         return print_json({"query_id": result.query_id, **found, "lacks_upstream": result.lacks_upstream})
-    for note in sorted(result.notes(), key=lambda note: (note.origin != "own", -_score(note))):
+    for note in sorted(result.notes(), key=lambda note: (note.origin == "upstream", -_score(note))):
         _print_note(note)
     for failed in result.failed_approaches:
         print(one_line(f"[failed approach] {failed.title}: {failed.text}"), end="\n\n")
@@ -70,7 +81,7 @@ def _print_note(note: Note) -> None:
 def _list(args: Namespace) -> None:
     filters = {name: getattr(args, name) for name in ("status", "type", "author", "only", "sort", "limit", "offset")}
     with open_client(args) as client:
-        page = client.list_lessons(**filters)
+        page = client.list_lessons(**filters, project=project_filter(args))
         if args.json:
             print_json({"lessons": [plain(lesson) for lesson in page.lessons], "total": page.total})
         else:
@@ -100,6 +111,8 @@ def _show(args: Namespace) -> None:
         return print_json({**lesson.raw, **plain(lesson)})
     print_facts([("title", lesson.title), ("id", lesson.id), *(fact for fact in lesson.facts.items() if fact[1])])
     print_text(f"\n{lesson.text}")
+    if lesson.failures:
+        print("\nFailures that it fixes:", *map(one_line, lesson.failures), sep="\n  ")
     if lesson.votes:
         print("\nVotes:")
     for vote in lesson.votes:

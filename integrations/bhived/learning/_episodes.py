@@ -91,8 +91,9 @@ class Episode:
         """Whether the new failure is the old trouble in other words, or comes from the try itself."""
         said = headline(failure)
         own_values = [value for value in self.failure.values if value in self.failure.lines[0]]
-        suspects = [*new_words(self.run, run), *own_values] if not run.is_tool else own_values
-        is_suspected = any(value in suspects for value in failure.values if value in said)
+        own_values += re.findall(r"([\w.-]+): (?:command )?not found", self.failure.lines[0])
+        novel = [] if run.is_tool else new_words(self.run, run)
+        is_suspected = any(is_named(value, said) for value in (*own_values, *set(novel) & set(failure.values)))
         return failure.signature == self.failure.signature or is_suspected or bool(_BROKE_THE_SCRIPT.search(said))
 
     def passage(self, run: Run, runs: Sequence[Run], files: Files) -> Passage:

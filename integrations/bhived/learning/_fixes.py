@@ -20,6 +20,7 @@ _MOST_STEPS, _MOST_LINES, _MOST_MARKS = 3, 4, 20
 _LONGEST_COMMAND, _LONGEST_LINE, _LONGEST_REASON, _LONGEST_ERROR = 240, 100, 200, 80
 _LARGE_EDIT = 40  # lines
 _SAYS_NOTHING = re.compile(r"""\W*$|#|//|\*|\"\"\"|(?:print|console\.log|echo|try|except|else|pass|return|assert)\b""")
+_ONLY_SAYS_MORE = re.compile(r"-v+|-q+|--(?:verbose|verbosity|quiet|debug|tb)(?:=.*)?")
 _EXPLAINS = re.compile(r"(?i)\b(?:because|since|needs?|must|should|requires?|instead|forgot|missing|not|\w+n't)\b")
 _QUOTED_RUN = 6
 """So many words in a row from a tool's output make a sentence the tool's, and not the agent's."""
@@ -39,7 +40,12 @@ def fix_of(episode: Episode, passage: Passage, written: Container[str]) -> Fix |
     """None if nothing in between explains why it passed, or if the task's own code does."""
     failed, failure, run = episode.run, episode.failure, passage.run
     novel = [word for word in new_words(failed, run) if not (passage.changes and word in written)]
-    has_changed = bool(novel) or (run.words != failed.words and not passage.changes)
+    has_other_fix = bool(passage.changes or passage.between or passage.lead)
+    if has_other_fix:  # Then `python3` for `python` is no more than chance.
+        novel = [word for word in novel if word.rstrip("0123456789.") != failed.program]
+    novel = [word for word in novel if not _ONLY_SAYS_MORE.fullmatch(word)]
+    was_reordered = not new_words(failed, run) and run.words != failed.words
+    has_changed = bool(novel) or (was_reordered and not passage.changes)
     steps = _steps_that_mattered(passage, failure, novel if has_changed else None)
     changes = [each for each in passage.changes if _matters(each, failure, has_changed or bool(steps), written)]
     if passage.has_changed_the_code and not has_changed:
@@ -66,7 +72,7 @@ def fix_of(episode: Episode, passage: Passage, written: Container[str]) -> Fix |
         title=_title(failure),
         text=text,
         marks=[mark[:200] for mark in dict.fromkeys(marks) if mask_credentials(mark) == mark][:_MOST_MARKS] or ["…"],
-        depends_on_values=failure.is_own_bug or any(is_named(value, about) for value in values),
+        depends_on_values=failure.is_own_bug or any(value.lower() in about.lower() for value in values),
         risk=risk_of(steps, _as_a_command(run, novel) if has_changed else [], passage.changes, written),
     )
 
@@ -75,8 +81,8 @@ def _steps_that_mattered(passage: Passage, failure: Failure, novel: Sequence[str
     """If the command itself has changed, that is the fix, with only the steps that it builds on."""
     steps = passage.between
     if novel is not None:
-        needed = words_in(*novel)
-        steps = [step for step in steps if _is_called_for(step, failure) or needed & words_in(*step.operands[1:])]
+        needed = words_in(*novel, "install")
+        steps = [step for step in steps if _is_called_for(step, failure) or needed & words_in(*step.operands)]
     elif called_for := [index for index, step in enumerate(steps) if _is_called_for(step, failure)]:
         steps = steps[called_for[0] :]
     return [*steps, *passage.lead][-_MOST_STEPS:]
@@ -84,9 +90,11 @@ def _steps_that_mattered(passage: Passage, failure: Failure, novel: Sequence[str
 
 def _is_called_for(step: Run, failure: Failure) -> bool:
     """It is about a name in the error, or the output itself suggests it."""
-    text = " ".join(step.arguments)
+    text = " ".join(step.arguments).lower()
     is_suggested = bool(step.operands) and is_named(f"{step.program} {step.operands[0]}", "\n".join(failure.lines[:20]))
-    return is_suggested or any(is_named(value, text) for value in failure.values if value in headline(failure))
+    return is_suggested or any(
+        len(value) > 2 and value.lower() in text for value in failure.values if value in headline(failure)
+    )
 
 
 def _matters(change: Change, failure: Failure, has_other_fix: bool, written: Container[str]) -> bool:

@@ -45,7 +45,10 @@ def does_same_job(failed: Run, failure: Failure, run: Run, scripts: tuple[str, s
         return False
     if run.program == failed.program and all(scripts) and (failed.operands != run.operands or not run.operands):
         return overlap(words_in(scripts[0]), words_in(scripts[1])) >= 0.5
-    if failed.script != run.script or any(_PICKS_TESTS.fullmatch(word) for word in new_words(failed, run)):
+    picks_tests = re.search("test|jest|spec|mocha", _job_of(run)) and any(
+        map(_PICKS_TESTS.fullmatch, new_words(failed, run))
+    )
+    if failed.script != run.script or picks_tests:
         return False
     if run.program == failed.program:
         return _has_same_object(failed, failure, run)

@@ -52,6 +52,7 @@ class Journal:
         self._failures: deque[tuple[Failure, Run | None]] = deque(maxlen=_MOST_FAILURES)
         self._advice: dict[str, Advice] = {}
         self._shown_for: dict[str, list[Advice]] = {}
+        self._tools_that_raise: set[str] = set()
 
     def note_shown(self, notes: Iterable[Note], failure: Failure | None = None) -> None:
         """The model has these lessons, and they matched this failure."""
@@ -64,7 +65,9 @@ class Journal:
     def follow(self, step: Step, failure: Failure | None = None, is_known_to_pass: bool = False) -> list[Finding]:
         """`failure` is the step's, as the caller has judged it."""
         if isinstance(step, ToolResult):
-            passed = is_known_to_pass or (not failure and bool(self._episodes) and has_passed(step))
+            passed = is_known_to_pass or (not failure and bool(self._episodes) and self._has_passed(step))
+            if step.tool and (step.failed or isinstance(step.output, BaseException)):
+                self._tools_that_raise.add(step.tool)
             return list(self._result(step, failure if failure and failure.lines else None, passed))
         if isinstance(step, Edit):
             self._edit(step)
@@ -86,6 +89,11 @@ class Journal:
             return len(words & words_in(headline(failure), run.text if run else "")), not failure.is_own_bug
 
         return Written(saved[1], max(reversed(self._failures), key=closeness)[0])
+
+    def _has_passed(self, result: ToolResult) -> bool:
+        """A tool that has raised for a failure says by its silence what an exit code of 0 would."""
+        is_silent = result.exit_code is None and result.tool in self._tools_that_raise
+        return has_passed(result._replace(exit_code=0) if is_silent else result)
 
     def _edit(self, edit: Edit) -> None:
         change = self._files.apply(edit)

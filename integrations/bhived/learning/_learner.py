@@ -97,8 +97,10 @@ class Learner:
         fields = {"outcome": "worked" if has_worked else "failed", "conversation": self.conversation}
         place = {"project": source.place.fields} if source.place else {}
         yield from source.call_here("record_outcome", {"memory_id": lesson.id, **fields, **place}, dict)
-        if has_worked and self.learns and self.may_send_failures and not lesson.times_seen:
-            yield from source.call_here("attach_failure", {"memory_id": lesson.id, "failure": _kept(failure)}, dict)
+        if has_worked and self.learns and not lesson.times_seen:
+            yield from self._sight(failure, lesson_id=lesson.id, only_if_known=True)
+            if self.may_send_failures:
+                yield from source.call_here("attach_failure", {"memory_id": lesson.id, "failure": _kept(failure)}, dict)
 
     def _attach(self, written: Written) -> Flow[None]:
         writer = recent_writes.get(written.lesson_id) or self.main

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
 
-from bhived._hits import Note
+from bhived._hits import Lesson, Note
 from bhived._results.search import QueryResult
 
 from ._subjects import Subject
@@ -37,7 +37,8 @@ class Answers:
         distinct: dict[object, Note] = {}
         for rank in zip_longest(*ranked):
             for note in sorted(filter(None, rank), key=self._distance):
-                distinct.setdefault((note.title, note.text), note)
+                if not any(_is_shared_copy(note, other) for other in distinct.values()):
+                    distinct.setdefault((note.title, note.text), note)
         return list(distinct.values())
 
     def _distance(self, note: Note) -> tuple[bool, bool]:
@@ -55,3 +56,10 @@ class Answers:
         """Of the first search that found something. Only the hive that writes go to gives one."""
         results = [self.found[search].result for search in sorted(self.found, key=self.matched, reverse=True)]
         return next((result.query_id for result in results if result.query_id), "")
+
+
+def _is_shared_copy(note: Note, other: Note) -> bool:
+    """After `bhived share`, a private lesson is in two sources, where its texts may drift apart."""
+    is_pair = "private" in (note.origin, other.origin) and note.origin != other.origin
+    is_learned = any(isinstance(each, Lesson) and each.times_seen for each in (note, other))
+    return is_pair and (note.id == other.id or (is_learned and note.title == other.title))

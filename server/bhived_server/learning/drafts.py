@@ -40,12 +40,13 @@ def list_drafts(
 
 
 def decide(store: Store, caller: Caller, request: dict[str, Any]) -> dict[str, Any]:
-    wanted = select(problems).where(*without_lesson(caller), IS_DRAFT, problems.c.id == request["draft_id"])
+    is_named = problems.c.id == request["draft_id"].partition("-")[0]
+    wanted = select(problems).where(*without_lesson(caller), IS_DRAFT, is_named)
     problem = store.connection.execute(wanted).first()
     if problem is None:
         raise RequestError(404, "There is no such draft. It may have expired, or become a lesson.")
     draft = _shown(problem)
-    if request.get("version_hash", draft["version_hash"]) != draft["version_hash"]:
+    if request["draft_id"] != draft["id"]:
         raise coded(409, "changed_meanwhile", "This draft has got another fix since you read it. Read it again.")
 
     store.connection.execute(problems.update().filter_by(number=problem.number).values(decision=request["decision"]))
@@ -57,12 +58,19 @@ def decide(store: Store, caller: Caller, request: dict[str, Any]) -> dict[str, A
     return draft | words | {"lesson_id": promote(store, caller, problem, words, waits=waits).id}
 
 
+def draft_id(problem: Problem) -> str:
+    """It changes with the draft's words, so a decision always applies to what the person saw."""
+    fix = best_fix(problem.fixes)
+    words = f"{fix['title']}\0{fix['text']}"
+    return f"{problem.id}-{hashlib.sha256(words.encode()).hexdigest()[:6]}"
+
+
 def _shown(problem: Problem) -> dict[str, Any]:
     fix = best_fix(problem.fixes)
-    copied = ("id", "author", "project", "project_name", "folder", "failures", "times_seen", "last_seen_at")
+    copied = ("author", "project", "project_name", "folder", "failures", "times_seen", "last_seen_at")
     return {name: getattr(problem, name) for name in copied} | {
         "title": fix["title"],
         "text": fix["text"],
         "risk": fix.get("risk"),
-        "version_hash": hashlib.sha256(f"{fix['title']}\0{fix['text']}".encode()).hexdigest(),
+        "id": draft_id(problem),
     }

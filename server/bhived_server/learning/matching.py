@@ -48,6 +48,8 @@ def is_like(failure: Failure, known: Failure, fix: Fix) -> bool:
     One message may have more words than the other, but no other words: "no such table" is not "no such column".
     """
     wanted = message_words(known)
+    if len(wanted) <= _FEWEST_WORDS and not _values(known) and failure.get("program") != known.get("program"):
+        return False  # "command not found" is about its program.
     for index in range(min(len(failure["lines"]), _LINES_COMPARED)):
         fewer, more = sorted([wanted, message_words(failure, index)], key=len)
         if fewer <= more and len(fewer) >= max(len(more) / 2, min(_FEWEST_WORDS, len(more)), 1):
@@ -66,7 +68,10 @@ def are_twins(one: Sequence[Failure], other: Sequence[Failure], fixes: tuple[Fix
 def best_fix(fixes: Sequence[Fix]) -> Fix:
     """The shortest of those that most sightings agree on. A fix that needs approval comes last."""
     safe = [fix for fix in fixes if not fix.get("risk")] or fixes
-    support = [sum(_overlap(set(fix["marks"]), set(other["marks"])) for other in safe) for fix in safe]
+    marks = [set(fix["marks"]) for fix in safe]
+    support = [
+        sum(len(own & other) / min(len(own), len(other)) for other in marks if other is not own) for own in marks
+    ]
     common = [fix for fix, own in zip(safe, support, strict=True) if own >= _NEARLY_AS_COMMON * max(support)]
     return min(common, key=lambda fix: len(fix["text"]))
 

@@ -61,11 +61,11 @@ def record(store: Store, caller: Caller, sighting: dict[str, Any]) -> Lesson | N
     lesson = store.get(problem.lesson) if problem.lesson else None
     if lesson and not lesson.archived_at and lesson.source == LEARNED:
         store.update(lesson.number, times_seen=problem.times_seen)
-    if lesson and lesson.merit >= 0:
+    # A lesson gives way to what agents have done since if it keeps failing, or if somebody wrote it for another cause.
+    fixes = [fix for fix in problem.fixes if not (lesson and _teaches(lesson, fix))]
+    if lesson and lesson.merit >= 0 and (lesson.source == LEARNED or len(fixes) < 2):
         _improve(store, problem, lesson)
         return None
-    # A lesson that keeps failing gives way to what agents have done since.
-    fixes = [fix for fix in problem.fixes if not (lesson and _teaches(lesson, fix))]
     if problem.times_seen < 2 or not fixes or (fix := matching.best_fix(fixes)).get("risk"):
         return None
     waits = requires_review(store.connection, caller.team)
@@ -166,7 +166,7 @@ def _hand_over(store: Store, problem: Problem, written: Lesson | None) -> None:
     if written and (written.unapproved or written.number == problem.lesson):
         return
     if earlier and earlier.source == LEARNED and not earlier.archived_at:
-        if written and not written.supersedes_id:
+        if written and written.author == earlier.author and not written.supersedes_id:
             store.update(written.number, supersedes_id=earlier.id)
         else:
             store.update(earlier.number, archived_at=now())

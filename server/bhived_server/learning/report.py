@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
 
-from bhived_server.learning.drafts import IS_DRAFT, MOST_SEEN_FIRST, without_lesson
+from bhived_server.learning.drafts import IS_DRAFT, MOST_SEEN_FIRST, draft_id, without_lesson
 from bhived_server.learning.matching import wording
 from bhived_server.learning.problems import LEARNED
 from bhived_server.lessons.counts import COUNTED, failure_digest
@@ -58,7 +58,7 @@ def _recurring(reader: Reader, since: str, project: str | None) -> list[dict[str
             "line": each.failures[0]["lines"][0],
             "times": each.times_seen,
             "project_name": each.project_name,
-            "draft_id": each.id if each.has_fix else None,
+            "draft_id": draft_id(each) if each.has_fix else None,
         }
         for each in connection.execute(kept.order_by(*MOST_SEEN_FIRST).limit(_LISTED))
     }

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 import bhived
-from bhived.recall import Recall
+from bhived.recall import Recall, ToolResult
 from bhived.recall._pauses import COOL_DOWN_SECONDS
 from bhived_server import faults
 from support import QUESTION, TEXT, TITLE, eventually, searches
@@ -152,3 +152,18 @@ def test_on_recall_and_the_log_name_the_lessons_but_not_the_users_text(ask, hive
     assert lesson_id in caplog.text
     assert "private words" not in caplog.text
     assert "How do I fix it" not in caplog.text
+
+
+def test_a_short_prompt_in_chinese_is_searched(configured):
+    configured.add("数据库连接超时", "数据库连接超时的时候，请把连接池调大。")
+    assert "连接池" in Recall().block_for("数据库连接超时")
+
+
+@pytest.mark.parametrize(
+    ("verdict", "output", "is_shown"),
+    [(True, "state: NoRegionError", True), (TITLE, {"code": 7}, True), (False, f"Error: {TITLE}", False)],
+)
+def test_a_program_can_say_what_a_failure_is(configured, verdict, output, is_shown):
+    configured.add(TITLE, f"state: NoRegionError. {TEXT}")
+    recall = Recall(is_failure=lambda result: verdict if result.tool == "deploy" else None)
+    assert bool(recall.block_for(results=[ToolResult(output, tool="deploy")])) == is_shown
