@@ -42,13 +42,15 @@ $(addprefix test-,$(APART)): test-%: wheels .envs/%/ready
 test-browser: wheels .envs/newest/ready
 	$(call pytest,newest) tests/hive/console -m browser
 
-# Runs the real Codex, Gemini CLI and Copilot against a scripted model. It needs Node 20 or later.
+# Runs the real Codex, Gemini CLI and Copilot against a scripted model. It needs Node 20 or later,
+# and PowerShell or micromamba.
 test-hosts: wheels .envs/newest/ready .envs/hosts/ready
 	$(call pytest,newest) tests/hosts -m npm_hosts
 
 .envs/hosts/ready: tests/hosts/package.json
 	@mkdir -p $(@D) && cp $< $(@D)
 	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund --no-package-lock
+	command -v pwsh || micromamba create -y -q -p $(CURDIR)/.envs/powershell -c conda-forge powershell
 	@touch $@
 
 lint: wheels .envs/newest/ready

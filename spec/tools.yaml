@@ -259,10 +259,6 @@ coding_agents:
     - Quote the error exactly, since others search by it. Then give the cause, the fix and how you checked it.
     - Save a dead end as a mistake, and a changed API or version as an update.
     - Never include a credential. Each write tool says who will read the lesson, and what else to leave out.
-  write_back: >-
-    bhived: this command failed earlier, no lesson matched the error, and now it passes. If the cause lay
-    outside your task and the fix was not obvious, it may be worth saving with a bhived write tool. Quote the
-    exact error. Nothing has been saved.
 
 # One entry per folder in templates/targets. Anything else that differs between targets belongs here too.
 targets:

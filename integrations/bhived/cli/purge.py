@@ -16,8 +16,10 @@ def register(commands: _SubParsersAction[Any]) -> None:
 
 
 def _purge(args: Namespace) -> None:
+    from bhived.coding_agents.conversations import forget_lesson
     from bhived_server.lessons.removal import purge
 
+    forget_lesson(args.id)
     with open_database(args) as database:
         purge(database, args.id, chosen_team(args) if args.team or args.public else None)
     is_postgres = database.name.startswith("postgresql:")

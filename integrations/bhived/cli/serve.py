@@ -50,7 +50,7 @@ def _extra_routes() -> list[ExtraRoute]:
 
     from .console_client import ConsoleClient
 
-    return [keyed_route("/mcp", hive_route), console_route(ConsoleClient())]
+    return [keyed_route("/mcp", hive_route), keyed_route("/mcp/", hive_route), console_route(ConsoleClient())]
 
 
 def _serve(args: Namespace) -> None:

@@ -11,7 +11,6 @@ from typing import Any, Literal, NamedTuple
 
 from bhived._core.small_talk import is_small_talk
 from bhived.failures import ToolResult, find_failure
-from bhived_spec.hosts import HOST_TAGS
 
 from .host_details import Payload, at, completed, first, text_at
 
@@ -97,7 +96,6 @@ def needs_answer(event: Event | None) -> bool:
 def reply(host: Host, name: str, text: str | None, notices: Sequence[str] = ()) -> dict[str, Any]:
     """What the hook prints so that the model gets the text, and the person the notices."""
     answer: dict[str, Any] = {}
-    text = text and re.sub(rf"(?i)<(?=[\s/]{{0,9}}(?:{HOST_TAGS})\b)", "‹", text)
     if text and host["escapes_tags"]:
         from bhived.rendering.fence import square_fenced
 

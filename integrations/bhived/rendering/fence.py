@@ -9,13 +9,15 @@ import textwrap
 
 from bhived._core.text import one_line, printable, shorten
 from bhived_spec import texts
+from bhived_spec.hosts import HOST_TAGS
 
 OPEN, CLOSE = "<bhived-notes>", "</bhived-notes>"
 GUTTER = "\n  | "
 # How a tag of the fence can begin: as we write it, as a host escapes it, and as `square_fenced` writes it.
 TAG_START = r"(?:<|&lt;|\[)"
 
-_FORGED_TAG = re.compile(rf"{TAG_START}(?=[\s/]{{0,9}}bhived-notes)", re.IGNORECASE)
+# Ours, and those in which a coding agent's host speaks to its model.
+_FORGED_TAG = re.compile(rf"{TAG_START}(?=[\s/]{{0,9}}bhived-notes)|<(?=[\s/]{{0,9}}(?:{HOST_TAGS})\b)", re.IGNORECASE)
 _LONGEST_LINE = 200
 
 
@@ -34,7 +36,7 @@ def cleaned(text: str) -> str:
     if text[:1].isspace():  # Taking the indentation from the first line alone would change what code means.
         text = textwrap.dedent(text)
     text = text.strip()
-    return _FORGED_TAG.sub("‹", text) if "-" in text else text
+    return _FORGED_TAG.sub("‹", text) if "-" in text or "<" in text else text
 
 
 def guttered(text: str) -> str:

@@ -37,6 +37,11 @@ class EmbeddedTransport(httpx.BaseTransport):
             response = self._answer(message)
         return httpx.Response(response.status, headers=response.headers, stream=httpx.ByteStream(response.body))
 
+    def load(self) -> None:
+        """Loads the model and the indexes now, so that the first search need not."""
+        if hive := self._hive:
+            hive.indexes.load()
+
     def close(self) -> None:
         if self._hive:
             self._hive.close()
