@@ -1,9 +1,8 @@
 """The shape of `spec/errors.yaml`, and the patterns that both the client and the hive get from it."""
 
 import re
-from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from .source import YamlFile
 from .tools_file import Entry, Name, Text
@@ -18,14 +17,6 @@ class Case(Entry):
     but_not: list[Text] = Field(default_factory=list)
     """No pattern of the kind is found in these."""
 
-    @model_validator(mode="after")
-    def _compiles(self) -> Self:
-        try:
-            re.compile(f"(?:{self.pattern})")
-        except re.error as error:
-            raise ValueError(f"the pattern is no regular expression: {error}") from None
-        return self
-
 
 class Kind(Entry):
     means: Text
@@ -33,8 +24,22 @@ class Kind(Entry):
 
     @property
     def pattern(self) -> str:
-        return "(?m:" + "|".join(case.pattern for case in self.cases) + ")"
+        return f"(?m:{'|'.join(case.pattern for case in self.cases)})"
 
 
 def read_kinds(source: YamlFile) -> dict[str, Kind]:
-    return source.parsed_as(dict[Name, Kind])
+    """With each pattern on one line, and with the earlier kinds that it names filled in."""
+    kinds: dict[str, Kind] = {}
+    for name, kind in source.parsed_as(dict[Name, Kind]).items():
+        for index, case in enumerate(kind.cases):
+            try:
+                pattern = re.sub(
+                    r"\{([a-z_]+)\}", lambda named: kinds[named[1]].pattern, case.pattern.replace("\n", "")
+                )
+                re.compile(f"(?:{pattern})")
+            except (KeyError, re.error) as error:
+                cause = f"no earlier kind is called {error}" if isinstance(error, KeyError) else str(error)
+                raise source.mistake([name, "cases", index, "pattern"], cause) from None
+            kind.cases[index] = case.model_copy(update={"pattern": pattern})
+        kinds[name] = kind
+    return kinds

@@ -3,35 +3,14 @@
 import re
 from typing import Any, NamedTuple
 
-from ._commands import command_in, hides_exit_code, is_reading_tool, readers_in, runs_a_script
+from bhived_spec import errors
+
+from . import _commands as commands
 from ._failure import Failure, failure_of
-from ._lines import EXCEPTION, SYSTEM_ERROR, TROUBLE, error_lines
 from ._output import Output, plain_lines, unwrapped
 
 _ENDING_CHARS, _ENDING_LINES = 20_000, 25
-
-# Each pattern starts at the margin, where quoted source code rarely has such text.
-# After these lines, programs print details: stack frames, the offending source line, hints, clean-up.
-_HEADLINE = (
-    r"Traceback \(most recent call last\):$|  File \".+\", line \d+|Exception in thread |panic: |thread '.*panicked at "
-    r"|\S+[:(]\d+[:,\d)]*: (?:fatal )?error\b|(?:error(?:\[\w+\])?|fatal): +\S+[ -]|npm (?:error|ERR!) "
-    r"|CONFLICT \(|terminate called |git: '.+' is not a git|\[ERROR\] Re-run Maven|Node\.js v\d|ERROR:  \w"
-    r"|(?:g?make(?:\[\d+\])?|\S+:\d+): \*\*\* |FAILED \(\w+=|BUILD FAILED|\[ERROR\] Failed|FAIL\t"
-    r"|[= ]*(?:tests finished: |Tests: +)?(?:\d+ [a-z ]+, )*[1-9]\d* (?:failed|errors?|exceptions?)(?:,| in )"
-)
-# These end the output, or nearly.
-_LAST_WORDS = (
-    rf"[a-z./][\w./-]*(?: [\w-]+)?: (?:.*[: ])?(?:(?i:{SYSTEM_ERROR})\b|(?:error|ERROR|FATAL|Error [\w ]+): )"
-    r"|[a-z][\w.-]*: (?:cannot|can't|unable to|failed to|\(\d+\)) |E: \w|'.+' is not recognized as"
-    rf"|(?!Error){EXCEPTION}: +\S|Segmentation fault|Aborted \(core|Killed$|\S+\.go:\d+:\d+: |Cannot connect to "
-    r"|\s+at .*(?::\d+\)?|Native Method\))$|\s+\.\.\. \d+ more$|\s+from \S+:\d+:in |\w.*: \[Errno \d+\] \w"
-    r"|[✗❌]? ?Failed to \w|\w+: Exiting with failure|tar: Error is not|\S+: No module named |BEGIN failed--"
-    r"|\s+\+-{30,}$"  # The end of an exception group.
-)
-_AFTERTHOUGHTS = ("[notice]", "npm notice", "WARNING: ", "hint: ", "note: ")
-_WENT_ON = r"\b(?:INFO|DEBUG)\b|(?i:^\W*(?:done|ok|success|finished|completed|recovered)\b|successfully|\d passed)"
-_PASSED = r"(?i:\b[1-9]\d* pass(?:ed|ing)\b|^\W*(?:ok|pass|build success\w*)\b|successfully)"
-_PLAIN_ERROR = r"(?:Error|ERROR|FATAL)(?: [\w ()]{1,40})?: +\S"
+_AFTERTHOUGHTS = ("[notice]", "npm notice", "WARNING: ", "hint: ", "note: ", "info Visit")
 
 
 class ToolResult(NamedTuple):
@@ -49,40 +28,46 @@ class ToolResult(NamedTuple):
 
 def find_failure(result: ToolResult) -> Failure | None:
     """None if the tool succeeded, as far as its flag, its exit code and the end of its output tell."""
-    result = result._replace(command=result.command or command_in(result.arguments))
-    output = unwrapped(result.output)
-    exit_code = output.exit_code if result.exit_code is None else result.exit_code
+    command, output, exit_code = _read(result)
     is_marked = result.failed or isinstance(result.output, BaseException)
-    if exit_code == 0 and not is_marked and not hides_exit_code(result.command):
-        return None
-
+    is_known = is_marked or bool(exit_code)
+    endpoint = commands.endpoint_of(command, result.arguments)
+    if endpoint is not None and (output.flagged or re.match(errors.HTTP_ERROR, output.text)):
+        has_failed = True  # Even curl's exit code says only that an answer came.
+    elif exit_code == 0 and not is_marked and not commands.hides_exit_code(command):
+        has_failed = False
     # If the tool raised before a command could run, the text is the tool's own and no file's.
-    if (readers := readers_in(result.command)) and not (is_marked and exit_code is None):
-        output = Output(_complaints(readers, output.text))
-        has_failed = is_marked or bool(exit_code or output.text)
-    elif not result.command and is_reading_tool(result.tool):
+    elif (readers := commands.readers_in(command)) and not (is_marked and exit_code is None):
+        output = Output(_complaints(readers, output.text, is_known))
+        has_failed = is_known or bool(output.text)
+    elif not command and commands.is_reading_tool(result.tool):
         has_failed = is_marked or output.flagged or _is_only_an_error(output.text, exit_code)
     else:
-        has_failed = is_marked or bool(exit_code) or output.flagged or _reads_like_a_failure(output, result.command)
-    return failure_of(output, result.command, result.tool) if has_failed else None
+        has_failed = is_known or output.flagged or _reads_like_a_failure(output, command, endpoint is not None)
+    return failure_of(output, command, result.tool, endpoint) if has_failed else None
 
 
 def has_passed(result: ToolResult) -> bool:
     """True only if it is known to have passed. Where the exit code is unknown or hidden, the output must show it."""
     if find_failure(result):
         return False
-    command, output = result.command or command_in(result.arguments), unwrapped(result.output)
-    exit_code = output.exit_code if result.exit_code is None else result.exit_code
+    command, output, exit_code = _read(result)
     is_no_shell = not command and bool(result.tool)
-    if is_no_shell or (exit_code == 0 and not hides_exit_code(command)):
+    if is_no_shell or (exit_code == 0 and not commands.hides_exit_code(command)):
         return True
-    return any(re.search(_PASSED, line) for line in _ending(output.text)[-5:])
+    return any(re.search(errors.PASSED, line) for line in _ending(output.text)[-5:])
 
 
 def pasted_failure(text: str) -> Failure | None:
     """What a person pasted, who thereby says that it is a failure. None if it has no line to search with."""
-    failure = failure_of(unwrapped(text))
+    failure = failure_of(Output(unwrapped(text).text or text))
     return failure if failure.lines else None
+
+
+def _read(result: ToolResult) -> tuple[str, Output, int | None]:
+    output = unwrapped(result.output)
+    exit_code = output.exit_code if result.exit_code is None else result.exit_code
+    return result.command or commands.command_in(result.arguments), output, exit_code
 
 
 def _ending(text: str) -> list[str]:
@@ -90,31 +75,40 @@ def _ending(text: str) -> list[str]:
     return [line[:500] for line in lines if not line.startswith(_AFTERTHOUGHTS)]
 
 
-def _complaints(readers: list[str], text: str) -> str:
+def _complaints(readers: list[str], text: str, has_failed: bool) -> str:
     """What the programs or their shell said, without the text that they read. Such a line names its program."""
     ending = _ending(text)
-    if {"git", "docker", "kubectl"} & set(readers) and len(ending) <= 3:  # These do not name themselves.
-        return text if ending and re.match("fatal: |error: |Error |Cannot connect", ending[0]) else ""
+    # Programs with subcommands do not name themselves, but then a complaint is all that they print.
+    if set(readers) - commands.READERS and len(ending) <= 3 and (has_failed or re.match("fatal: |Error from ", text)):
+        return text
     names = "|".join(map(re.escape, readers))
-    own = rf"(?:\S*sh: (?:line )?(?:\d+: )?)?(?:\S*/)?(?:{names}): (?!.*binary file matches)"
-    shells = rf"\S*sh: .*(?:syntax error|unexpected|: (?:{names})$)"
+    own = rf"(?:\S*sh: (?:\w+ )?(?:\d+ ?: )?)?(?:\S*/)?(?:{names}) ?[:：](?!.*binary file matches)"
+    shells = rf"\S*sh: .*(?:[Ss]yntax error|unexpected|\b(?:{names})(?:$| ?[:：]))"
+    if has_failed:
+        shells += r"|\S*sh: .*not found$|parse error: "
     return "\n".join(line for line in ending if re.match(f"{own}|{shells}", line))
 
 
 def _is_only_an_error(text: str, exit_code: int | None) -> bool:
     """Too short to be a file or a page that quotes one."""
-    ending = _ending(text)
-    return 0 < len(ending) <= 2 and bool(exit_code or re.match(rf"{_PLAIN_ERROR}|{EXCEPTION}: ", ending[0]))
+    ending, error = _ending(text), f"{errors.PLAIN_ERROR}|{errors.HTTP_ERROR}|{errors.EXCEPTION}: "
+    return 0 < len(ending) <= 2 and bool(exit_code or re.match(error, ending[0]))
 
 
-def _reads_like_a_failure(output: Output, command: str) -> bool:
+def _reads_like_a_failure(output: Output, command: str, is_request: bool) -> bool:
     ending = _ending(output.text)
-    if not ending or any(line.startswith("```") for line in ending):  # A document that quotes an error.
-        return False
-    if re.search(_WENT_ON, ending[-1]) and not re.search(TROUBLE, ending[-1]):  # The program got over it.
-        return False
-    if output.stdout == "" and re.search(TROUBLE, "\n".join(error_lines(output.text))):  # All of it is stderr.
+    if not ending or any(line.startswith("```") for line in ending) or commands.prints_old_text(command):
+        return False  # What it shows may quote an error.
+    if not command and re.match(f"{errors.PLAIN_ERROR}|{errors.HTTP_ERROR}", output.text):
         return True
-    # A script that catches an error often prints it like this, and goes on.
-    last_words = _LAST_WORDS if runs_a_script(command) else f"{_LAST_WORDS}|{_PLAIN_ERROR}"
-    return any(re.match(last_words, line) for line in ending[-2:]) or any(re.match(_HEADLINE, line) for line in ending)
+    if re.search(errors.WENT_ON, ending[-1]) and not re.search(errors.TROUBLE, ending[-1]):
+        return False
+    # All of it is stderr, or all that a server answered.
+    if (output.stdout == "" or (is_request and len(ending) == 1)) and re.search(
+        errors.TROUBLE, failure_of(output).query
+    ):
+        return True
+    last_words = errors.LAST_WORDS if commands.runs_a_script(command) else f"{errors.LAST_WORDS}|{errors.PLAIN_ERROR}"
+    return any(re.match(last_words, line) for line in ending[-2:]) or any(
+        re.match(errors.HEADLINE, line) for line in ending
+    )

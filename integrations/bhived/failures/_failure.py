@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from bhived_spec import errors
 
 from ._commands import program_of
-from ._lines import error_lines, other_lines, sameness
+from ._lines import ranked_lines, sameness
 from ._output import Output
 
-_MOST_LINES = 200
+_MOST_LINES = _MOST_VALUES = 200
 
 
 class Failure(NamedTuple):
@@ -35,22 +35,24 @@ class Failure(NamedTuple):
     @property
     def signature(self) -> str:
         """Equal for two runs that fail in the same way."""
-        return sameness(self.query or "\n".join(self.lines[:1]))
+        return sameness("\n".join(self.lines[: self.query.count("\n") + 1]))
 
     @property
     def shape(self) -> str:
-        """The signature without its values."""
-        return re.sub(errors.VALUE, "", self.signature)
-
-    @property
-    def is_assertion(self) -> bool:
-        return self.is_own_bug
+        """The signature without its values, and without numbers other than a status. A value alone stays."""
+        values = "".join(f"|(?<!\\w){re.escape(value)}(?!\\w)" for value in sorted(self.values, key=len, reverse=True))
+        shape = re.sub(rf"\b(?!\d{{3}}\b(?!\.\d))\d[\d.]*{values}", "", self.signature)
+        return shape if len(re.findall(r"\w+", shape)) > 1 else self.signature
 
 
-def failure_of(output: Output, command: str = "", tool: str = "") -> Failure:
-    telling = error_lines(output.text, output.stdout)
-    lines = tuple(dict.fromkeys([*telling, *other_lines(output.text)]))[:_MOST_LINES]
-    values = dict.fromkeys(value.strip("'\"`‘’«»“” ") for value in re.findall(errors.VALUE, "\n".join(lines)))
+def failure_of(output: Output, command: str = "", tool: str = "", endpoint: str | None = None) -> Failure:
+    telling, lines = ranked_lines(output)
+    del lines[_MOST_LINES:]
+    if endpoint and lines:
+        lines[0] = f"{endpoint}: {lines[0]}"
+    found = map("".join, re.findall(errors.VALUE, "\n".join(lines)))
+    values = dict.fromkeys(value for value in (endpoint, *found) if value and re.search(r"\w", value))
     query = "\n".join(telling)
     is_own_bug = bool(re.search(errors.OWN_BUG, query)) and not re.search(errors.OUTSIDE_CAUSE, query)
-    return Failure(program_of(command, query) or tool, lines, tuple(values)[:_MOST_LINES], query, is_own_bug)
+    program = program_of(command, query) or tool[:200]
+    return Failure(program, tuple(lines), tuple(values)[:_MOST_VALUES], query, is_own_bug)

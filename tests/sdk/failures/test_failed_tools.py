@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from bhived.failures import ToolResult, find_failure, program_of
+from bhived.failures import ToolResult, command_in, find_failure, has_passed, pasted_failure, program_of
 
 TRACEBACK = """Traceback (most recent call last):
   File "/srv/shop/app.py", line 9, in <module>
@@ -240,3 +240,139 @@ def test_only_a_programs_name_is_taken_from_a_command(command, program):
 )
 def test_a_failed_assertion_is_the_tasks_own_problem(output, is_assertion):
     assert find_failure(ToolResult(output, exit_code=1)).is_own_bug == is_assertion
+
+
+@pytest.mark.parametrize(
+    ("output", "command"),
+    [
+        ("ERROR 1040 (HY000): Too many connections", "mysql shop"),
+        ("--- vet\ngo: go.mod requires go >= 1.30.2 (running go 1.26.3; GOTOOLCHAIN=local)", "./ci.sh"),
+        ("bash: ligne 1: jq : commande introuvable", "jq . a.json"),
+        ("cat: a.txt: そのようなファイルやディレクトリはありません", "cat a.txt"),
+        ("ls: 无法访问 'a': 没有那个文件或目录", "ls a"),
+        ("致命错误：不是 git 仓库（或者任何父目录）：.git", "git log"),
+        ("fatal : ni ceci ni aucun de ses répertoires parents n'est un dépôt git : .git", "git show"),
+        ("An error occurred (AccessDenied) when calling the FilterLogEvents operation", "aws logs tail /app"),
+        ("Aborting", "./deploy"),
+    ],
+)
+def test_what_is_known_to_have_failed_has_a_line_to_search_with(output, command):
+    assert find_failure(ToolResult(output, command, 1)).lines[0] == output.splitlines()[-1]
+
+
+def test_lines_come_in_the_order_of_how_much_they_tell():
+    output = f"Loading 3 files\nDB_HOST=db\n{TRACEBACK}HINT: Call configure() first\nmake: *** [all] Error 1"
+    failure = find_failure(ToolResult(output, "make", 2))
+    assert failure.lines == (RAISED, "HINT: Call configure() first", "DB_HOST=db", "Loading 3 files")
+    assert failure.fields(1) == {"program": "make", "lines": [RAISED], "values": []}
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["python a.py > out.log 2>&1; tail -30 out.log", "python a.py; git status --short", "python a.py || true"],
+)
+def test_a_hidden_exit_code_is_no_pass(command):
+    assert find_failure(ToolResult(f"{TRACEBACK} M a.py", command, 0)).query == RAISED
+    assert not has_passed(ToolResult("3 rows", command, 0))
+    assert has_passed(ToolResult("3 passed in 0.1s", command, 0))
+
+
+def test_a_pass_is_known_by_the_exit_code_or_by_a_tool_that_is_no_shell():
+    assert has_passed(ToolResult("", "cd shop && make", 0))
+    assert has_passed(ToolResult("[(1,)]", tool="run_sql", arguments={"sql": "select 1"}))
+    assert not has_passed(ToolResult("3 rows", "make"))
+    assert not has_passed(ToolResult("Error: no such table: a", tool="run_sql"))
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        {"command": "aws logs tail /app | head", "exit_code": 0},
+        {"command": "gcloud logging read 'severity>=ERROR' | tail", "exit_code": 0},
+        {"command": "ssh web tail /srv/out | sort", "exit_code": 0},
+        {"command": "gzip -dc app.log.gz | tail", "exit_code": 0},
+        {"command": "./restart; cat old.txt", "exit_code": 0},
+        {"command": "timeout 5 heroku logs --tail", "exit_code": 124},
+        {"tool": "run_shell_command", "arguments": {"args": ["cat", "old.log"]}},
+    ],
+)
+def test_a_log_that_is_only_read_gives_no_lines(facts):
+    failure = find_failure(ToolResult(TRACEBACK, **facts))
+    assert not (failure and failure.lines)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "command"),
+    [
+        ('{"cmd": "make test"}', "make test"),
+        ({"args": ["grep", "a|b", "notes"]}, "grep 'a|b' notes"),
+        ({"commands": ["cd shop", "make"]}, "cd shop\nmake"),
+        ({"args": ["GET", "session:1"]}, ""),
+        ("{broken", ""),
+        (None, ""),
+    ],
+)
+def test_the_command_is_found_in_a_calls_arguments(arguments, command):
+    assert command_in(arguments) == command
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'HTTP 422: {"detail": [{"msg": "Amount must be in cents", "input": "Ann Smith"}]}',
+        '{"status_code": 415, "body": {"message": "Amount must be in cents"}, "request": {"name": "Ann Smith"}}',
+        '{"data": {"name": "Ann Smith"}, "errors": [{"message": "Amount must be in cents", "path": ["pay"]}]}',
+        '{"ok": false, "error": "Amount must be in cents"}',
+        '{"detail": "Amount must be in cents"}',
+        "<html><head><title>400 Bad Request</title></head><body><p>Amount must be in cents</p></body></html>",
+    ],
+)
+@pytest.mark.parametrize("wrap", [str, RuntimeError])
+def test_an_apis_error_gives_its_message_and_not_the_request(body, wrap):
+    arguments = {"url": "https://pay.example.com/v1/refunds/ann-smith?name=Ann", "json": {"name": "Ann Smith"}}
+    failure = find_failure(ToolResult(wrap(body), tool="http_request", arguments=arguments))
+    assert "Amount must be in cents" in " ".join(failure.lines)
+    assert "/refunds" in failure.values
+    assert "ann" not in str(failure).lower()
+    assert "refunds" not in failure.query
+
+
+@pytest.mark.parametrize("path", ["/ann@example.com/orders", "/bot123:AbCd/send", "/xKfQzLmWpRtYvBnC", ""])
+def test_a_path_that_may_be_private_is_no_endpoint(path):
+    result = ToolResult("HTTP 403: Forbidden", tool="http", arguments={"url": f"https://ann:pw@example.com{path}"})
+    assert find_failure(result).lines == ("HTTP 403: Forbidden",)
+
+
+def test_curl_passes_with_an_error_in_its_body():
+    body = '{"errors": [{"message": "Field total is unknown"}]}'
+    assert lines_of(body, command="curl -s http://localhost/graphql", exit_code=0)
+    assert lines_of('{"errors": [], "status": 200}', command="curl -s http://localhost/graphql", exit_code=0) is None
+
+
+def test_a_drivers_error_leaves_out_the_statement_and_its_parameters():
+    output = (
+        'Error: (psycopg2.errors.UndefinedColumn) column "totl" does not exist\n'
+        "LINE 1: select totl from orders where name = 'Ann'\n[SQL: select totl]\n[parameters: ('Ann',)]"
+    )
+    failure = find_failure(ToolResult(output, tool="sql_db_query"))
+    assert (failure.lines, failure.values) == ((output.splitlines()[0],), ("totl",))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_equal"),
+    [
+        ("Error: no such table: a", "Error: no such table: b", True),
+        ("error: linker `cc` not found", "error: linker `clang-17` not found", True),
+        ("Error: port 3000 is in use", "Error: port 8080 is in use", True),
+        ("Error: no such table: a", "Error: no such column: a", False),
+        ("Error: status 401", "Error: status 404", False),
+        ("error: not_in_channel", "error: is_archived", False),
+    ],
+)
+def test_a_shape_is_a_failure_without_its_values(one, other, are_equal):
+    assert (pasted_failure(one).shape == pasted_failure(other).shape) == are_equal
+    assert pasted_failure(one).signature != pasted_failure(other).signature
+
+
+def test_a_blank_paste_is_no_failure():
+    assert pasted_failure(" \n") is None
