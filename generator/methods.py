@@ -13,7 +13,7 @@ from .tools_file import Entry, Name, Text, Value
 
 # What the clients have besides their generated methods, and the types that those methods' annotations name.
 _TAKEN_NAMES = (
-    *("aclose", "around", "base_url", "close", "config", "last_query_id", "operations", "with_key"),
+    *("aclose", "around", "base_url", "close", "config", "key_expires_at", "last_query_id", "operations", "with_key"),
     *("bool", "date", "datetime", "dict", "float", "int", "list", "str"),
 )
 _MOMENTS = {"date-time": "datetime | str", "date": "date | str"}

@@ -97,7 +97,6 @@ class CodingAgentTexts(Entry):
     skill_description: Text
     """Tells a coding agent when to load the skill."""
     skill: Text
-    """Said once when a command passes whose failure no lesson matched."""
 
 
 class ToolsFile(Entry):

@@ -20,7 +20,7 @@ claude:
   project_step: Approve the project's MCP server when Claude Code asks.
   events:
     UserPromptSubmit: {means: prompt}
-    PostToolUse: {means: success, matcher: Bash|PowerShell|Edit|MultiEdit|Write, earlier_matcher: Bash|PowerShell}
+    PostToolUse: {means: success, matcher: Bash|PowerShell|Edit|MultiEdit|Write|.*bhived_write_.*, earlier_matcher: Bash|PowerShell}
     PostToolUseFailure: {means: failure, matcher: Bash|PowerShell}
     SessionStart: {means: start, earlier_matcher: compact|clear}
     SubagentStart: {means: start, since: 2}
@@ -61,7 +61,7 @@ codex:
   project_step: Trust the project when Codex asks.
   events:
     UserPromptSubmit: {means: prompt}
-    PostToolUse: {means: command, matcher: Bash|apply_patch, earlier_matcher: Bash}
+    PostToolUse: {means: command, matcher: Bash|apply_patch|.*bhived_write_.*, earlier_matcher: Bash}
     SessionStart: {means: start, earlier_matcher: compact|clear}
     SubagentStart: {means: start, since: 2}
     Stop: {means: end, takes_text: false, since: 2}
@@ -86,7 +86,7 @@ cursor:
   server: {args: [mcp, "--folder=${workspaceFolder}"]} # It starts a user's servers in the home folder.
   events:
     beforeSubmitPrompt: {means: prompt, also: {continue: true}} # Without it, the text is dropped.
-    postToolUse: {means: command, matcher: Shell}
+    postToolUse: {means: command, matcher: Shell|.*bhived_write_.*, earlier_matcher: Shell}
     postToolUseFailure: {means: failure, matcher: Shell}
     preCompact: {means: restart, takes_text: false}
     sessionStart: {means: start, since: 2}
@@ -120,7 +120,7 @@ gemini:
   events:
     BeforeAgent: {means: prompt}
     AfterTool:
-      {means: success, matcher: run_shell_command|write_file|replace|invoke_agent, earlier_matcher: run_shell_command}
+      {means: success, matcher: run_shell_command|write_file|replace|invoke_agent|.*bhived_write_.*, earlier_matcher: run_shell_command}
     # As `auto` it comes before every model call, compressed or not.
     PreCompress: {means: restart, matcher: manual, takes_text: false}
     SessionStart: {means: start, since: 2}
@@ -160,7 +160,7 @@ copilot:
     userPromptSubmitted: {means: prompt}
     postToolUse:
       means: command
-      matcher: (read_)?(bash|powershell)|create|edit|apply_patch|str_replace_editor
+      matcher: (read_)?(bash|powershell)|create|edit|apply_patch|str_replace_editor|.*bhived_write_.*
       earlier_matcher: bash|powershell
     postToolUseFailure: {means: failure, matcher: bash|powershell}
     preCompact: {means: restart, takes_text: false}

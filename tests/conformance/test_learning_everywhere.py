@@ -3,10 +3,10 @@
 import pytest
 
 from bhived import BhivedClient
-from bhived.learning import _learner
+from bhived.learning import wait_until_sent
 from bhived_spec import texts
 from drivers.base import OUTPUTS
-from support import eventually, writes
+from support import writes
 
 pytestmark = pytest.mark.needs("recall")
 
@@ -29,7 +29,7 @@ def _commands(monkeypatch):
 
 def converse(agent, *commands, **options):
     seen = agent(recall=LEARN | options).turn(TASK, *([command] for command in commands))
-    eventually(lambda: not _learner._unsent)
+    wait_until_sent(20)
     return [each.text() for each in seen]
 
 

@@ -80,7 +80,7 @@ def test_sessions_never_get_each_others_hive_or_key(user, connected, hive):
     with LocalHive() as other:
         assert FIX in told(user)
         assert not told(user, "two", BHIVED_API_URL=other.url, BHIVED_API_KEY=other.key)
-        assert [request.headers["x-api-key"] for request in other.requests] == [other.key]
+        assert {request.headers["x-api-key"] for request in other.requests} == {other.key}
     assert len(searches(hive)) == 1
 
 

@@ -112,7 +112,7 @@ def test_an_earlier_installation_gains_the_new_events_and_keeps_the_users_filter
     setup("claude")
     assert bhived("doctor")[0] == 0
     events, ours = json.loads(path.read_text())["hooks"], hooks_of(user, "claude")
-    assert [(group["matcher"].endswith("Write"), group["hooks"]) for group in events["PostToolUse"]] == [
+    assert [("Write" in group["matcher"], group["hooks"]) for group in events["PostToolUse"]] == [
         (False, [lint]),
         (True, [filtered]),
     ]

@@ -72,7 +72,7 @@ def test_removal_keeps_what_was_added_later(setup, user):
     setup("codex", "--remove")
     assert config.read_text().strip() == later.strip()
     assert json.loads(hooks.read_text()) == {
-        "hooks": {"PostToolUse": [{"matcher": "Bash", "hooks": [{"command": "lint"}]}]}
+        "hooks": {"PostToolUse": [data["hooks"]["PostToolUse"][0] | {"hooks": [{"command": "lint"}]}]}
     }
 
 

@@ -72,6 +72,11 @@ class _Client(Generic[Http]):
         """The id of this client's latest query in the current thread or task."""
         return self.operations.last_query_id
 
+    @property
+    def key_expires_at(self) -> str | None:
+        """In ISO 8601, once the hive has said that the key ends soon."""
+        return self.operations.key_expires_at
+
     def with_key(self, api_key: str) -> Self:
         """A client for one user's key, on the same connections. A blank key is an error, never a fallback."""
         return self.around(self.operations.with_key(api_key))

@@ -94,10 +94,10 @@ class Operations(Connection):
         joined.others = self.others | {origin: other.labelled(origin)}
         return joined
 
-    def within(self, place: Place) -> Self:
+    def within(self, place: Place | None) -> Self:
         """For one project. Its repository's lessons are read too."""
         others = self.others
-        if place.root:
+        if place and place.root:
             repository = Operations(repository_config(place.root), None, self.user_agent)
             others = others | {"repository": repository.labelled("repository")}
         moved = self._with(self.config)

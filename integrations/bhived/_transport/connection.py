@@ -1,6 +1,7 @@
 """The way to one hive with one key: it builds a request from the spec, and turns each failure into our errors."""
 
 import json
+import logging
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import httpx
 
 from bhived._core.errors import APIConnectionError, APIError, APITimeoutError, ConfigurationError
+from bhived._core.recent import Recent
 from bhived._core.settings import BhivedConfig
 from bhived._core.text import one_line, shorten
 from bhived._hits import Origin
@@ -23,6 +25,7 @@ _ERROR_BODY_BYTES = 65_536
 _JSON_TYPES: dict[str, type] = {"object": dict, "array": list, "any": object}
 _SQLITE = "sqlite:///"
 
+_expiries: Recent[int, str] = Recent(4096)
 _parsed_url = lru_cache(maxsize=256)(httpx.URL)  # Parsing is half the cost of building a request.
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -55,6 +58,10 @@ class Connection:
         """The user's own async client works only on the loop that it belongs to."""
         return isinstance(self.http_client, httpx.AsyncClient)
 
+    @property
+    def key_expires_at(self) -> str | None:
+        return _expiries.get(hash(self.identity))
+
     def headers(self, with_key: bool = True) -> dict[str, str]:
         """Raises if there is no key, or if it must not be sent."""
         user_agent = f"bhived-python/{VERSION} {self.user_agent or ''}".strip()
@@ -77,6 +84,8 @@ class Connection:
             )
         except (httpx.HTTPError, httpx.StreamError, OSError) as error:
             raise self._connection_error(error, timeout) from None
+        if ends_at := response.headers.get("Bhived-Key-Expires"):
+            self._note_expiry(shorten(one_line(ends_at), 40))
         if not (response.is_success or response.status_code in route.also_answers_with):
             raise self._api_error(response, body, response.reason_phrase)
         try:
@@ -86,6 +95,12 @@ class Connection:
 
     def close(self) -> None:
         pools.release(self, self.config, self.destination)
+
+    def _note_expiry(self, ends_at: str) -> None:
+        if self.key_expires_at != ends_at:
+            _expiries.put(hash(self.identity), ends_at)
+            message = "Your key to %s ends at %s. Run `bhived login`, or ask for a new one."
+            logging.getLogger("bhived").warning(message, self.config.shown_url, ends_at)
 
     def _transport(self) -> httpx.BaseTransport:
         return pools.transport_for(self, self.config, self.destination)

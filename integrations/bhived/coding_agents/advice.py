@@ -1,13 +1,26 @@
-"""Decides what the model is told at a host's event: lessons, a reminder to write one, or nothing."""
+"""Decides what is said at a host's event: lessons for the model, and a line about them for the person."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from bhived.recall import Ledger, Recall
+from bhived import BhivedClients, Lesson, LessonWarning, StoredLesson
+from bhived._core.recent import Recent
+from bhived._core.text import shorten
+from bhived.learning import wait_until_sent
+from bhived.recall import Edit, Ledger, Recall, Recalled, Remark, Step
 
 from .choice import Choice
 from .conversations import Memory
 from .events import Event
-from .notices import Advice
+from .notices import Advice, Notice
+from .sharing import share_learned
+from .sources import has_server_extra, with_every_source
+
+_SECONDS_AT_THE_END = 0.5
+_LONGEST_TITLE = 80
+
+# A lesson may be learned in the background, after its event has been answered.
+_untold: Recent[str, list[Notice]] = Recent(512)
 
 
 def text_for(event: Event, choice: Choice, recall: Recall[Any], memory: Memory) -> Advice:
@@ -15,11 +28,43 @@ def text_for(event: Event, choice: Choice, recall: Recall[Any], memory: Memory) 
 
     What the host cannot take at this event, or does not wait for, is handed over at the conversation's next one.
     """
-    if event.kind == "restart":
-        memory.ledger = []
-    if event.kind not in ("prompt", "command"):
-        return Advice()
-    ledger = Ledger(memory.ledger)
-    block = recall.block_for(event.prompt, results=[event.result] if event.result else [], ledger=ledger)
-    memory.ledger = ledger.entries
-    return Advice(block)
+    if (notices := _untold.get(event.conversation)) is None:
+        notices = _untold.put(event.conversation, [])
+    learns = choice.learns and has_server_extra()
+    client = with_every_source(recall.clients.sync, choice, creates_private_hive=learns)
+    learned_ids = set()
+
+    def on_learn(lesson: StoredLesson) -> None:
+        learned_ids.add(lesson.id)
+        notices.append(Notice(f"learned {_named(lesson)}"))
+        if choice.shares_learned:
+            share_learned(client, lesson)
+
+    def on_recall(recalled: Recalled) -> None:
+        shown: list[Lesson | LessonWarning] = [*recalled.lessons, *recalled.warnings]
+        notices.extend(Notice(f"showed the agent {_named(each)}") for each in shown if each.id not in learned_ids)
+
+    block = None
+    if event.kind == "end":
+        wait_until_sent(_SECONDS_AT_THE_END)
+    else:
+        ledger = Ledger([] if event.kind == "restart" else memory.ledger, event.conversation)
+        recall = recall.with_options(
+            clients=BhivedClients(client=client), learn=learns, on_learn=on_learn, on_recall=on_recall
+        )
+        block = recall.block_for(event.prompt, results=steps_in(event), ledger=ledger)
+        memory.ledger = ledger.entries
+    return Advice(block, [notices.pop(0) for _ in range(len(notices))])
+
+
+def steps_in(event: Event) -> Iterator[Step]:
+    if event.kind == "remark":
+        yield Remark(event.words)
+    for edit in event.edits:
+        yield Edit(edit.path, edit.added, None if edit.is_whole else edit.removed)
+    if event.result:
+        yield event.result
+
+
+def _named(lesson: Lesson | LessonWarning | StoredLesson) -> str:
+    return f"{shorten(lesson.title, _LONGEST_TITLE)} ({lesson.id})"

@@ -53,6 +53,9 @@ class Answers:
         if pause and isinstance(pause.cause, AuthenticationError) and pause.cause.status_code:
             text = f"{config.shown_url} no longer accepts your key, so its lessons are missing. Run `bhived doctor`."
             return advice._replace(notices=[*advice.notices, Notice(text, once=f"{config.api_key} was refused")])
+        if ends_at := self._client.key_expires_at:
+            text = f"your key to {config.shown_url} ends on {ends_at[:10]}. Run `bhived login`, or ask for a new one."
+            return advice._replace(notices=[*advice.notices, Notice(text, once=f"{config.api_key} ends {ends_at}")])
         return advice
 
     def warm_up(self, private_url: str) -> None:
@@ -71,8 +74,8 @@ class Answers:
     def _recall(self) -> Recall[None]:
         return Recall(client=self._client, on_failure=on_failure_setting(), show_query_id=True)
 
-    def _hive(self) -> httpx.BaseTransport:
-        return transport_for(self, self._client.config, self._client.operations.destination)
+    def _hive(self, config: BhivedConfig) -> httpx.BaseTransport:
+        return transport_for(self, config, BhivedClient(config=config).operations.destination)
 
     def _check(self) -> dict[str, str]:
         try:

@@ -76,6 +76,8 @@ def read_event(host: Host, name: str, payload: Payload, jobs: dict[str, str] | N
         return event._replace(kind="prompt", prompt=_without(fields["added_to_prompt"], text_at(payload, "prompt")))
     if means == "end":
         return event._replace(kind="end", words=text_at(payload, *fields["last_words"]))
+    if "bhived_write_" in subject:  # Somewhere in the payload are the lesson's words and its id.
+        return event._replace(result=ToolResult(str(payload), exit_code=0, tool=subject, arguments=payload))
     if means == "edit" or re.fullmatch(fields["edit"]["tools"] or "(?!)", subject):
         edits = () if first(payload, fields["failed"]) else tuple(_edits(fields["edit"], payload))
         edits = tuple(edit._replace(path=os.path.normpath(os.path.join(event.folder, edit.path))) for edit in edits)

@@ -59,7 +59,10 @@ def _reply_to(payload: "dict[str, Any]", host: str, event_name: str | None = Non
     except NoHelperError:
         if not (waits or choice.learns):
             return None
+        import logging
+
         from .answers import Answers
 
+        logging.basicConfig(level=logging.WARNING if "BHIVED_DEBUG" in os.environ else logging.CRITICAL)
         settings.apply(helper.settings)
         return Answers().to({"event": event})

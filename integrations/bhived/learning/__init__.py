@@ -8,6 +8,6 @@ framework.
 
 from ._actions import Edit, Remark, Step
 from ._journal import Finding, Journal
-from ._learner import Learner
+from ._learner import Learner, wait_until_sent
 
-__all__ = ["Edit", "Finding", "Journal", "Learner", "Remark", "Step"]
+__all__ = ["Edit", "Finding", "Journal", "Learner", "Remark", "Step", "wait_until_sent"]

@@ -79,7 +79,7 @@ class Journal:
 
     def written(self, result: ToolResult) -> Written | None:
         """For a result of our own write tools. Of several failures, the one that the lesson is most about."""
-        saved = _WRITTEN.search(str(result.output).replace("\\n", "\n"))
+        saved = _WRITTEN.search(str(result.output).replace("\\n", "\n").replace("\\", ""))
         if not (saved and self._failures):
             return None
         words = {word for word in words_in(str(result.arguments)) if len(word) > 3}

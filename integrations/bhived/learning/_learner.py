@@ -22,8 +22,8 @@ _SECONDS_FOR_EARLIER = 1.0
 _SECONDS_AT_EXIT = 2.0
 
 logger = logging.getLogger("bhived.learning")
-_unsent: dict["Future[None]", str] = {}
-"""What is on its way, each with the destination of its client."""
+_unsent: dict["Future[None]", str | None] = {}
+"""What is on its way, each with the destination of the clients that wait for it."""
 process.after_fork(_unsent.clear)
 
 
@@ -46,16 +46,17 @@ class Learner:
         return self.main.others.get("private", self.main)
 
     def send(self, findings: list[Finding]) -> Flow[None]:
-        """In the background, and after whatever is still on its way."""
-        if not findings:
-            return
-        future = yield Start(self.deliver(findings, self._earlier()), self.main.destination, self.main.needs_event_loop)
-        with process.lock:
-            _unsent[future] = self.main.destination
-        future.add_done_callback(_forget)
-        # Registered anew, so that it runs before an embedded hive that was opened meanwhile is closed.
-        atexit.unregister(_finish)
-        atexit.register(_finish)
+        """In the background. Later searches wait briefly for it, but never for an outcome that crosses a network."""
+        for finding in findings:
+            is_far = isinstance(finding, Outcome) and not self._source_of(finding).config.is_embedded
+            delivery = self.deliver([finding], after=self._earlier())
+            future = yield Start(delivery, self.main.destination, self.main.needs_event_loop)
+            with process.lock:
+                _unsent[future] = None if is_far else self.main.destination
+            future.add_done_callback(_forget)
+            # Registered anew, so that it runs before an embedded hive that was opened meanwhile is closed.
+            atexit.unregister(wait_until_sent)
+            atexit.register(wait_until_sent)
 
     def deliver(self, findings: Iterable[Finding], after: Iterable["Future[None]"] = ()) -> Flow[None]:
         yield from _waiting_for(after)
@@ -91,7 +92,7 @@ class Learner:
 
     def _record(self, outcome: Outcome) -> Flow[None]:
         lesson, has_worked, failure = outcome
-        source = self.main.others.get(lesson.origin, self.main)
+        source = self._source_of(outcome)
         if lesson.tier != "team" or not (yield from is_own(source)):
             return
         fields = {"outcome": "worked" if has_worked else "failed", "conversation": self.conversation}
@@ -111,6 +112,9 @@ class Learner:
                 return
         if self.learns:
             yield from self._sight(written.failure, lesson_id=written.lesson_id, only_if_known=True)
+
+    def _source_of(self, outcome: Outcome) -> Operations:
+        return self.main.others.get(outcome.lesson.origin, self.main)
 
     def _earlier(self) -> list["Future[None]"]:
         with process.lock:
@@ -142,5 +146,8 @@ def _forget(future: "Future[None]") -> None:
         logger.warning("bhived could not record what it learned (%s)", type(error).__name__)
 
 
-def _finish() -> None:
-    wait([*_unsent], _SECONDS_AT_EXIT)
+def wait_until_sent(seconds: float = _SECONDS_AT_EXIT) -> None:
+    """Waits for the drafts and outcomes that are on their way. This happens by itself when the process exits."""
+    with process.lock:
+        futures = [*_unsent]
+    wait(futures, seconds)

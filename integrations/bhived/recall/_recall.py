@@ -101,10 +101,6 @@ class Recall(RecallOptions[Context]):
         """One line a lesson, in place of a block. The ledger only learns of them, so that no block repeats them."""
         return await arun(self._lines(self.clients.async_.operations, message, ledger))
 
-    def follow(self, steps: Iterable[Step], ledger: Ledger) -> None:
-        """For steps after which nothing can be shown. They still count for outcomes and for learning."""
-        run(self._follow(self._learner(self.clients.sync.operations, ledger), steps, ledger))
-
     def with_options(self, **options: Any) -> Self:
         """A copy for one user or one search. It shares the cache, which keeps keys and options apart."""
         if unknown := options.keys() - {each.name for each in fields(self)}:
@@ -167,12 +163,6 @@ class Recall(RecallOptions[Context]):
         conversation, learns = (ledger.conversation, self.learn) if ledger else ("", False)
         return Learner(operations, conversation, learns, self.on_failure is not False, self.on_learn)
 
-    def _follow(self, learner: Learner, steps: Iterable[Step], ledger: Ledger | None) -> Flow[Followed]:
-        followed = Followed(ledger and (learner.main.identity, ledger.conversation), learner.learns)
-        followed.take(steps, lambda result: self.is_failure and self.call_safely(self.is_failure, result))
-        yield from learner.send(followed.findings)
-        return followed
-
     def _question(self, news: _News) -> list[Subject]:
         if self.build_query:
             return self._words(self.call_safely(self.build_query, news.context))
@@ -192,7 +182,9 @@ class Recall(RecallOptions[Context]):
     def _next_entry(self, operations: Operations, news: _News, ledger: Ledger | None) -> Flow[Entry | None]:
         """Searches, and renders what is new."""
         learner, late = self._learner(operations, ledger), ledger.late if ledger else {}
-        followed = yield from self._follow(learner, news.steps, ledger)
+        followed = Followed(ledger and (operations.identity, ledger.conversation), learner.learns)
+        followed.take(news.steps, lambda result: self.is_failure and self.call_safely(self.is_failure, result))
+        yield from learner.send(followed.findings)
         subjects = subjects_of(followed.failures) + self._question(news)
         if ledger and learner.learns and not ledger.has_begun(BRIEFING.id):
             subjects.append(BRIEFING)

@@ -148,7 +148,7 @@ def _record_sighting(call: Call) -> Reply:
         learned = problems.record(Store(transaction, call.caller.team), call.caller, call.arguments)
         if "seen_at" in call.arguments and "fix" not in call.arguments:  # No search has counted it.
             count_past_failure(transaction.connection, call.caller.team, call.hive.database.secret, call.arguments)
-        return Reply({"learned": call.reader(transaction.connection).in_brief(learned)} if learned else {})
+        return Reply({"learned": call.reader(transaction.connection).in_full(learned)} if learned else {})
 
 
 def _read_briefing(call: Call) -> Reply:

@@ -31,12 +31,19 @@ _MOST_CONVERSATIONS = 200
 def find(connection: Connection, caller: Caller, project: dict[str, Any], failure: Failure) -> Problem | None:
     """The problem that this failure is a sighting of. One that is known to have a fix comes first."""
 
-    def closeness(problem: Problem) -> tuple[bool, bool, bool, int] | None:
+    def closeness(problem: Problem) -> tuple[int, ...] | None:
         is_same = any(matching.is_same_failure(failure, known) for known in problem.failures)
         fix = matching.best_fix(problem.fixes) if problem.fixes else None
         if not (is_same or (fix and any(matching.is_like(failure, known, fix) for known in problem.failures))):
             return None
-        return bool(fix or problem.lesson or problem.decision), is_same, bool(problem.lesson), problem.times_seen
+        is_here = problem.folder == project.get("folder", "")
+        return (
+            bool(fix or problem.lesson or problem.decision),
+            is_here,
+            is_same,
+            bool(problem.lesson),
+            problem.times_seen,
+        )
 
     candidates = _sharing(connection, caller, project, matching.longest_words(failure))
     ranked = [(rank, problem) for problem in candidates if (rank := closeness(problem))]
@@ -92,7 +99,8 @@ def _count(connection: Connection, caller: Caller, sighting: dict[str, Any], mom
     problem, only_if_known = find(connection, caller, project, failure), sighting.get("only_if_known")
     if problem is None and only_if_known:
         return None
-    problem = problem or _new(connection, caller, project, moment)
+    if problem is None or (fix and _has_another_cause(problem, project, fix)):
+        problem = _new(connection, caller, project, moment)
     is_news = sighting["conversation"] not in problem.conversations
     seen = {
         "failures": failures.joined(problem.failures, [] if only_if_known else [failure]),
@@ -105,6 +113,13 @@ def _count(connection: Connection, caller: Caller, sighting: dict[str, Any], mom
         kept = [matching.best_fix(problem.fixes)] if len(problem.fixes) >= _MOST_FIXES else []
         seen["fixes"] = [*kept, *problem.fixes[2 * len(kept) - _MOST_FIXES :], fix]
     return _change(connection, problem, **seen)
+
+
+def _has_another_cause(problem: Problem, project: dict[str, Any], fix: Fix) -> bool:
+    """In a monorepo, one error may need another fix in each service."""
+    marks = {mark for known in problem.fixes for mark in known["marks"]}
+    is_elsewhere = problem.folder != project.get("folder", "")
+    return is_elsewhere and bool(marks) and marks.isdisjoint(fix["marks"]) and problem.decision != "reject"
 
 
 def _sharing(connection: Connection, caller: Caller, project: dict[str, Any], words: list[str]) -> list[Problem]:

@@ -1,7 +1,7 @@
 """Steps of an agent, for the tests of learning."""
 
 from bhived.failures import find_failure
-from bhived.learning import Journal
+from bhived.learning import Journal, wait_until_sent
 from bhived.recall import Ledger, ToolResult
 
 NO_PYTEST = "bash: line 1: pytest: command not found"
@@ -39,10 +39,7 @@ def converse(recall, *steps):
 
 
 def settle():
-    from bhived.learning import _learner
-    from support import eventually
-
-    eventually(lambda: not _learner._unsent)
+    wait_until_sent(20)
 
 
 PYTEST_FIX = (bad("pytest tests/test_a.py", NO_PYTEST, 127), ok("bin/test tests/test_a.py", "3 passed"))
