@@ -34,6 +34,9 @@ class Indexes:
         """Best first, with near copies, and with spare lessons beyond `limit` to make up for those."""
         return best_first(found for team in teams for found in self._of(team).search(query, limit))
 
+    def trial(self, team: str, query: Query, limit: int, unindexed: Sequence[Lesson]) -> list[int]:
+        return self._of(team).trial(query, limit, unindexed)
+
     def nearest(self, lesson: Lesson, limit: int) -> list[Found]:
         """The other lessons of its team that are most like this one. The model does not run for it."""
         from bhived_server.search.vectors import unpack

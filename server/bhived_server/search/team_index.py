@@ -66,6 +66,12 @@ class TeamIndex:
                 self._index = self._index.updated([], purged)
         return []
 
+    def trial(self, query: Query, limit: int, unindexed: Sequence[Lesson]) -> list[int]:
+        """The numbers of those among these lessons that the search would find if they were in the index."""
+        numbers = {lesson.number for lesson in unindexed}
+        matches = self.current().updated([self._passages(unindexed)], numbers).search(query, limit)
+        return [match.number for match in matches[:limit] if match.number in numbers]
+
     def current(self) -> SearchIndex:
         """A database that was restored or replaced is opened anew."""
         with self._lock:
