@@ -5,17 +5,22 @@ import asyncio
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
+
+from bhived.coding_agents.history import conversations
 
 from .harness import LESSON_TEXT, QUESTION, TRACEBACK, row, side_by_side, table
 
 BIN = Path(sys.executable).parent
+_TYPING_SECONDS = 3
 _SOURCE = "    if error := check(value):\n        raise ValueError(error)\n"
 _LESSON = f"{QUESTION}\n{LESSON_TEXT}"
 
@@ -28,6 +33,7 @@ def _ran(command: str, **result: object) -> dict[str, object]:
 FAILURE = _ran("python app.py", error=f"Exit code 1\n{TRACEBACK}")
 WITHOUT_SEARCH = {
     "A command passes": _ran("ls", tool_response={"stdout": "app.py"}),
+    "A file is edited": _ran("", tool_name="Edit", tool_input={"file_path": "a.py", "new_string": _SOURCE}),
     "A command passes, with 30 kB of output": _ran("make | tail -999", tool_response={"stdout": _SOURCE * 500}),
 }
 WITH_SEARCH: dict[str, dict[str, object]] = {
@@ -38,10 +44,24 @@ WITH_SEARCH: dict[str, dict[str, object]] = {
 }
 
 
+def _time_reading(paths: list[str]) -> None:
+    table("Transcripts of", "Size", "Events", "Speed")
+    for host, group in itertools.groupby(sorted(conversations(paths), key=attrgetter("host")), attrgetter("host")):
+        transcripts, started = list(group), time.process_time()
+        count = sum(1 for each in transcripts for _ in each.events())
+        megabytes = sum({each.path: each.size for each in transcripts}.values()) / 1e6
+        row(host, f"{megabytes:.0f} MB", str(count), f"{megabytes / (time.process_time() - started):.0f} MB/s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--db", help="an embedded hive to search, which gains one lesson (default: a new one)")
-    database = parser.parse_args().db
+    parser.add_argument("--transcripts", nargs="+", metavar="PATH", help="time the reading of these instead")
+    args = parser.parse_args()
+    if args.transcripts:
+        _time_reading(args.transcripts)
+        return
+    database = args.db
     with tempfile.TemporaryDirectory() as home:  # The helper process exits when its socket goes with this folder.
         variables = {"HOME": home, "HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))}
         run = partial(subprocess.run, check=True, capture_output=True, env=variables, cwd=home)
@@ -53,24 +73,25 @@ def main() -> None:
             payload = json.dumps({"session_id": str(next(sessions)), **event}).encode()
             assert bool(run([BIN / "bhived-hook", "claude"], input=payload).stdout) == shows_lesson
 
-        def with_no_helper(event: dict[str, object]) -> None:
-            """Other settings have another helper, which nothing here starts."""
-            payload, other = json.dumps(event).encode(), variables | {"BHIVED_HELPER_IDLE_SECONDS": "1"}
-            assert not run([BIN / "bhived-hook", "claude"], input=payload, env=other).stdout
+        def once(event: dict[str, object]) -> float:
+            started = time.perf_counter()
+            hook(event, event is FAILURE)
+            return (time.perf_counter() - started) * 1000
 
-        started = time.perf_counter()
-        hook(FAILURE, True)
-        first = (time.perf_counter() - started) * 1000
+        rare = {"A conversation starts, and with it the helper": once({"hook_event_name": "SessionStart"})}
+        time.sleep(_TYPING_SECONDS)
+        rare["Its first failure"] = once(FAILURE)
         calls: dict[str, Callable[[], object]] = {
             "`python -c pass`": partial(run, [sys.executable, "-c", "pass"]),
             "`python -c 'import httpx'`": partial(run, [sys.executable, "-c", "import httpx"]),
             **{label: partial(hook, event, False) for label, event in WITHOUT_SEARCH.items()},
-            **{f"{label}, and no helper runs": partial(with_no_helper, each) for label, each in WITHOUT_SEARCH.items()},
             **{label: partial(hook, event, True) for label, event in WITH_SEARCH.items()},
         }
         times = asyncio.run(side_by_side(list(calls.values()), rounds=20, batch=1))
+        shutil.rmtree(Path(home, ".bhived/helpers"))
+        rare["A command passes after the helper has exited"] = once(WITHOUT_SEARCH["A command passes"])
     table("Hook", "Time", "Ratio to an idle Python", "Ratio to importing httpx")
-    for label, milliseconds in [*zip(calls, times, strict=True), ("A failure that has to start the helper", first)]:
+    for label, milliseconds in [*zip(calls, times, strict=True), *rare.items()]:
         row(label, f"{milliseconds:.0f} ms", f"{milliseconds / times[0]:.1f}x", f"{milliseconds / times[1]:.2f}x")
 
 

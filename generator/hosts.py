@@ -119,6 +119,8 @@ class HostEntry(Entry):
     """The host counts as installed if this exists, or if one of its programs is on the PATH."""
     user: Files
     project: Files
+    transcripts: list[Text] = Field(default_factory=list)
+    """Patterns of their files, whose formats coding_agents/history/ knows."""
     refuses_comments: bool = False
     """Whether the host ignores a hooks file that has comments."""
     flat_hooks: bool = False

@@ -10,6 +10,7 @@ claude:
     mcp: ${CLAUDE_CONFIG_DIR:-~}/.claude.json
     skills: ${CLAUDE_CONFIG_DIR:-~/.claude}/skills
   project: {hooks: .claude/settings.json, mcp: .mcp.json, skills: .claude/skills}
+  transcripts: ["${CLAUDE_CONFIG_DIR:-~/.claude}/projects/**/*"]
   refuses_comments: true
   hook: {timeout: 10}
   hook_on_windows: {shell: powershell}
@@ -48,6 +49,7 @@ codex:
     mcp: ${CODEX_HOME:-~/.codex}/config.toml
     skills: ~/.agents/skills
   project: {hooks: .codex/hooks.json, mcp: .codex/config.toml, skills: .agents/skills}
+  transcripts: ["${CODEX_HOME:-~/.codex}/*sessions/**/*"] # The archived ones too.
   refuses_comments: true
   hook: {timeout: 10}
   servers_key: mcp_servers
@@ -70,7 +72,8 @@ codex:
     conversation: [session_id, agent_id]
     output: [tool_response]
     exit_code: [exit_code]
-    unfinished: [is_running]
+    unfinished: [is_running] # Like `has_failed`, only in what history/ makes of older transcripts.
+    failed: [has_failed]
     edit: {tools: apply_patch, patch: [tool_input.command]}
   notice: systemMessage
   own_tags: environment_context|(permissions|skills|user|developer)[_ ]instructions|user_shell_command|turn_aborted
@@ -111,6 +114,7 @@ gemini:
     mcp: ${GEMINI_CLI_HOME:-~}/.gemini/settings.json
     skills: ${GEMINI_CLI_HOME:-~}/.agents/skills
   project: {hooks: .gemini/settings.json, mcp: .gemini/settings.json, skills: .agents/skills}
+  transcripts: ["${GEMINI_CLI_HOME:-~}/.gemini/tmp/*/chats/**/*"]
   hook: {timeout: 10000} # Milliseconds.
   passes_variables: in_one # It hides some from MCP servers, and in GitHub Actions nearly all, from hooks too.
   unattended:
@@ -150,6 +154,7 @@ copilot:
     mcp: ${COPILOT_HOME:-~/.copilot}/mcp-config.json
     skills: ~/.agents/skills
   project: {hooks: .github/hooks/bhived.json, mcp: .mcp.json, skills: .agents/skills}
+  transcripts: ["${COPILOT_HOME:-~/.copilot}/session-state/*/events.jsonl"]
   flat_hooks: true
   event_as_argument: true
   hook: {timeoutSec: 10}
@@ -166,6 +171,7 @@ copilot:
     preCompact: {means: restart, takes_text: false}
     sessionStart: {means: start, since: 2}
     subagentStart: {means: start, since: 2}
+    notification: {means: command, takes_text: false, since: 2} # Of a slow command's end. Text would start a turn.
     agentStop: {means: end, takes_text: false, since: 2}
   input:
     conversation: [agent]

@@ -92,8 +92,12 @@ def test_a_background_job_that_fails_gets_its_fix(user):
             Step(tool="bash", arguments={"command": f"sleep 1; {COMMAND}", "description": "Try it", "mode": "async"}),
             Step(tool="read_bash", arguments={"shellId": "0", "delay": 10}),
         ],
+        [
+            Step(tool="bash", arguments={"command": f"sleep 0.1; {COMMAND}", "description": "Try it", "mode": "async"}),
+            *["sleep 2"] * 2,
+        ],
     ],
-    ids=["large", "slow"],
+    ids=["large", "slow", "slow-and-announced"],
 )
 def test_copilots_large_and_slow_commands_get_their_fix(user, steps):
     with ModelMock(steps) as model:

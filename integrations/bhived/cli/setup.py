@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace, _SubParsersAction
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -139,6 +140,22 @@ def _add(
         faults += [] if find_spec("mcp") else [checks.NO_MCP]
         steps = [f"{each[0].upper()}{each[1:]}." for each in faults] + [step for each in chosen for step in each.steps]
         print_text("\n  ".join(["\nStill to do:", *steps, "Start a new session. `bhived doctor` checks the result."]))
+        _offer_history(args, choice)
+
+
+def _offer_history(args: Namespace, choice: Choice) -> None:
+    import subprocess
+
+    from bhived.coding_agents.history import conversations
+
+    if args.dry_run or not choice.learns or not next(conversations(warn=lambda _: None), None):
+        return None
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return print_text("  Run `bhived learn` to learn from your past conversations.")
+    print("\nLearn from your past conversations now? [y/N] ", end="", flush=True)
+    if sys.stdin.readline().strip().lower() in ("y", "yes"):
+        subprocess.run([sys.executable, "-P", "-m", "bhived.cli", "learn"], check=False)
+    return None
 
 
 def _checked(choice: Choice, options: settings.Settings, dry_run: bool) -> list[str]:

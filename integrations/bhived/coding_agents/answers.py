@@ -19,9 +19,11 @@ from .choice import Choice
 from .destination import name_of, on_failure_setting
 from .event_queue import EventQueue
 from .events import Event
+from .history import last_remark
 from .notices import Advice, Notice
 
 _CHECK_SECONDS = 5
+_WITHOUT_LAST_WORDS = "copilot/", "gemini/"  # Gemini CLI tells its hooks all that was said in the turn.
 
 log = logging.getLogger("bhived.helper")
 
@@ -43,6 +45,8 @@ class Answers:
         return None
 
     def advice_for(self, event: Event, choice: Choice) -> Advice:
+        if event.kind == "end" and choice.learns and event.conversation.startswith(_WITHOUT_LAST_WORDS):
+            event = event._replace(words=last_remark(event, wait=0.3) or event.words)
         try:
             with conversations.remembered(event.conversation) as memory:
                 advice = text_for(event, choice, self._recall, memory)

@@ -73,7 +73,9 @@ def read_event(host: Host, name: str, payload: Payload, jobs: dict[str, str] | N
         kind = _STARTS.get(text_at(payload, "source")) if means == "start" else "restart"
         return kind and event._replace(kind=kind)
     if means == "prompt":
-        return event._replace(kind="prompt", prompt=_without(fields["added_to_prompt"], text_at(payload, "prompt")))
+        return event._replace(
+            kind="prompt", prompt=_without(fields["added_to_prompt"], text_at(payload, "prompt")).strip()
+        )
     if means == "end":
         return event._replace(kind="end", words=text_at(payload, *fields["last_words"]))
     if "bhived_write_" in subject:  # Somewhere in the payload are the lesson's words and its id.
@@ -126,7 +128,7 @@ def _edits(fields: dict[str, Any], payload: Payload) -> Iterator[Edit]:
         return
     if isinstance(whole := at(arguments, fields["whole"]), str):
         yield Edit(path, added=whole, is_whole=True)
-    for each in at(arguments, "edits") or [arguments]:
+    for each in several if isinstance(several := at(arguments, "edits"), list) else [arguments]:
         if (edit := Edit(path, text_at(each, fields["removed"]), text_at(each, fields["added"]))) != Edit(path):
             yield edit
 

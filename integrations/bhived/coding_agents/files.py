@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -13,6 +14,11 @@ from .settings import own_path
 def conversation_file(name: str) -> Path:
     """These go after a month without change."""
     return Path(own_path("conversations", f"{hashlib.blake2b(ascii(name).encode(), digest_size=16).hexdigest()}.json"))
+
+
+def expanded(path: str) -> Path:
+    """A path of `spec/hosts.yaml`."""
+    return Path(re.sub(r"\$\{(\w+):-(.*?)\}", lambda found: os.environ.get(found[1]) or found[2], path)).expanduser()
 
 
 def write_private(path: Path, text: str) -> None:

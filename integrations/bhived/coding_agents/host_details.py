@@ -6,7 +6,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -42,12 +43,10 @@ def _claude(payload: Payload) -> Payload:
 
 def _codex(payload: Payload) -> Payload:
     """A command's exit code."""
-    call = text_at(payload, "tool_use_id").encode()
-    for length in END_OF_FILE_BYTES if call and payload.get("tool_name") == "Bash" else ():
-        for line in reversed(end_of(text_at(payload, "transcript_path"), length).split(b"\n")):
-            item = at(line.decode(errors="replace"), "payload.item") if call in line else None
-            if at(item, "id") == call.decode():
-                return {"exit_code": at(item, "exit_code")}
+    if (call := text_at(payload, "tool_use_id")) and payload.get("tool_name") == "Bash":
+        for record in _last_records(text_at(payload, "transcript_path"), call):
+            if at(record, "payload.item.id") == call:
+                return {"exit_code": at(record, "payload.item.exit_code")}
     return {}
 
 
@@ -72,18 +71,39 @@ def _gemini(payload: Payload) -> Payload:
 
 
 def _copilot(payload: Payload) -> Payload:
-    """The transcript, the shell that a command ran in, and a long output, of which the hook gets only the start."""
+    """The transcript, the shell that a command ran in, and the output of a slow or a large command."""
     home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
     usual = os.path.join(home, "session-state", text_at(payload, "parentAgentId", "sessionId"), "events.jsonl")
     found: Payload = {"agent": text_at(payload, "agentId", "sessionId")}
     found["transcript_path"] = text_at(payload, "transcriptPath") or usual
     output = text_at(payload, "toolResult.textResultForLlm")
+    if "notification_type" in payload:
+        output = _announced_output(text_at(payload, "message"), found["transcript_path"])
+        found |= {"toolResult": {"textResultForLlm": output}} if output else {"means": None}
     ending = output[output.rfind("<") :]
     if shell := re.search(r"shellId: ([^\s>]+)", ending):
         found["job"] = shell[1]
     if (moved := re.match(_OUTPUT_IN_FILE, output)) and (whole := _end_of_output(moved[1])):
         found["toolResult"] = {"textResultForLlm": f"{whole.removesuffix(ending)}\n{ending}"}
     return found
+
+
+def _announced_output(message: str, transcript: str) -> str:
+    """Copilot reads a slow command's output for its model without a hook, and writes it down a moment later."""
+    shell = re.search(r"\((shellId: \S+)\) has", message)
+    for _ in range(10 if shell else 0):
+        for record in _last_records(transcript, f"<{shell and shell[1]} completed"):
+            if output := text_at(record, "data.result.content"):
+                return output
+        time.sleep(0.05)
+    return ""
+
+
+def _last_records(path: str, holding: str) -> Iterator[str]:
+    """The newest first."""
+    for length in END_OF_FILE_BYTES:
+        lines = reversed(end_of(path, length).split(b"\n"))
+        yield from (line.decode(errors="replace") for line in lines if holding.encode() in line)
 
 
 def _end_of_output(path: str) -> str:
@@ -104,7 +124,7 @@ def at(value: Any, path: str) -> Any:
     """Follows a dotted path, also through JSON inside a string."""
     for key in path.split("."):
         if isinstance(value, str):
-            with suppress(ValueError):
+            with suppress(RecursionError, ValueError):
                 value = json.loads(value)
         if isinstance(value, list) and key == "0":
             value = {key: value[0]} if value else None

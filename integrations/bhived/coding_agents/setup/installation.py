@@ -1,7 +1,6 @@
 """Our three parts in one host's files: the hooks, the MCP server and the skill."""
 
 import os
-import re
 import shutil
 import sys
 import sysconfig
@@ -13,6 +12,7 @@ from typing import Any
 from bhived import ConfigurationError
 from bhived_spec.hosts import HOSTS, SKILL
 
+from ..files import expanded
 from .edits import Edits, File
 from .hooks import HOOK, HookEntries
 
@@ -28,14 +28,14 @@ class Installation:
         self.host, self.project = HOSTS[name], project
         self.title: str = self.host["title"]
         files = self.host["project" if project else "user"]
-        places = {part: (project or Path()) / _expanded(path) for part, path in files.items()}
+        places = {part: (project or Path()) / expanded(path) for part, path in files.items()}
         self.hooks_path, self.server_path = places["hooks"], places["mcp"]
         self.skill_path = places["skills"] / "bhived" / "SKILL.md"
         self._hooks = HookEntries(self.host)
 
     @property
     def host_is_installed(self) -> bool:
-        return _expanded(self.host["folder"]).is_dir() or any(map(shutil.which, self.host["programs"]))
+        return expanded(self.host["folder"]).is_dir() or any(map(shutil.which, self.host["programs"]))
 
     @property
     def is_connected(self) -> bool:
@@ -155,10 +155,6 @@ class Installation:
         on_path = shutil.which(name)
         needs_activation = not on_path or (Path(on_path).parent.parent / "pyvenv.cfg").exists()
         return name if self.project and not needs_activation and Path(path).samefile(on_path or "") else path
-
-
-def _expanded(path: str) -> Path:
-    return Path(re.sub(r"\$\{(\w+):-(.*?)\}", lambda found: os.environ.get(found[1]) or found[2], path)).expanduser()
 
 
 def _completed(present: dict[str, Any], wanted: dict[str, Any]) -> dict[str, Any]:
