@@ -140,22 +140,23 @@ def _add(
         faults += [] if find_spec("mcp") else [checks.NO_MCP]
         steps = [f"{each[0].upper()}{each[1:]}." for each in faults] + [step for each in chosen for step in each.steps]
         print_text("\n  ".join(["\nStill to do:", *steps, "Start a new session. `bhived doctor` checks the result."]))
-        _offer_history(args, choice)
+        if choice.learns and find_spec("mcp") and not args.dry_run:
+            _offer_history()
 
 
-def _offer_history(args: Namespace, choice: Choice) -> None:
+def _offer_history() -> None:
     import subprocess
 
     from bhived.coding_agents.history import conversations
 
-    if args.dry_run or not choice.learns or not next(conversations(warn=lambda _: None), None):
-        return None
+    if not next(conversations(warn=lambda _: None), None):
+        return
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        return print_text("  Run `bhived learn` to learn from your past conversations.")
+        print_text("  Run `bhived learn` to learn from your past conversations.")
+        return
     print("\nLearn from your past conversations now? [y/N] ", end="", flush=True)
     if sys.stdin.readline().strip().lower() in ("y", "yes"):
         subprocess.run([sys.executable, "-P", "-m", "bhived.cli", "learn"], check=False)
-    return None
 
 
 def _checked(choice: Choice, options: settings.Settings, dry_run: bool) -> list[str]:

@@ -19,7 +19,6 @@ from .choice import Choice
 from .destination import name_of, on_failure_setting
 from .event_queue import EventQueue
 from .events import Event
-from .history import last_remark
 from .notices import Advice, Notice
 
 _CHECK_SECONDS = 5
@@ -46,6 +45,8 @@ class Answers:
 
     def advice_for(self, event: Event, choice: Choice) -> Advice:
         if event.kind == "end" and choice.learns and event.conversation.startswith(_WITHOUT_LAST_WORDS):
+            from .history import last_remark  # It needs the server extra, as learning does.
+
             event = event._replace(words=last_remark(event, wait=0.3) or event.words)
         try:
             with conversations.remembered(event.conversation) as memory:
@@ -68,7 +69,8 @@ class Answers:
             has_private_hive = Path(private_url.removeprefix("sqlite:///")).exists()
             for client in [self._client, *[BhivedClient(config=BhivedConfig(api_url=private_url))] * has_private_hive]:
                 transport = transport_for(self, client.config, client.operations.destination)
-                getattr(transport, "load", bool)()
+                if load := getattr(transport, "load", None):  # Only an embedded hive has it.
+                    load()
 
     @cached_property
     def _client(self) -> BhivedClient:

@@ -123,17 +123,25 @@ def end_of(path: str, length: int) -> bytes:
 def at(value: Any, path: str) -> Any:
     """Follows a dotted path, also through JSON inside a string."""
     for key in path.split("."):
-        if isinstance(value, str):
-            with suppress(RecursionError, ValueError):
-                value = json.loads(value)
-        if isinstance(value, list) and key == "0":
-            value = {key: value[0]} if value else None
-        value = value.get(key) if isinstance(value, dict) else None
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, list) and value and key == "0":
+            value = value[0]
+        elif isinstance(value, str) and value.lstrip().startswith("{"):
+            try:
+                value = json.loads(value).get(key)
+            except (RecursionError, ValueError):
+                return None
+        else:
+            return None
     return value
 
 
 def first(payload: Any, paths: Iterable[str]) -> Any:
-    return next((value for path in paths if (value := at(payload, path)) is not None and value is not False), None)
+    for path in paths:
+        if (value := at(payload, path)) is not None and value is not False:
+            return value
+    return None
 
 
 def text_at(payload: Any, *paths: str) -> str:

@@ -3,6 +3,7 @@
 No host promises to keep its format. A reader may raise on a record of another shape, which is then skipped.
 """
 
+import json
 import re
 import shlex
 from collections.abc import Iterator
@@ -39,9 +40,9 @@ class Claude:
     _NOT_TYPED = "<command-", "<local-command-", "<bash-", "[Request interrupted"
 
     def steps(self, record: Record) -> Iterator[Step]:
-        kind, content = record["type"], at(record, "message.content")
         if record.get("isMeta") or record.get("isCompactSummary"):
             return
+        kind, content = record["type"], record.get("message", {}).get("content")
         if kind == "assistant":
             for block in content:
                 if block["type"] == "text":
@@ -122,9 +123,14 @@ class Codex:
             yield Step("PostToolUse", self._running("\n".join(["*** Begin Patch", *files])), item["id"])
 
     def _call(self, body: Record) -> Record:
-        command = body.get("input") or at(body, "arguments.cmd") or at(body, "arguments.command") or ""
-        job = at(body, "arguments.session_id")
-        return self._running(command) | {"cwd": text_at(body, "arguments.workdir")} | ({"job": str(job)} if job else {})
+        if self._has_items:  # They tell all that matters.
+            return {}
+        arguments = json.loads(body.get("arguments", "{}"))
+        command = body.get("input") or arguments.get("cmd") or arguments.get("command") or ""
+        return self._running(command) | {
+            "cwd": text_at(arguments, "workdir"),
+            "job": str(arguments.get("session_id", "")),
+        }
 
     @staticmethod
     def _running(command: str | list[str]) -> Record:

@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
+import orjson
+import zstandard
+
 Record = dict[str, Any]
 Warn = Callable[[str], object]
 
@@ -14,10 +17,8 @@ _LONGEST_RECORD = 8 * 2**20
 
 def records_in(path: Path, warn: Warn, span: range | None = None, holding: bytes = b"") -> Iterator[tuple[int, Record]]:
     """Each with its place in the file. Only those that start in `span`, and whose line has the bytes `holding`."""
-    import zstandard
-
     try:
-        with path.open("rb") as raw:
+        with path.open("rb", buffering=2**16) as raw:
             raw.seek(end := span.start if span else 0)
             file: BinaryIO = raw
             if path.suffix == ".zst":
@@ -41,7 +42,10 @@ def records_in(path: Path, warn: Warn, span: range | None = None, holding: bytes
 
 def parsed(line: bytes) -> Record | None:
     try:
-        record = json.loads(line.decode("utf-8-sig", "replace"))
+        try:
+            record = orjson.loads(line)  # Three times as fast, but it refuses the halves of emoji that hosts write.
+        except ValueError:
+            record = json.loads(line.decode("utf-8-sig", "replace"))
     except (RecursionError, ValueError):
         return None
     return record if isinstance(record, dict) else None

@@ -1,10 +1,10 @@
 """One conversation in a transcript, as events."""
 
 import json
+import os
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -15,7 +15,7 @@ from bhived._core.text import one_line
 from bhived_spec.hosts import HOSTS
 
 from ..events import Event, read_event
-from ..host_details import END_OF_FILE_BYTES, end_of, text_at
+from ..host_details import END_OF_FILE_BYTES, end_of
 from .formats import CALL, FOLDER, FORMATS, SAID, UNKNOWN, Step
 from .records import Record, Warn, parsed, records_in
 
@@ -57,21 +57,21 @@ class Transcript:
         own: dict[str, Any] = {"conversation": self.id, "transcript": str(self.path), "is_subagent": self.is_subagent}
         folder, now = self.folder, 0.0
         for number, (record, step) in enumerate(self._steps()):
-            folder, now = text_at(record, "cwd") or folder, max(now, _time_of(record))
+            folder, now = str(record.get("cwd") or folder), max(now, _time_of(record))
             if number == 0:
                 yield Event(**own, kind="start", folder=folder, time=now)
             if step.name == CALL:
-                calls.put(step.call, step.fields)
+                calls.put(str(step.call), step.fields)
             elif step.name == FOLDER:
                 folder = step.fields or folder
             elif step.name == SAID and step.fields.strip():
                 yield Event(**own, kind="remark", words=step.fields.strip(), folder=folder, time=now)
             elif step.name != SAID:
-                payload = {**(calls.get(step.call) or {}), **step.fields}
-                payload["cwd"] = str(Path(folder, payload["cwd"])) if payload.get("cwd") else folder
-                calls.forget(step.call)
+                payload = {**(calls.get(call := str(step.call)) or {}), **step.fields}
+                payload["cwd"] = os.path.join(folder, payload["cwd"]) if payload.get("cwd") else folder  # noqa: PTH118
+                calls.forget(call)
                 if event := read_event(HOSTS[self.host], step.name, payload, jobs):
-                    yield event._replace(**own, time=now, call_id=step.call or event.call_id)
+                    yield event._replace(**own, time=now, call_id=call or event.call_id)
 
     def _steps(self) -> Iterator[tuple[Record, Step]]:
         unknown: Counter[str] = Counter()
@@ -146,13 +146,15 @@ def _steps_in(records: Iterable[Record], conversation: str, is_subagent: bool) -
     for record in records:
         if host != "copilot" or record.get("agentId") == agent:
             try:
-                steps = [step._replace(call=str(step.call)) for step in reader.steps(record)]
+                steps = list(reader.steps(record))
             except _OTHER_SHAPE:
                 steps = [Step(UNKNOWN, f"{record.get('type')} of another shape")]
-            yield from ((record, step) for step in steps)
+            for step in steps:
+                yield record, step
 
 
 def _time_of(record: Record) -> float:
-    with suppress(KeyError, TypeError, ValueError):
+    try:
         return datetime.fromisoformat(record["timestamp"]).timestamp()
-    return 0.0
+    except (KeyError, TypeError, ValueError):
+        return 0.0
