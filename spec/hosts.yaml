@@ -1,5 +1,6 @@
 # The coding agents that `bhived setup` connects: where their files are, and how their hooks speak.
 # generator/hosts.py explains each key. Run `make generate` after an edit.
+# For a new host, also add its input to tests/hosts/host_formats.py, and a way to start it to host_programs.py there.
 
 claude:
   title: Claude Code

@@ -138,6 +138,14 @@ def test_a_fork_can_have_a_choice_of_its_own(user, bhived, choice):
     ]
 
 
+def test_a_fork_does_not_take_over_a_wider_choice(user, bhived, choice):
+    bhived("setup", "claude")
+    fork = clone(repository(user.project, "https://example.com/acme/app"))
+    git(fork, "remote", "set-url", "origin", "https://example.com/ann/secret")
+    bhived("setup", "claude", "--project", PATH=os.environ["PATH"], **HOSTED)
+    assert (choice().url, choice(fork).url) == (None, choice("..").private_url)
+
+
 TEAM = {URL: "https://team", KEY: "bhive_k", UPSTREAM: "https://all", "BHIVED_UPSTREAM_KEY": "u"}
 OTHER_TEAM = {URL: "https://other", KEY: "bhive_mine"}
 

@@ -24,7 +24,7 @@ def agent_server(folder: str | None, options: dict[str, Any]) -> Server[Any]:
 
     def current_tools() -> list[Tool]:
         try:
-            choice = choice_for(environment=environment)
+            choice = choice_for(os.curdir, environment)
         except OSError as error:
             raise ConfigurationError(str(error)) from None
         if (key := repr([choice.settings, choice.folder, settings.stored_login()])) not in tools:

@@ -94,11 +94,12 @@ def choice_for(folder: str | None = None, environment: Settings | None = None, s
     session = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or ".")  # Codex runs us there, and others set it.
     folder, saved = os.path.realpath(folder or session), saved or Saved()
     places = saved.places_for(session)
-    settings, sources = saved_for(saved, places, session)
-    is_projects = any(names_hive(saved.settings[place]) for place in places)
+    sure = [place for place in places if places[place]]
+    settings, sources = saved_for(saved, sure, session)
+    is_projects = any(names_hive(saved.settings[place]) for place in sure)
 
-    for place in saved.places_for(folder) if folder != session else ():
-        if place not in places:
+    for place in places | (saved.places_for(folder) if folder != session else {}):
+        if place not in sure and place in saved.settings:  # These can only narrow.
             sources[f"setup in {place}"] = entry = saved.settings[place]
             settings = _narrowed(settings, entry, is_projects)
             is_projects = is_projects or names_hive(entry)

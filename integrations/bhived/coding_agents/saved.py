@@ -67,33 +67,39 @@ class Saved:
         else:
             Path(saved_path()).unlink(missing_ok=True)
 
-    def places_for(self, folder: str) -> list[str]:
-        """The projects whose settings hold in this folder, the nearest last."""
+    def places_for(self, folder: str) -> dict[str, bool]:
+        """The projects whose settings hold in this folder, the nearest last, and whether each is surely this one.
+
+        One that has only the first commit in common may be this project under a new remote, or a fork of it.
+        """
         if not (places := [place for place in self.settings if place != EVERY_PROJECT]):
-            return []
+            return {}
         before, around = repr(vars(self)), folders_around(folder)
-        repositories, tokens = _repositories_around(folder), {_token_in(each): each for each in around}
+        repositories = _repositories_around(folder)
+        tokens = {token: each for each in around if (token := _token_in(each))}
         ranks = {}
         for place in places:
             if not self.identities.get(place, {}).get("has_remote") and os.path.isdir(place):
                 self.identify(place)  # It may have got its first commit or a remote since.
             identity = self.identities.get(place, {})
-            found = [(place, 2), (tokens.get(identity.get("token") or "none", ""), 1)]
-            for project in repositories:  # A fork has the first commit too, so its own settings must rank higher.
+            tops = [(place, True), (tokens.get(identity.get("token", ""), ""), True)]
+            for project in repositories:
                 if set(project.ids) & set(identity.get("ids", ())):
                     top = os.path.normpath(os.path.join(project.root, identity["folder"]))
-                    found.append((top, int(project.id == identity["ids"][0])))
-            if found := [each for each in found if each[0] in around]:
-                top, closeness = max(found, key=lambda each: (len(each[0]), each[1]))
-                if closeness and not os.path.exists(place) and top not in self.settings:
+                    tops.append((top, project.id == identity["ids"][0]))
+            if tops := [each for each in tops if each[0] in around]:
+                top, is_sure = max(tops, key=lambda each: (len(each[0]), each[1]))
+                if is_sure and not os.path.exists(place) and top not in self.settings:
                     place = self._follow(place, top)
-                ranks[place] = len(top), closeness
+                ranks[place] = len(top), is_sure, place == top
         if repr(vars(self)) != before and not self._is_draft:
             from contextlib import suppress
 
             with suppress(OSError):  # The answer is right all the same.
                 self.write()
-        return sorted(ranks, key=ranks.__getitem__)
+        sure = {depth for depth, is_sure, _ in ranks.values() if is_sure}
+        ranked = sorted(ranks.items(), key=lambda each: each[1])
+        return {place: is_sure for place, (depth, is_sure, _) in ranked if is_sure or depth not in sure}
 
     def identify(self, place: str) -> None:
         from bhived_project import Project
@@ -103,7 +109,7 @@ class Saved:
             "ids": list(dict.fromkeys([*project.ids, *known.get("ids", ())])),
             "folder": project.folder,
             "has_remote": project.remote is not None,
-            "token": _token_in(place) or known.get("token"),
+            "token": _token_in(place) or known.get("token", ""),
         }
 
     def _follow(self, old: str, new: str) -> str:

@@ -93,10 +93,10 @@ def _place_of(saved: Saved, project: Path | None) -> tuple[str, list[str]]:
     if project is None:
         return EVERY_PROJECT, []
     here = Project(project)
-    places = saved.places_for(here.path)
+    places = list(saved.places_for(here.path))
     for place in reversed(places):
-        known = saved.identities[place]
-        if place == here.path or (known["ids"][0], known["folder"]) == (here.id, here.folder):
+        known = saved.identities.get(place)
+        if place == here.path or (known and (known["ids"][0], known["folder"]) == (here.id, here.folder)):
             return place, places
     return here.path, places
 
