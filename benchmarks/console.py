@@ -1,8 +1,10 @@
-"""How long each page of the console takes in a large hive: python -m benchmarks.console [--lessons N].
+"""How long each page of the console takes in a large hive: python -m benchmarks.console [--lessons N] [--outcomes N].
 
-The lessons are made up of words from the standard library's documentation, and have random vectors, which saves
-hours of embedding. They all belong to one team, and each has an entry in the record of changes. The pages are
-fetched by an admin over loopback from `bhived serve`, with the search model loaded.
+The lessons are made up of words from the standard library's documentation, and have random vectors, which saves hours
+of embedding. They all belong to one team, and each has an entry in the record of changes. The outcomes are spread
+over a year, 50 projects and a twentieth of the lessons, with the daily counts that they would have left, and a
+failure for each of those lessons that is met every ninth day. The pages are fetched by an admin over loopback from
+`bhived serve`, with the search model loaded.
 """
 
 import argparse
@@ -21,13 +23,15 @@ from typing import Any
 
 import httpx
 import numpy as np
+from sqlalchemy import Connection
 
 from benchmarks.harness import LESSON_TEXT, QUESTION, TRACEBACK, row, table
-from bhived_server.console.application import COOKIE
 from bhived_server.console.forms import form_token
 from bhived_server.hive import Hive
 from bhived_server.keys import create_key
+from bhived_server.lessons.counts import COUNTED
 from bhived_server.lessons.store import Store, blank_lesson
+from bhived_server.lessons.track_record import track_record
 from bhived_server.search.vectors import pack, unpack
 from bhived_server.storage import tables
 
@@ -55,7 +59,34 @@ def made_up_lessons(hive: Hive, count: int) -> Iterator[dict[str, Any]]:
         yield lesson
 
 
-def fill(url: str, count: int) -> str:
+def add_learning(connection: Connection, lessons: int, outcomes: int) -> None:
+    rng, used = random.Random(0), range(1, lessons + 1, 20)
+    days = [tables.now(hours_ago=24 * ago) for ago in range(365)]
+    own, projects = {"team": _TEAM}, [{"project": f"p{n}", "project_name": f"acme/app-{n}"} for n in range(50)]
+    for number in used:
+        told = {"lesson": number, "project": f"p{number % 50}", "set_aside": False}
+        rows = [
+            told
+            | {
+                "author": f"Agent {n % 20}",
+                "conversation": str(n),
+                "has_worked": rng.random() < 0.8,
+                "created_at": rng.choice(days),
+            }
+            for n in range(max(1, outcomes // len(used)))
+        ]
+        connection.execute(tables.outcomes.insert(), rows)
+        record = track_record(connection, number) | projects[number % 50] | {"times_seen": rng.randrange(9)}
+        connection.execute(tables.lessons.update().filter_by(number=number).values(source="learned", **record))
+        met = own | {"failure": str(number), "lesson": number, "times": 3}
+        connection.execute(tables.failure_days.insert(), [met | {"day": day[:10]} for day in days[::9]])
+    counts = dict.fromkeys(COUNTED, outcomes // len(days) // len(projects))
+    connection.execute(
+        tables.project_days.insert(), [own | each | counts | {"day": day[:10]} for each in projects for day in days]
+    )
+
+
+def fill(url: str, count: int, outcomes: int) -> str:
     """Returns an admin's key."""
     with Hive(url) as hive:
         lessons = list(made_up_lessons(hive, count))
@@ -63,6 +94,7 @@ def fill(url: str, count: int) -> str:
         with hive.database.write() as transaction:
             Store(transaction, _TEAM).insert(lessons)
             transaction.connection.execute(tables.changes.insert(), [change | {"subject": x["id"]} for x in lessons])
+            add_learning(transaction.connection, count, outcomes)
         return create_key(hive.database, _TEAM, role="admin", name="Platform lead")
 
 
@@ -85,13 +117,15 @@ def signed_in(url: str, key: str) -> Iterator[httpx.Client]:
 
 
 def send(web: httpx.Client, action: str, **fields: str) -> httpx.Response:
-    return web.post(action, data={"form_token": form_token(web.cookies[COOKIE]), **fields})
+    (cookie,) = (str(each.value) for each in web.cookies.jar if not each.name.endswith("notice"))
+    return web.post(action, data={"form_token": form_token(cookie), **fields})
 
 
 def pages(web: httpx.Client) -> dict[str, Callable[[], httpx.Response]]:
     """A form's time includes the page that it leads to."""
     addresses = {
         "Overview, 90 days": "?days=90",
+        "Overview of one project": "?days=90&project=acme/app-1",
         "Lessons": "lessons",
         "Lessons, page 2,000": "lessons?page=2000",
         "Lessons, most helpful first": "lessons?sort=helpful",
@@ -101,7 +135,7 @@ def pages(web: httpx.Client) -> dict[str, Callable[[], httpx.Response]]:
         "A lesson": "lesson?id=lesson-7",
         "Versions": "versions?id=lesson-7",
         "Edit": "edit?id=lesson-7",
-        **{name.title(): name for name in ("write", "review", "unanswered", "keys", "activity", "settings")},
+        **{name.title(): name for name in ("write", "drafts", "review", "unanswered", "keys", "activity", "settings")},
     }
     return {name: partial(web.get, address) for name, address in addresses.items()} | {
         "Agent's view of a traceback": partial(send, web, "preview", text=TRACEBACK),
@@ -120,13 +154,18 @@ def milliseconds(fetch: Callable[[], httpx.Response]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--lessons", type=int, default=100_000)
-    count = parser.parse_args().lessons
+    parser.add_argument("--outcomes", type=int, default=1_000_000)
+    count, outcomes = (args := parser.parse_args()).lessons, args.outcomes
     with tempfile.TemporaryDirectory() as folder:
         url = f"sqlite:///{folder}/hive.db"
-        with signed_in(url, fill(url, count)) as web:
+        with signed_in(url, fill(url, count, outcomes)) as web:
             send(web, "settings", log_unanswered="on")
             table(
-                f"Console at {count:,} lessons", "Median", "Slowest", "First", f"Median under {TARGET_MILLISECONDS} ms"
+                f"Console at {count:,} lessons and {outcomes:,} outcomes",
+                "Median",
+                "Slowest",
+                "First",
+                f"Median under {TARGET_MILLISECONDS} ms",
             )
             for name, fetch in pages(web).items():
                 first, *later = (milliseconds(fetch) for _ in range(_ROUNDS + 1))

@@ -508,7 +508,7 @@ paths:
     get:
       operationId: list_unanswered
       x-origin: extension
-      summary: List the team's searches that found nothing, the most frequent first. For admins.
+      summary: List the team's searches that still find nothing, the most frequent first. For admins.
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Offset"
@@ -953,11 +953,12 @@ components:
       enum: [active, archived, disputed, superseded, waiting]
     MemoryFilter:
       description: >-
-        Of the lessons that search can return, those that somebody called wrong or that keep failing (`flagged`),
-        that no search has found yet (`unused`), or all of them (`searchable`).
+        The lessons that search can return (`searchable`). Or of those, the ones that keep `failing`, that do or that
+        somebody called wrong (`flagged`), that no search has found yet (`unused`), that are known to have worked
+        (`helpful`), or that were `learned`.
       x-origin: extension
       type: string
-      enum: [flagged, unused, searchable]
+      enum: [flagged, unused, searchable, helpful, failing, learned]
     MemoryOrder:
       description: >-
         What comes first: the `newest` or `oldest` lessons, those `updated` last or not for the longest (`stale`),
@@ -1592,7 +1593,7 @@ components:
       description: How many of a team's lessons have each status, and how many pass each `MemoryFilter`.
       x-origin: extension
       type: object
-      required: [active, archived, disputed, superseded, waiting, flagged, unused, searchable]
+      required: [active, archived, disputed, superseded, waiting, flagged, unused]
       properties:
         active: {type: integer}
         archived: {type: integer}
@@ -1602,6 +1603,9 @@ components:
         flagged: {type: integer}
         unused: {type: integer}
         searchable: {type: integer}
+        helpful: {type: integer}
+        failing: {type: integer}
+        learned: {type: integer}
 
     Day:
       description: One day's searches by a team's keys.

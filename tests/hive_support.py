@@ -138,3 +138,9 @@ def daemon(program, *arguments, port, **options):
             yield
         finally:
             process.terminate()
+
+
+def sighting(fix, line="make: no rule to make target", conversation="one", **fields):
+    """An agent met a failure, and got past it."""
+    found = {"failure": {"lines": [line]}, "fix": {"title": fix, "text": fix, "marks": [fix], **fields}}
+    return {"project": {"id": "1a2b", "name": "acme/shop", "folder": "api"}, "conversation": conversation, **found}

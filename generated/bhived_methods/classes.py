@@ -353,7 +353,7 @@ class BlockingMethods:
         )
 
     def list_unanswered(self, *, limit: int = 50, offset: int = 0) -> "models.UnansweredList":
-        """List the team's searches that found nothing, the most frequent first. For admins."""
+        """List the team's searches that still find nothing, the most frequent first. For admins."""
         return _run(
             self.operations.call("list_unanswered", {"limit": limit, "offset": offset}, models.UnansweredList.from_dict)
         )
@@ -763,7 +763,7 @@ class AsyncMethods:
         )
 
     async def list_unanswered(self, *, limit: int = 50, offset: int = 0) -> "models.UnansweredList":
-        """List the team's searches that found nothing, the most frequent first. For admins."""
+        """List the team's searches that still find nothing, the most frequent first. For admins."""
         return await _arun(
             self.operations.call("list_unanswered", {"limit": limit, "offset": offset}, models.UnansweredList.from_dict)
         )

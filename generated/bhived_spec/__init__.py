@@ -27,7 +27,7 @@ LessonType = Literal["instruction", "mistake", "update"]
 WriteAction = Literal["new", "update"]
 MemoryType = Literal["instruction", "mistake", "update", "note"]
 MemoryStatus = Literal["active", "archived", "disputed", "superseded", "waiting"]
-MemoryFilter = Literal["flagged", "unused", "searchable"]
+MemoryFilter = Literal["flagged", "unused", "searchable", "helpful", "failing", "learned"]
 MemoryOrder = Literal["newest", "oldest", "updated", "stale", "helpful", "retrieved"]
 Role = Literal["reader", "writer", "admin"]
 Verdict = Literal["worked", "wrong"]
@@ -391,7 +391,7 @@ INPUTS: dict[str, dict[str, Any]] = {
             "author": {"type": "string", "maxLength": 200},
             "project": {"type": "string", "maxLength": 200},
             "team": {"type": "string", "maxLength": 64},
-            "only": {"type": "string", "enum": ["flagged", "unused", "searchable"]},
+            "only": {"type": "string", "enum": ["flagged", "unused", "searchable", "helpful", "failing", "learned"]},
             "sort": {"type": "string", "enum": ["newest", "oldest", "updated", "stale", "helpful", "retrieved"]},
         },
         "required": [],

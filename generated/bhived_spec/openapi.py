@@ -509,12 +509,13 @@ _parameters_Team: dict[str, Any] = {
 }
 _schemas_MemoryFilter: dict[str, Any] = {
     "description": (
-        "Of the lessons that search can return, those that somebody called wrong or that keep failing "
-        "(`flagged`), that no search has found yet (`unused`), or all of them (`searchable`)."
+        "The lessons that search can return (`searchable`). Or of those, the ones that keep "
+        "`failing`, that do or that somebody called wrong (`flagged`), that no search has found yet "
+        "(`unused`), that are known to have worked (`helpful`), or that were `learned`."
     ),
     "x-origin": "extension",
     "type": "string",
-    "enum": ["flagged", "unused", "searchable"],
+    "enum": ["flagged", "unused", "searchable", "helpful", "failing", "learned"],
 }
 _schemas_MemoryOrder: dict[str, Any] = {
     "description": (
@@ -1045,7 +1046,7 @@ _schemas_LessonCounts: dict[str, Any] = {
     "description": "How many of a team's lessons have each status, and how many pass each `MemoryFilter`.",
     "x-origin": "extension",
     "type": "object",
-    "required": ["active", "archived", "disputed", "superseded", "waiting", "flagged", "unused", "searchable"],
+    "required": ["active", "archived", "disputed", "superseded", "waiting", "flagged", "unused"],
     "properties": {
         "active": {"type": "integer"},
         "archived": {"type": "integer"},
@@ -1055,6 +1056,9 @@ _schemas_LessonCounts: dict[str, Any] = {
         "flagged": {"type": "integer"},
         "unused": {"type": "integer"},
         "searchable": {"type": "integer"},
+        "helpful": {"type": "integer"},
+        "failing": {"type": "integer"},
+        "learned": {"type": "integer"},
     },
 }
 _schemas_Day: dict[str, Any] = {
@@ -1907,7 +1911,7 @@ OPENAPI: dict[str, Any] = {
             "get": {
                 "operationId": "list_unanswered",
                 "x-origin": "extension",
-                "summary": "List the team's searches that found nothing, the most frequent first. For admins.",
+                "summary": "List the team's searches that still find nothing, the most frequent first. For admins.",
                 "parameters": [_parameters_Limit, _parameters_Offset],
                 "responses": {
                     "200": {

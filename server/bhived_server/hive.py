@@ -3,6 +3,7 @@
 import atexit
 import os
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any, Self
 
 from bhived_server.errors import coded
@@ -19,6 +20,9 @@ from bhived_server.search.stored_vectors import Model
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import PUBLIC
 from bhived_server.upkeep import Upkeep
+
+_TRIED = 5
+"""A lesson counts as found if it is among so many."""
 
 
 class Hive:
@@ -65,10 +69,7 @@ class Hive:
         self._upkeep.start({"load the search indexes": self._load})
 
     def search(self, caller: Caller, request: dict[str, Any]) -> dict[str, Any]:
-        if self.is_warming:
-            raise coded(503, "models_warming", "The search model is loading.")
-        context, scope, limit = request.get("context") or "", request.get("scope"), int(request["top_k"])
-        query = Query(request["query"], self.model.load(), context=context, trigger=request.get("trigger"))
+        query, scope, limit = self._query(request), request.get("scope"), int(request["top_k"])
         tiers = {
             "team": caller.private_teams if scope != "global_only" else [],
             "public": [PUBLIC] if scope != "team_only" else [],
@@ -80,6 +81,12 @@ class Hive:
             response |= {f"{tier}_{name}": items for name, items in lists.items()}
         self.start_upkeep()
         return response
+
+    def would_find(self, caller: Caller, request: dict[str, Any], rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """Those of these lessons, stored or not, that a search would find if they were in search."""
+        by_number = {row.get("number", 0): row for row in rows}
+        unindexed: list[Any] = [SimpleNamespace(**row | {"number": n, "mark": 0}) for n, row in by_number.items()]
+        return [by_number[n] for n in self.indexes.trial(caller.team, self._query(request), _TRIED, unindexed)]
 
     def ranked(self, teams: Sequence[str], text: str, limit: int) -> list[int]:
         """The numbers of the lessons that match a text, best first and with their near copies."""
@@ -95,6 +102,12 @@ class Hive:
         if not self.is_warming:
             self.model.load()
         return self.model.vector_columns(title, text)
+
+    def _query(self, request: dict[str, Any]) -> Query:
+        if self.is_warming:
+            raise coded(503, "models_warming", "The search model is loading.")
+        context = request.get("context") or ""
+        return Query(request["query"], self.model.load(), context=context, trigger=request.get("trigger"))
 
     def _load(self) -> None:
         try:

@@ -8,6 +8,7 @@ from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..tolerance import tolerated
+from ..types import UNSET, Unset
 
 T = TypeVar("T", bound="LessonCounts")
 
@@ -24,7 +25,10 @@ class LessonCounts:
         waiting (int):
         flagged (int):
         unused (int):
-        searchable (int):
+        searchable (int | Unset):
+        helpful (int | Unset):
+        failing (int | Unset):
+        learned (int | Unset):
     """
 
     active: int
@@ -34,7 +38,10 @@ class LessonCounts:
     waiting: int
     flagged: int
     unused: int
-    searchable: int
+    searchable: int | Unset = UNSET
+    helpful: int | Unset = UNSET
+    failing: int | Unset = UNSET
+    learned: int | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -54,6 +61,12 @@ class LessonCounts:
 
         searchable = self.searchable
 
+        helpful = self.helpful
+
+        failing = self.failing
+
+        learned = self.learned
+
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -65,9 +78,16 @@ class LessonCounts:
                 "waiting": waiting,
                 "flagged": flagged,
                 "unused": unused,
-                "searchable": searchable,
             }
         )
+        if searchable is not UNSET:
+            field_dict["searchable"] = searchable
+        if helpful is not UNSET:
+            field_dict["helpful"] = helpful
+        if failing is not UNSET:
+            field_dict["failing"] = failing
+        if learned is not UNSET:
+            field_dict["learned"] = learned
 
         return field_dict
 
@@ -83,9 +103,8 @@ class LessonCounts:
                 "waiting": int,
                 "flagged": int,
                 "unused": int,
-                "searchable": int,
             },
-            {},
+            {"searchable": int, "helpful": int, "failing": int, "learned": int},
         )
         active = d.pop("active")
 
@@ -101,7 +120,13 @@ class LessonCounts:
 
         unused = d.pop("unused")
 
-        searchable = d.pop("searchable")
+        searchable = d.pop("searchable", UNSET)
+
+        helpful = d.pop("helpful", UNSET)
+
+        failing = d.pop("failing", UNSET)
+
+        learned = d.pop("learned", UNSET)
 
         lesson_counts = cls(
             active=active,
@@ -112,6 +137,9 @@ class LessonCounts:
             flagged=flagged,
             unused=unused,
             searchable=searchable,
+            helpful=helpful,
+            failing=failing,
+            learned=learned,
         )
 
         lesson_counts.additional_properties = d

@@ -9,8 +9,8 @@ from bhived.cli.hive_options import add_command, add_json_option, add_team_optio
 
 
 def register(commands: _SubParsersAction[Any]) -> None:
-    purge = add_command(commands, "purge", _purge, "Erase a lesson and its earlier versions for good.")
-    purge.add_argument("id", metavar="ID", help="the lesson's id")
+    purge = add_command(commands, "purge", _purge, "Erase a lesson with its earlier versions, or a draft, for good.")
+    purge.add_argument("id", metavar="ID", help="the id of the lesson or the draft")
     add_team_options(purge, "the lesson's team, if several have this id")
     add_json_option(purge)
 

@@ -1,13 +1,14 @@
-"""`bhived write`, `edit`, `feedback`, `archive` and `restore`."""
+"""`bhived write`, `edit`, `attach`, `feedback`, `archive` and `restore`."""
 
 from __future__ import annotations
 
 from argparse import Namespace, _SubParsersAction
+from pathlib import Path
 from typing import Any, get_args
 
 import bhived
 from bhived._core.text import one_line
-from bhived_spec import LessonType, Verdict, WriteAction
+from bhived_spec import LIMITS, LessonType, Verdict, WriteAction
 
 from .client_options import add_command, add_id, open_client, or_standard_input, plain
 from .output import print_done
@@ -22,12 +23,22 @@ def register(commands: _SubParsersAction[Any]) -> None:
     write.add_argument("--supersedes", metavar="ID", help="your own earlier lesson that this one replaces")
     write.add_argument("--action", choices=get_args(WriteAction), help="update edits that lesson in place")
     write.add_argument("--private-only", action="store_true", help="refuse unless the lesson stays private")
+    write.add_argument(
+        "--failure", metavar="FILE", help="the output of the failure that it fixes; - reads standard input"
+    )
+    write.add_argument("--only-here", action="store_true", help="it holds only in the project of this folder")
 
     edit = add_id(add_command(commands, "edit", _edit, "Change a lesson in place. Its earlier version is kept."))
     edit.add_argument("--title", help="the new title")
     edit.add_argument("--text", help="the new text; - reads standard input")
     edit.add_argument("--type", choices=get_args(LessonType), help="the new type")
     edit.add_argument("--keep-votes", action="store_true", help="for an admin who only mends a typo")
+
+    about_attach = "Keep a failure with the lesson that fixes it, so that it finds that lesson next time."
+    attach = add_id(add_command(commands, "attach", _attach, about_attach))
+    what = attach.add_mutually_exclusive_group()
+    what.add_argument("failure", nargs="?", default="-", metavar="FILE", help="its output (default: standard input)")
+    what.add_argument("--clear", action="store_true", help="delete the failures that the lesson keeps")
 
     feedback = add_id(add_command(commands, "feedback", _feedback, "Say that a lesson worked, or is wrong."))
     feedback.add_argument("verdict", choices=get_args(Verdict), help="it replaces your earlier vote")
@@ -38,11 +49,34 @@ def register(commands: _SubParsersAction[Any]) -> None:
 
 
 def _write(args: Namespace) -> None:
+    if args.text == args.failure == "-":
+        raise bhived.InvalidArgumentError("standard input can hold the text or the failure, not both")
     with open_client(args, create_hive=True, private_only=args.private_only) as client:
         write = getattr(client, f"write_{args.type or 'instruction'}")
         text = or_standard_input(args.text)
-        result = write(text, args.title, query_id=args.query_id, supersedes_id=args.supersedes, action=args.action)
+        links = {"query_id": args.query_id, "supersedes_id": args.supersedes, "action": args.action}
+        failures = None if args.failure is None else [_failure(args.failure, client)]
+        result = write(text, args.title, failures=failures, only_here=args.only_here or None, **links)
     print_done(result.to_markdown(), plain(result), args.json)
+
+
+def _attach(args: Namespace) -> None:
+    with open_client(args) as client:
+        if args.clear:
+            return print_status(client.detach_failures(args.id), args, ", and keeps no failures")
+        lesson = client.attach_failure(args.id, _failure(args.failure, client))
+    return print_status(lesson, args, f", and keeps the failure “{lesson.failures[-1]}”")
+
+
+def _failure(file: str, client: bhived.BhivedClient) -> dict[str, Any]:
+    from bhived.failures import pasted_failure
+
+    if not client.config.may_be_own:
+        raise bhived.InvalidArgumentError("a failure is kept only in a hive of your own")
+    output = or_standard_input(file, "replace") if file == "-" else Path(file).read_text("utf-8-sig", "replace")
+    if failure := pasted_failure(output):
+        return failure.fields(LIMITS["served_failure_lines"])
+    raise bhived.InvalidArgumentError("the failure has no line to search with; give what the command printed")
 
 
 def _edit(args: Namespace) -> None:

@@ -1,9 +1,8 @@
-"""The geometry of the overview's chart. It is all in percent, so the SVG stretches while its text keeps its size."""
+"""The geometry of the overview's charts. It is all in percent, so an SVG stretches while its text keeps its size."""
 
 import math
 from collections.abc import Sequence
-from datetime import date
-from itertools import pairwise
+from datetime import date, timedelta
 from typing import Any
 
 _GRID_STEPS = 4
@@ -23,7 +22,24 @@ class Chart:
         self.labelled = bars[:: -math.ceil(len(bars) / _MOST_LABELS)]
         self.points = [bar for bar in bars if bar.searches]
         """A day without searches has no bar, and no share."""
-        self.segments = list(pairwise(self.points))
+
+
+class Trend(Chart):
+    """How often a lesson's failures were met. Those after the day on which it was written count as `answered`."""
+
+    def __init__(self, since: str, memory: dict[str, Any], times: Sequence[int]) -> None:
+        first = date.fromisoformat(since)
+        self.lesson = memory
+        self.days_before = min(max((date.fromisoformat(memory["created_at"][:10]) - first).days + 1, 0), len(times))
+        self.days_after = len(times) - self.days_before
+        self.before, self.after = sum(times[: self.days_before]), sum(times[self.days_before :])
+        self.written_at = 100 * self.days_before / len(times)
+        super().__init__(
+            [
+                {"day": str(first + timedelta(n)), "searches": met, "answered": met * (n >= self.days_before)}
+                for n, met in enumerate(times)
+            ]
+        )
 
 
 class Bar:
@@ -33,8 +49,7 @@ class Bar:
         self.middle, self.left = middle, middle - width / 2
         self.height, self.answered_height = 100 * self.searches / most_searches, 100 * self.answered / most_searches
         self.top, self.answered_top = 100 - self.height, 100 - self.answered_height
-        share = self.answered / max(self.searches, 1)
-        self.share, self.share_top = f"{share:.0%}", 100 - 100 * share
+        self.share = f"{self.answered / max(self.searches, 1):.0%}"
 
 
 def _round_step(least: float) -> int:

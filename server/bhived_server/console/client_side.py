@@ -8,17 +8,20 @@ Search: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class Preview(NamedTuple):
-    query: str
-    """What recall searched for. Empty if it saw no reason to search."""
     block: str
-    """What it would add to the model's request. Empty if nothing matched well enough."""
-    lessons: Sequence[tuple[str, str]]
-    """The id and the title of each lesson in the block."""
+    """What recall would add to the model's request. Empty if nothing."""
+    lesson_ids: Sequence[str]
+    """The lessons in the block."""
 
 
 class ClientSide(Protocol):
     def refuse_credentials(self, operation: str, fields: Mapping[str, Any]) -> None:
         """Raises `RequestError` if the guard would not let a client send this change."""
 
-    def preview(self, search: Search, text: str, *, is_output: bool, command: str) -> Preview:
+    def failure(self, pasted: str) -> dict[str, Any]:
+        """What is telling in a failed command's output, masked and as the API has it. Raises `RequestError`."""
+
+    def preview(
+        self, search: Search, text: str, *, is_output: bool, command: str, project: dict[str, Any] | None
+    ) -> Preview:
         """Runs recall on a failed command's output, or else on a user's message."""

@@ -25,14 +25,21 @@ def read_fields(encoded: bytes) -> Fields:
 
 def form_token(cookie: str) -> str:
     """Every form carries this. Another site cannot read the cookie, so it cannot work the token out."""
-    return digest(f"form {cookie}")
+    return digest(f"form {browser_of(cookie)}")
 
 
-def refuse_forgery(headers: Headers, fields: Fields, cookie: str) -> None:
+def browser_of(cookie: str) -> str:
+    """The part of a cookie that stays when its holder signs in, so that forms in other tabs can still be sent."""
+    return cookie.partition(".")[0]
+
+
+def has_token(fields: Fields, cookie: str) -> bool:
+    return hmac.compare_digest(fields.get("form_token", "").encode(), form_token(cookie).encode())
+
+
+def refuse_other_sites(headers: Headers) -> None:
     if _comes_from_another_site(headers):
         raise RequestError(403, "This form was sent from another site, so nothing was changed.")
-    if not cookie or not hmac.compare_digest(fields.get("form_token", "").encode(), form_token(cookie).encode()):
-        raise RequestError(403, "This form has expired, or cookies are blocked. Nothing was changed. Try again.")
 
 
 def _comes_from_another_site(headers: Headers) -> bool:

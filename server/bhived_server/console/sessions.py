@@ -4,10 +4,10 @@ import secrets
 import threading
 from typing import Protocol
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from bhived_server.errors import RequestError
-from bhived_server.keys import NOBODY, Caller, authenticate, digest
+from bhived_server.keys import NOBODY, Caller, authenticate, digest, people
 from bhived_server.keys.callers import holder_of
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import keys, now, sessions
@@ -20,8 +20,8 @@ def new_token() -> str:
 
 
 class Sessions(Protocol):
-    def begin(self, secret: str) -> str:
-        """The token of a new session. Raises `RequestError` if the secret opens none."""
+    def begin(self, secret: str, token: str) -> None:
+        """Makes `token` stand for a session. Raises `RequestError` if the secret opens none."""
 
     def holder(self, token: str) -> Caller:
         """`NOBODY` if there is no such session."""
@@ -30,20 +30,22 @@ class Sessions(Protocol):
 
 
 class KeySessions:
-    """Opened with an API key. They are stored, as hashes, so they hold on every replica and across restarts."""
+    """They are stored, as hashes, so they hold on every replica and across restarts."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def begin(self, secret: str) -> str:
+    def begin(self, secret: str, token: str) -> None:
         if not secret:
             raise RequestError(422, "Paste your key.")
-        caller, token = authenticate(self._database, secret), new_token()
+        caller = authenticate(self._database, secret)
         with self._database.write() as transaction:
-            session = {"digest": digest(token), "key_id": caller.key_id, "created_at": now()}
-            transaction.connection.execute(sessions.delete().where(_has_expired()))
-            transaction.connection.execute(sessions.insert(), session)
-        return token
+            _insert(transaction.connection, token, caller.key_id)
+
+    def begin_for(self, person: Caller, account: str, token: str, most_seconds: int) -> None:
+        with self._database.write() as transaction:
+            key_id = people.admit(transaction.connection, person, account, min(most_seconds, SESSION_DAYS * 86400))
+            _insert(transaction.connection, token, key_id)
 
     def holder(self, token: str) -> Caller:
         """The key is read anew for each request, so revoking it or changing its role takes effect at once."""
@@ -54,6 +56,11 @@ class KeySessions:
     def end(self, token: str) -> None:
         with self._database.write() as transaction:
             transaction.connection.execute(sessions.delete().filter_by(digest=digest(token)))
+
+
+def _insert(connection: Connection, token: str, key_id: str | None) -> None:
+    connection.execute(sessions.delete().where(_has_expired()))
+    connection.execute(sessions.insert(), {"digest": digest(token), "key_id": key_id, "created_at": now()})
 
 
 def _has_expired() -> ColumnElement[bool]:
@@ -69,12 +76,10 @@ class LinkSession:
         self._unused = threading.Lock()  # Taken by the first browser, and never given back.
         self._token_digest: str | None = None
 
-    def begin(self, secret: str) -> str:
+    def begin(self, secret: str, token: str) -> None:
         if digest(secret) != digest(self.code) or not self._unused.acquire(blocking=False):
             raise RequestError(403, "This link has been used already, or is not complete.")
-        token = new_token()
         self._token_digest = digest(token)
-        return token
 
     def holder(self, token: str) -> Caller:
         return self._caller if digest(token) == self._token_digest else NOBODY

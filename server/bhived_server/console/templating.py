@@ -31,11 +31,13 @@ def _counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def _ago(timestamp: str) -> Markup:
+    """Or how long until then."""
     moment = datetime.fromisoformat(timestamp).astimezone(UTC)
     seconds = int((datetime.now(UTC) - moment).total_seconds())
-    spans = (f"{_counted(seconds // length, unit)} ago" for unit, length in _UNITS.items() if seconds >= length)
+    spans = (_counted(abs(seconds) // length, unit) for unit, length in _UNITS.items() if abs(seconds) >= length)
+    words = next((f"{span} ago" if seconds > 0 else f"in {span}" for span in spans), "just now")
     exact = f"{moment:%Y-%m-%d %H:%M} UTC"
-    return Markup('<time datetime="{}" title="{}">{}</time>').format(timestamp, exact, next(spans, "just now"))
+    return Markup('<time datetime="{}" title="{}">{}</time>').format(timestamp, exact, words)
 
 
 _STYLES, _ICON = _asset("console.css", "text/css"), _asset("icon.svg", "image/svg+xml")

@@ -1,33 +1,46 @@
 """The console's words for the API's codes."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
+from bhived_server.console.markdown import revealed
 from bhived_server.errors import RequestError, StorageError
 from bhived_server.http.serving.application import told
+from bhived_server.keys.people import SIGN_IN
 
-NOTICES = {
-    "created": "Saved. Agents can find it now.",
-    "corroborated": "A teammate had already written this very lesson. Yours counts as a vote that it worked.",
-    "contradicted": "Saved. It contradicts a lesson with the same text, which is now flagged.",
-    "waiting": "Saved for review. Agents will not see it until an admin approves it.",
-    "edited": "Saved.",
-    "archived": "Archived. Agents no longer see it.",
-    "restored": "Restored.",
-    "voted": "Your vote is counted.",
-    "approve": "Approved.",
-    "reject": "Archived. You can restore it from the list of lessons.",
-    "dismissed": "Removed from the log.",
-    "revoked": "Revoked. The key has stopped working, and its sign-ins have ended.",
-    "settings": "Settings saved.",
-    "signed-out": "You are signed out.",
-}
 STATUSES = {
-    "waiting": "This waits for an admin's approval. Agents do not see it yet.",
-    "archived": "This lesson is archived. Agents do not see it.",
-    "superseded": "A newer lesson has replaced this one. Agents do not see it.",
-    "disputed": "More authors call this lesson wrong than say that it worked. Agents see it as disputed.",
+    "active": "Agents can find it.",
+    "waiting": "It waits for an admin's approval, and agents do not see it yet.",
+    "archived": "It is archived, and agents do not see it.",
+    "superseded": "A newer lesson has replaced it, and agents do not see it.",
+    "disputed": "More authors call it wrong than say that it worked, and agents see it as disputed.",
 }
+WRITES = {
+    "corroborated": "A teammate had written the very same, so yours counts as a vote for",
+    "contradicted": "It contradicts a lesson with the same text, which is now flagged. Saved",
+}
+REASONS = {
+    **{status: f"This lesson matches. {STATUSES[status]}" for status in ("archived", "superseded", "waiting")},
+    "elsewhere": "This lesson matches, but it holds only in its own project.",
+    "held back": "The hive found this lesson, but recall holds it back.",
+    "weak": (
+        "This is the nearest lesson, and an agent that asked would get it. Unasked, a lesson is shown only on strong "
+        "evidence. If it is the right one, attach the failure to it, or add these words to its text."
+    ),
+    "none": "No lesson is anything like this.",
+}
+SETTINGS = {"require_review": "Require review", "log_unanswered": "Log unanswered searches"}
+FILTERS = {
+    "searchable": "In search",
+    "helpful": "Has helped",
+    "learned": "Learned",
+    "unused": "Never found",
+    "flagged": "Flagged",
+    "failing": "Keeps failing",
+}
+MAKERS = {None: "the operator", SIGN_IN: "signing in"}
+LIFETIMES = {"": "Never", "7": "In 7 days", "30": "In 30 days", "90": "In 90 days", "365": "In a year"}
 TYPES = {"instruction": "Instruction", "mistake": "Mistake", "update": "Update", "note": "Note"}
 TRIGGERS = {"failure": "After a failure", "message": "For a message"}
 SORTS = {
@@ -75,6 +88,30 @@ ACTIONS = {
     "team.log_unanswered.on": "turned the log of unanswered searches on",
     "team.log_unanswered.off": "turned the log of unanswered searches off",
 }
+
+
+def quoted(name: str) -> str:
+    line = " ".join(revealed(name).split())
+    return f"“{line[:100]}{'…' * (len(line) > 100)}”"
+
+
+def state_of(lesson: Mapping[str, Any]) -> str:
+    if lesson["edits_id"]:
+        return f"{STATUSES[lesson['status']]} The lesson that it would change stays as it was."
+    if lesson["is_failing"] and lesson["status"] == "disputed":
+        return "Its fix keeps failing, so agents see it as disputed."
+    return STATUSES[lesson["status"]]
+
+
+def done(did: str, lesson: Mapping[str, Any]) -> str:
+    """A notice names its lesson, and takes the rest from how that now stands."""
+    return f"{did} {'an edit to ' * bool(lesson['edits_id'])}{quoted(lesson['title'])}. {state_of(lesson)}"
+
+
+def decided(decision: str, before: Mapping[str, Any]) -> str:
+    if before["status"] != "waiting":
+        return "Kept" if decision == "approve" else "Archived"
+    return f"Approved{' an edit to' * bool(before['edits_id'])}" if decision == "approve" else "Rejected"
 
 
 class Problem(NamedTuple):

@@ -8,9 +8,10 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from bhived_server.errors import StorageError
+from bhived_server.errors import RequestError, StorageError
 from bhived_server.hive import Hive
 from bhived_server.http import access
+from bhived_server.http.answered import FOUND, forget_answered
 from bhived_server.http.health import read_health
 from bhived_server.http.messages import Reply
 from bhived_server.keys import CHANGES, Caller, changes, people
@@ -32,7 +33,6 @@ from bhived_spec import Role
 _BEST_MATCHES = 100
 _REPORT_WAIT_SECONDS = 0.05
 _NOTE_WAIT_SECONDS = 2
-_FOUND = ("team_recommendations", "team_warnings", "public_recommendations", "public_warnings")
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _query(call: Call) -> Reply:
             if lesson := problems.lesson_for(connection, call.caller, request["project"], request["failure"]):
                 put_first(response, lesson, call.hive.retrievals, request)
     if not request.get("preview"):
-        shown = next((hit["id"] for name in _FOUND for hit in response[name]), None)
+        shown = next((hit["id"] for name in FOUND for hit in response[name]), None)
         call.hive.usage.note_search(call.caller.team, request, shown, call.hive.database.secret)
     return Reply(response)
 
@@ -82,9 +82,9 @@ def _read_memory(call: Call) -> Reply:
         lesson = reader.find(call.arguments["memory_id"], call.arguments.get("team"))
         shown = reader.in_full(lesson)
         # Agents read lessons too, so only a list of reviews can replace what a reviewer was shown before.
-        is_first_look = review.is_for(call.caller, shown) and not seen.last_shown(connection, call.caller, lesson)
+        is_first_look = review.is_for(call.caller, shown) and not seen.last_shown(connection, call.caller, lesson.id)
     if is_first_look:
-        _note_shown(call, {lesson.number: shown["version_hash"]})
+        _note_shown(call, [shown])
     return Reply(shown)
 
 
@@ -186,9 +186,7 @@ def _list_reviews(call: Call) -> Reply:
     with call.hive.database.snapshot() as connection:
         reader = call.reader(connection)
         reviews = [review.beside_neighbours(reader, *each) for each in zip(page, nearest, strict=True)]
-        hashes = [(lesson, each["memory"]["version_hash"]) for lesson, each in zip(page, reviews, strict=True)]
-        news = {each.number: shown for each, shown in hashes if shown != seen.last_shown(connection, call.caller, each)}
-    _note_shown(call, news)
+    _note_shown(call, [each["memory"] for each in reviews])
     return Reply({"reviews": reviews, "total": total})
 
 
@@ -200,7 +198,12 @@ def _read_overview(call: Call) -> Reply:
 
 def _list_unanswered(call: Call) -> Reply:
     _save_usage(call.hive)
-    return _reading(unanswered.list_unanswered)(call)
+    page = (read := _reading(unanswered.list_unanswered))(call)
+    # While the model loads, or the hive cannot be written, the log is shown as it is.
+    with suppress(RequestError, StorageError), waiting_at_most(_NOTE_WAIT_SECONDS):
+        while forget_answered(call.hive, call.caller, page.value["searches"]):
+            page = read(call)
+    return page
 
 
 def _list_keys(call: Call) -> Reply:
@@ -253,11 +256,14 @@ def _changing(call: Call, as_read: str | None = None) -> Iterator[tuple[Store, L
         yield store, lesson
 
 
-def _note_shown(call: Call, hashes: dict[int, str]) -> None:
+def _note_shown(call: Call, items: list[dict[str, Any]]) -> None:
     """A hive that cannot be written now still answers, and a decision then goes by what was shown earlier."""
-    if hashes:
+    with call.hive.database.read() as connection:
+        news = [it for it in items if it["version_hash"] != seen.last_shown(connection, call.caller, it["id"])]
+    if news:
         with suppress(StorageError), waiting_at_most(_NOTE_WAIT_SECONDS), call.hive.database.write() as transaction:
-            seen.note_shown(transaction.connection, call.caller, hashes)
+            for each in news:
+                seen.note_shown(transaction.connection, call.caller, each["id"], each["version_hash"])
 
 
 def _shown(call: Call, store: Store, number: int) -> Reply:

@@ -13,6 +13,8 @@ _COPIED = (
     *("id", "type", "title", "text", "team", "updated_at", "corroboration_count", "contradiction_count"),
     *("project", "project_name", "folder"),
 )
+_NEARLY_AS_GOOD = 0.1
+"""An asked search adds weak runners-up. Only those whose score is this close to the best count as found."""
 _RECORD = ("status", "times_seen", "worked_count", "failed_count", "last_worked_at")
 
 
@@ -22,7 +24,8 @@ def tier_lists(
     """The tier's lists, by their names without `team_` or `public_`. Their lessons count as retrieved."""
     shown = [each for each in found if request["include_warnings"] or not each.is_mistake]
     if not request.get("preview"):
-        retrievals.count(each.lesson for each in shown)
+        least = 0 if request.get("trigger") else max((each.score for each in shown), default=0) - _NEARLY_AS_GOOD
+        retrievals.count(each.lesson for each in shown if each.score >= least)
 
     pairs: list[dict[str, Any]] = []
     if contested := [each.lesson.number for each in shown if each.lesson.contradiction_count]:

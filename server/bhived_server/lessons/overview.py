@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from sqlalchemy import func, select
 
-from bhived_server.lessons.reading import FILTERS, HELPFULNESS, IS_SEARCHABLE, ORDERS, Reader
+from bhived_server.lessons.reading import FILTERS, IS_SEARCHABLE, ORDERS, Reader
 from bhived_server.storage.tables import lessons, search_days
 from bhived_spec import MemoryStatus
 
@@ -13,9 +13,8 @@ _LISTED = 5
 
 _COUNTED = {status: lessons.c.status == status for status in get_args(MemoryStatus)} | FILTERS
 _COUNTS = select(*(func.count().filter(condition).label(name) for name, condition in _COUNTED.items()))
-_HAS_HELPED = (lessons.c.status == "active") & (HELPFULNESS > 0)
 _LISTS = {
-    "helpful": (_HAS_HELPED, ORDERS["helpful"]),
+    "helpful": (FILTERS["helpful"], ORDERS["helpful"]),
     "unused": (FILTERS["unused"], ORDERS["oldest"]),
     "stale": (IS_SEARCHABLE, ORDERS["stale"]),
 }

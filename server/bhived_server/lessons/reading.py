@@ -11,7 +11,7 @@ from bhived_server.keys import Caller
 from bhived_server.lessons.feedback import votes_on
 from bhived_server.lessons.retrievals import Retrievals
 from bhived_server.lessons.seen import version_hash
-from bhived_server.lessons.store import Lesson
+from bhived_server.lessons.store import Lesson, project_ids
 from bhived_server.storage.database import Database
 from bhived_server.storage.tables import SEARCHABLE, lessons, versions, votes
 
@@ -19,16 +19,18 @@ Conditions: TypeAlias = Sequence[ColumnElement[bool]]
 Order: TypeAlias = Sequence[ColumnElement[Any]]
 
 IS_SEARCHABLE = lessons.c.status.in_(SEARCHABLE)
-FILTERS = {
-    "flagged": IS_SEARCHABLE & ((lessons.c.contradiction_count > 0) | (lessons.c.merit < 0)),
-    "unused": IS_SEARCHABLE & (lessons.c.times_retrieved == 0),
-    "searchable": IS_SEARCHABLE,
-}
-
 HELPFULNESS = (lessons.c.worked_count - lessons.c.failed_count) + (
     lessons.c.corroboration_count - lessons.c.contradiction_count
 )
 """How much more often it is known to have worked than not. Being found is no sign of that."""
+FILTERS = {
+    "flagged": IS_SEARCHABLE & ((lessons.c.contradiction_count > 0) | (lessons.c.merit < 0)),
+    "unused": IS_SEARCHABLE & (lessons.c.times_retrieved == 0),
+    "searchable": IS_SEARCHABLE,
+    "helpful": (lessons.c.status == "active") & (HELPFULNESS > 0),
+    "failing": IS_SEARCHABLE & (lessons.c.merit < 0),
+    "learned": IS_SEARCHABLE & (lessons.c.times_seen > 0),
+}
 
 _NEWEST_FIRST = (lessons.c.created_at.desc(), lessons.c.number.desc())
 ORDERS: dict[str, Order] = {
@@ -120,6 +122,12 @@ class Reader:
         page, total = self.page(conditions, order, parameters["limit"], parameters["offset"])
         memories = [self.in_brief(lesson) for lesson in page]
         return {"memories": memories, "count": len(memories), "total": total}
+
+    def out_of_search(self, project: dict[str, Any] | None) -> list[dict[str, Any]]:
+        """The latest lessons that a search from this project passes over, as their rows."""
+        is_elsewhere = lessons.c.only_here & lessons.c.project.not_in(project_ids(project))
+        found = self.first([self._is_visible, ~IS_SEARCHABLE | is_elsewhere], ORDERS["updated"], _FEW)
+        return [lesson._asdict() for lesson in found]
 
     def page(self, conditions: Conditions, order: Order, limit: int, offset: int) -> tuple[list[Lesson], int]:
         """With the number of all matches. If they are few, one pass over the lessons serves for both."""

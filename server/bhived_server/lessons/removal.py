@@ -12,7 +12,7 @@ from bhived_server.lessons.reading import may_edit
 from bhived_server.lessons.settings import requires_review
 from bhived_server.lessons.store import Lesson, Store
 from bhived_server.storage.database import Database, Transaction
-from bhived_server.storage.tables import PUBLIC, lessons, now, problems, purges, receipts
+from bhived_server.storage.tables import PUBLIC, lessons, now, problems, purges, receipts, showings
 
 _WITHDRAWALS = ("lesson.archived", "lesson.rejected")
 
@@ -40,12 +40,14 @@ def set_archived(store: Store, caller: Caller, lesson: Lesson, *, archived: bool
 def purge(database: Database, lesson_id: str, team: str | None = None) -> None:
     """Erase a lesson or a draft. `team` is needed only if several have this id."""
     with database.write() as transaction:
-        named = union(*(select(table.c.team).filter_by(id=lesson_id) for table in (lessons, problems)))
-        teams = [holder for holder in transaction.connection.scalars(named) if team in (None, holder)]
+        named = select(*lessons.c["team", "id"]).filter_by(id=lesson_id)
+        draft = select(*problems.c["team", "id"]).filter_by(id=lesson_id.partition("-")[0])  # The rest is its version.
+        found = transaction.connection.execute(union(named, draft))
+        teams = {each.team: each.id for each in found if team in (None, each.team)}
         if len(teams) > 1:
             raise HiveError(f"this id exists in {', '.join(sorted(teams))}; choose with --team or --public")
-        if teams:
-            _erase(Store(transaction, teams[0]), lesson_id)
+        for holder, stored_id in teams.items():
+            _erase(Store(transaction, holder), stored_id)
     # Also when nothing was found, so that repeating an interrupted purge finishes it.
     try:
         database.scrub()
@@ -86,6 +88,7 @@ def _erase(store: Store, lesson_id: str) -> None:
                 store.update(heir.number, failures=own, failure_vectors=None)
         store.delete(lesson)
     connection.execute(receipts.delete().where(receipts.c.memory_id == lesson_id))
+    connection.execute(showings.delete().filter_by(team=store.team, subject=lesson_id))
     changes.forget_subject(connection, store.team, lesson_id)
     changes.record(connection, operator(store.team), "lesson.purged")
     erased = [{"digest": _digest(store.team, each), "created_at": now()} for each in {lesson_id, *drafts}]

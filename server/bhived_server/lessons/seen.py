@@ -1,7 +1,6 @@
 """A decision or an edit applies only to what the person saw. This is the one check of that."""
 
 import hashlib
-from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import Connection, Select, select
@@ -58,20 +57,18 @@ def changed_meanwhile(how: str) -> RequestError:
     return coded(409, "changed_meanwhile", f"The lesson is not as you read it, so nothing was changed. {how}")
 
 
-def last_shown(connection: Connection, caller: Caller, lesson: Lesson) -> str:
-    """The `version_hash` that it had when this reviewer was shown it, if it was."""
-    shown = select(showings.c.version_hash).filter_by(lesson=lesson.number, reviewer=caller.holder)
+def last_shown(connection: Connection, caller: Caller, subject: str) -> str:
+    """The `version_hash` that a lesson had when this reviewer was shown it, if it was."""
+    shown = select(showings.c.version_hash).filter_by(team=caller.team, subject=subject, reviewer=caller.holder)
     return str(connection.scalar(shown) or "")
 
 
-def note_shown(connection: Connection, caller: Caller, hashes: Mapping[int, str | None]) -> None:
-    """By the lessons' numbers. None forgets that one was shown."""
-    connection.execute(showings.delete().filter_by(reviewer=caller.holder).where(showings.c.lesson.in_(hashes)))
-    for number in connection.scalars(select(lessons.c.number).where(lessons.c.number.in_(hashes))).all():
-        if hashes[number]:
-            connection.execute(
-                showings.insert().values(lesson=number, reviewer=caller.holder, version_hash=hashes[number])
-            )
+def note_shown(connection: Connection, caller: Caller, subject: str, as_shown: str | None) -> None:
+    """None forgets that it was shown."""
+    key = {"team": caller.team, "subject": subject, "reviewer": caller.holder}
+    connection.execute(showings.delete().filter_by(**key))
+    if as_shown:
+        connection.execute(showings.insert().values(**key, version_hash=as_shown))
 
 
 def _digest(value: object) -> str:

@@ -142,7 +142,7 @@ lessons = Table(
         "hive_lessons_for_lists",
         *("team", "created_at", "number", "status", "unapproved", "type", "author", "updated_at"),
         *("corroboration_count", "contradiction_count", "times_retrieved", "title"),
-        *("project", "project_name", "times_seen", "worked_count", "failed_count", "merit"),
+        *("project", "project_name", "only_here", "times_seen", "worked_count", "failed_count", "merit"),
     ),
     Index("hive_lessons_by_original", "team", "edits_id"),
     Index("hive_lessons_by_predecessor", "team", "supersedes_id"),
@@ -185,7 +185,8 @@ votes = Table(
 showings = Table(
     "hive_showings",
     metadata,
-    _lesson(),
+    Column("team", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
     Column("reviewer", Text, primary_key=True),  # A key's id, or the author of an embedded hive.
     Column("version_hash", Text, nullable=False),
 )

@@ -1,10 +1,11 @@
 """A stand-in for a browser: it keeps cookies, and sends the forms that a page really has."""
 
+import html
+import re
 from html.parser import HTMLParser
 
 import httpx
 
-from bhived_server.console.application import COOKIE
 from bhived_server.console.forms import form_token
 
 
@@ -19,6 +20,7 @@ class Page(HTMLParser):
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
         self.tags.append((tag, attributes))
+        self.text += " " * (tag == "span" and attributes.get("class") != "mark")
         if tag == "form":
             self.forms.append((attributes["action"], {}))
         elif tag == "textarea":
@@ -32,9 +34,17 @@ class Page(HTMLParser):
             self.forms[-1][1][self._textarea] = data.removeprefix("\n").replace("\n", "\r\n")
             self._textarea = None
 
-    def form(self, action):
-        """The fields of the first form with this action."""
-        return next(fields for path, fields in self.forms if path.partition("#")[0].endswith(f"/{action}"))
+    def form(self, action, number=0):
+        """The fields of a form with this action."""
+        return [fields for path, fields in self.forms if path.partition("#")[0].endswith(f"/{action}")][number]
+
+    def part(self, start, end):
+        """The text between two pieces of its HTML."""
+        return html.unescape(re.sub("<[^>]*>", "", self.response.text.partition(start)[2].partition(end)[0]))
+
+    @property
+    def notice(self):
+        return self.part('class="notice good" role="status">', "</p>")
 
     def links(self):
         return [attributes["href"] for tag, attributes in self.tags if tag == "a"]
@@ -44,6 +54,11 @@ class Visitor(httpx.Client):
     def __init__(self, console_url):
         super().__init__(base_url=console_url, follow_redirects=True, trust_env=False, verify=False, timeout=60)
 
+    @property
+    def cookie(self):
+        (value,) = (each.value for each in self.cookies.jar if not each.name.endswith("notice"))
+        return value
+
     def open(self, page="", /, **fields):
         return Page(self.get(page, params=fields or None))
 
@@ -52,7 +67,10 @@ class Visitor(httpx.Client):
 
     def send_form(self, action, **fields):
         """With a valid token, whether or not any page offers this form."""
-        return Page(self.post(action, data={"form_token": form_token(self.cookies[COOKIE]), **fields}))
+        return Page(self.post(action, data={"form_token": form_token(self.cookie), **fields}))
+
+    def follow(self, link):
+        return Page(self.get(self.base_url.join(link)))
 
     def sign_in(self, key):
         return self.submit(self.open("sign-in"), "sign-in", key=key)

@@ -7,21 +7,37 @@ import pytest
 from browsing import Page, Visitor
 from sqlalchemy import select
 
-from bhived_server.console.application import COOKIE
+from bhived.cli.console_client import ConsoleClient
+from bhived_server.console.application import console_route
 from bhived_server.console.pages import FORMS, PAGES
 from bhived_server.keys import authenticate
 from bhived_server.storage import tables
-from hive_support import BHIVED, ENUM, Agent, new_key
+from bhived_server.testing import LocalHive
+from hive_support import BHIVED, ENUM, Agent, new_key, sighting
 
 ROLES = ["reader", "writer", "admin"]
 LEAST_ROLES = {
     "reader": ["", "lessons", "lesson", "versions", "preview"],
-    "writer": ["write", "edit", "archive", "restore", "vote"],
-    "admin": ["review", "unanswered", "dismiss", "keys", "rotate", "revoke", "activity", "settings"],
+    "writer": ["write", "edit", "archive", "restore", "vote", "attach", "detach", "drafts"],
+    "admin": [
+        "review",
+        "unanswered",
+        "dismiss",
+        "keys",
+        "rotate",
+        "revoke",
+        "remove",
+        "readmit",
+        "activity",
+        "settings",
+    ],
 }
 BY_METHOD = [("GET", PAGES), ("POST", FORMS)]
-ENTRANCE = {"sign-in", "sign-out"}
-NAMES_SOMETHING = {"lesson", "versions", "edit", "archive", "restore", "vote", "dismiss", "rotate", "revoke"}
+ENTRANCE = {"sign-in", "sign-out", "provider", "callback", "connect"}
+NAMES_SOMETHING = {
+    *("lesson", "versions", "edit", "archive", "restore", "vote", "attach", "detach"),
+    *("dismiss", "rotate", "revoke", "remove", "readmit"),
+}
 
 
 def stored(hive, team="local"):
@@ -38,25 +54,25 @@ def test_every_page_and_form(hive, visitor, api, builder, who):
     builder.search("zeppelin rudder")
     (search,) = api.get("/v1/unanswered").json()["searches"]
     ids = {name: api.post("/v1/keys", json={"name": "Secret"}).json()["id"] for name in ("rotate", "revoke")}
+    builder.post("/v1/sightings", json=sighting("Secret fix"))
+    ids["drafts"] = api.get("/v1/drafts").json()["drafts"][0]["id"]
     team, role = ("local", who) if who in ROLES else ("other", "admin")
     user = visitor(None if who == "no key" else hive.create_key(team, role=role, name="Build agents"))
     fields = {"text": "alembic enum values", "type": "update", "verdict": "worked", "decision": "approve"}
-    fields |= {"role": "reader", "require_review": "on"}
+    fields |= {"role": "reader", "require_review": "on", "author": "Secret", "failure": "error: no enum"}
 
     for method, name in [(method, name) for name in least_roles for method, names in BY_METHOD if name in names]:
         before, target = stored(hive), ids.get(name, lesson)
         if method == "GET":
-            page = user.open(name, id=target)
+            page = user.open(name, id=target, **({"author": "Secret"} if name == "remove" else {}))
         else:
-            key_count = sum(change.action in ("key.created", "key.rotated") for change in stored(hive, team))
-            search_id = search["id"] if name == "dismiss" else ""
-            page = user.send_form(name, id=target, title=name, key_count=key_count, search_id=search_id, **fields)
+            page = user.send_form(name, id=target, title=name, search_id=search["id"], **fields)
 
         is_allowed = who in ROLES and ROLES.index(who) >= ROLES.index(least_roles[name])
         if who == "no key":
-            assert page.url.path == "/console/sign-in", (method, name)
+            assert "Your key for this hive" in page.text, (method, name)
         elif team == "other":
-            is_out_of_reach = name in NAMES_SOMETHING or (method, name) == ("POST", "review")
+            is_out_of_reach = name in NAMES_SOMETHING or (method == "POST" and name in ("review", "drafts"))
             assert page.status == (404 if is_out_of_reach else 200), (method, name)
         else:
             assert page.status == (200 if is_allowed else 403), (method, name)
@@ -73,13 +89,21 @@ def test_a_reader_is_offered_only_what_it_may_do(hive, visitor, builder):
 
 def test_the_cookie_holds_no_key_and_the_database_no_cookie(hive, visitor, admin_key):
     user = visitor()
-    before = user.cookies[COOKIE]
+    before = user.cookie
     header = user.sign_in(f" {admin_key}\n").response.history[0].headers["set-cookie"]
     assert {"HttpOnly", "Path=/console", "SameSite=lax"} <= set(header.split("; "))
-    assert user.cookies[COOKIE] != before
+    assert user.cookie != before
     assert admin_key not in header
     with hive.database.read() as connection:
-        assert user.cookies[COOKIE] not in str(connection.execute(select(tables.sessions)).one())
+        assert user.cookie not in str(connection.execute(select(tables.sessions)).one())
+
+
+def test_two_hives_on_one_host_do_not_sign_each_other_out(admin, stack):
+    other = stack.enter_context(LocalHive(extra_routes=[console_route(ConsoleClient())]))
+    own_address, admin.base_url = admin.base_url, f"{other.url}/console/"
+    assert "Overview" in admin.sign_in(other.key).text
+    admin.base_url = own_address
+    assert "Platform lead" in admin.open().text
 
 
 def test_the_cookie_is_secure_behind_a_proxy_that_ends_tls(visitor, admin_key):
@@ -95,7 +119,7 @@ def test_a_wrong_key_is_refused_and_not_repeated(visitor):
     assert "bhive_mistyped" not in page.response.text
 
 
-@pytest.mark.parametrize("ending", ["signing out", "revoking", "age"])
+@pytest.mark.parametrize("ending", ["signing out", "revoking", "expiry", "age"])
 def test_a_session_ends(hive, visitor, api, ending):
     key = hive.create_key()
     user, copy = visitor(key), visitor()
@@ -105,6 +129,11 @@ def test_a_session_ends(hive, visitor, api, ending):
         assert "signed out" in user.submit(user.open(), "sign-out").text
     elif ending == "revoking":
         api.post(f"/v1/keys/{authenticate(hive.database, key).key_id}/revoke").raise_for_status()
+    elif ending == "expiry":
+        api.patch(f"/v1/keys/{authenticate(hive.database, key).key_id}", json={"expires_in": 3 * 86400 + 60})
+        assert "Your key expires in 3 days" in copy.open().text
+        with hive.database.write() as transaction:
+            transaction.connection.execute(tables.keys.update().values(expires_at=tables.now()))
     else:
         with hive.database.write() as transaction:
             transaction.connection.execute(tables.sessions.update().values(created_at=tables.now(hours_ago=7 * 24)))
@@ -134,11 +163,15 @@ def test_signing_in_leads_only_to_a_page_of_the_console(visitor, admin_key, want
     ],
 )
 def test_forms_from_other_sites_are_refused(hive, visitor, admin, admin_key, headers, token):
-    stranger, before = visitor(), stored(hive)
+    lesson, stranger, before = hive.add("Enums", ENUM), visitor(), stored(hive)
     stranger.headers.update(headers)
     admin.headers.update(headers)
     assert stranger.send_form("sign-in", key=admin_key, **token).status == 403
-    assert {admin.send_form(name, title="A", text="B", require_review="on", **token).status for name in FORMS} == {403}
+    fields = {"id": lesson, "title": "A", "text": "B", "require_review": "on"}
+    statuses = {name: admin.send_form(name, **fields, **token).status for name in FORMS}
+    assert {status for name, status in statuses.items() if name not in ("connect", "rotate", "revoke", "remove")} == {
+        403
+    }
     assert stored(hive) == before
     assert stranger.open().url.path == "/console/sign-in"
 

@@ -4,15 +4,18 @@ import html
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis.strategies import lists, sampled_from
 
 from bhived.recall import Recall, ToolResult
-from bhived_server.console import wording
+from bhived_server.console import markdown, wording
 from bhived_server.console.chart import Chart
 from bhived_server.console.difference import difference
 from bhived_server.errors import StorageFullError
+from bhived_server.hive import Hive
 from bhived_server.lessons import writing
 from bhived_server.transfer import import_lessons
-from hive_support import ENUM, PRUNE, Agent
+from hive_support import ENUM, PRUNE
 from support import ROOT
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -29,7 +32,7 @@ def test_search_filter_sort_and_paging(hive, admin, builder):
         hive.add(f"Filler {number:02}", "Nothing much.")
     builder.add(PRUNE, title="Full disk", type="mistake")
     for narrowed in ({"search": "docker prune"}, {"type_filter": "mistake"}, {"author": "Build agents"}):
-        assert re.search("1 lesson Clear filters Full disk", admin.open("lessons", **narrowed).text)
+        assert re.search("1 lesson Clear filters.* Full disk", admin.open("lessons", **narrowed).text)
     first = admin.open("lessons", sort="oldest")
     assert "Full disk" not in first.text
     assert first.links()[-1] == "/console/lessons?sort=oldest&page=2"
@@ -76,10 +79,25 @@ def test_lessons_stay_text(hive, admin, api):
             assert tag != "script"
             assert not {"style", "onerror"} & attributes.keys()
             assert attributes.get("src", "/console/static/").startswith("/console/static/")
-    rendered = admin.open("lesson", id=lesson).response.text.partition('class="prose"')[2].partition("<details")[0]
-    assert re.findall('href="(.*?)"', rendered) == ["https://example.com/docs"]
-    for shown in ("<h2>Fix</h2>", "<pre><code", "<table>", "a hidden order", "un⟨U+E0041⟩seen __init__.py"):
+    rendered = admin.open("lesson", id=lesson).response.text.partition("card prose")[2].partition("</article")[0]
+    assert re.findall('href="(.*?)"', rendered) == ["https://example.com/p.png", "https://example.com/docs"]
+    for shown in ("<h2># Fix</h2>", "<pre><code", "a hidden order", "un⟨U+E0041⟩seen __init__.py"):
         assert shown in rendered
+
+
+def test_no_character_of_a_lesson_is_lost(hive, admin):
+    text = (
+        "Use 256*1024*1024, 2**10 * 2**20 and rm -rf build/*/tmp/* in C:\\Users\\me\\.gradle &amp; `date` ~~a~~ a[0](x)"
+    )
+    lesson = hive.add("Sizes", text)
+    assert [text in admin.open(name, id=lesson).text for name in ("lesson", "lessons", "versions")] == [True] * 3
+
+
+@settings(derandomize=True, max_examples=300, database=None, deadline=None)
+@given(lists(sampled_from([*"*_`\\#>|-[]()<&\n\r\t a", "**", "```", "\n\n", "1. ", "&amp;", "    ", "https://a.b/"])))
+def test_rendering_changes_nothing_but_blank_space(pieces):
+    text = "".join(pieces)
+    assert "".join(html.unescape(re.sub("<[^>]*>", "", markdown.render(text))).split()) == "".join(text.split())
 
 
 def test_a_form_that_is_sent_twice_writes_once(hive, admin):
@@ -174,7 +192,9 @@ def test_review_approves_only_the_text_that_was_shown(admin, api, builder):
 def test_a_writer_is_told_that_its_lesson_waits(hive, visitor, api):
     api.patch("/v1/team", json={"require_review": True})
     writer = visitor(hive.key)
-    assert "until an admin approves" in writer.submit(writer.open("write"), "write", title="Enums", text=ENUM).text
+    assert (
+        "waits for an admin's approval" in writer.submit(writer.open("write"), "write", title="Enums", text=ENUM).text
+    )
 
 
 @pytest.mark.parametrize("kind", ["output", "message"])
@@ -193,43 +213,19 @@ def test_the_preview_is_what_recall_shows_and_counts_for_nothing(hive, admin, ap
     assert f"/console/lesson?id={lesson}" in page.links()
 
 
-def test_a_preview_that_fails_says_why_and_spoils_no_later_one(hive, admin):
+def test_a_preview_that_fails_says_why_and_spoils_no_later_one(hive, admin, monkeypatch):
     hive.add("Docker build: no space left on device", PRUNE)
-    hive._hive.is_warming = True
+    monkeypatch.setattr(Hive, "is_warming", property(lambda _: True), raising=False)
     refused = admin.send_form("preview", text=LOG)
     assert (refused.status, "model is loading" in refused.text) == (503, True)
-    hive._hive.is_warming = False
+    monkeypatch.delattr(Hive, "is_warming")
     assert "docker system prune" in admin.submit(refused, "preview").text
     assert "would be no search" in admin.send_form("preview", kind="message", text="thanks, try again").text
 
 
-def test_from_an_unanswered_search_to_a_lesson(hive, admin, builder):
-    builder.search("before the log")
-    admin.submit(admin.open("settings"), "settings", log_unanswered="on")
-    builder.search("NoBrokersAvailable")
-    log = admin.open("unanswered")
-    assert "before the log" not in log.text
-    assert "Searches 2 in 30 days Answered 0%" in admin.open().text
-    admin.submit(admin.submit(log, "write"), "write", title="Start Kafka first")
-    assert "NoBrokersAvailable" in hive.lessons()[0]["text"]
-    assert "Nothing has gone unanswered" in admin.open("unanswered").text
-
-
-def test_a_key_is_shown_once_and_made_once(hive, admin, api):
-    form = admin.open("keys")
-    made, reloaded = (admin.submit(form, "keys", name="Deploy bot", role="reader") for _ in range(2))
-    secret = re.search(r"bhive_\w+", made.text)[0]
-    assert made.response.headers["cache-control"] == "no-store"
-    assert (reloaded.status, secret in reloaded.text) == (409, False)
-    assert [key["name"] for key in api.get("/v1/keys").json()["keys"]].count("Deploy bot") == 1
-    with Agent(hive.url, secret) as bot:
-        assert bot.get("/v1/me").json()["role"] == "reader"
-    assert "Deploy bot Reader last used just now" in admin.open("keys").text
-
-
 def test_every_recorded_action_has_words():
     source = "".join(path.read_text() for path in (ROOT / "server").rglob("*.py") if "console" not in path.parts[-3:])
-    actions = re.findall(r'"((?:lessons?|edit|key|search)\.[a-z]+(?:ed|en|pt))"', source)
+    actions = re.findall(r'"((?:lessons?|edit|key|search|person|draft|failures?)\.[a-z]+(?:ed|en|pt))"', source)
     assert len(actions) > 10
     assert set(actions) <= wording.ACTIONS.keys()
 

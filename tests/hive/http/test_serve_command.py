@@ -8,6 +8,7 @@ import pytest
 import trustme
 
 from bhived import BhivedClient
+from bhived.cli import build_parser
 from hive_support import ENUM, Agent, bhived, new_key
 
 
@@ -80,3 +81,32 @@ def test_bad_options_are_named(sqlite_url, option, capsys):
 def test_registering_the_commands_imports_no_server():
     check = "import sys, bhived.cli; sys.exit('bhived_server' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_every_option_can_come_from_the_environment(monkeypatch):
+    def parsed(*options):
+        return {
+            name: value for name, value in vars(build_parser().parse_args(["serve", *options])).items() if name != "run"
+        }
+
+    flags = ["keywords-only", "no-access-log"]
+    values = {
+        "db": "sqlite:///a.db",
+        "port": "1",
+        "rate-limit": "2",
+        "oidc-allow": "group:a=admin",
+        "oidc-key-lifetime": "1h",
+    }
+    values |= dict.fromkeys(["oidc-issuer", "public-url"], "https://example.com")
+    names = {name.replace("_", "-") for name in parsed("--db", "x")} - set(flags)
+    values = {name: values.get(name, "some") for name in names}
+    wanted = parsed(*(f"--{name}={value}" for name, value in values.items()), *(f"--{name}" for name in flags))
+    for name, value in (values | dict.fromkeys(flags, "true")).items():
+        monkeypatch.setenv(f"BHIVED_SERVE_{name.upper().replace('-', '_')}", value)
+    assert parsed() == wanted
+    assert (
+        parsed("--port=3", "--oidc-allow=group:b=reader").items()
+        >= {"port": 3, "oidc_allow": [("group", "b", "reader")]}.items()
+    )
+    monkeypatch.setenv("BHIVED_SERVE_NO_ACCESS_LOG", "0")
+    assert parsed()["no_access_log"] is False

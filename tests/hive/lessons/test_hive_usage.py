@@ -32,6 +32,7 @@ def test_the_overview_counts_searches_and_names_lessons_worth_a_look(ana, ben, a
         "archived": 1,
         "unused": 1,
         "searchable": 2,
+        "helpful": 1,
     }
     lists = [[lesson["id"] for lesson in overview[name]] for name in ("helpful", "unused", "stale")]
     assert lists == [[helpful], [unused], [unused, helpful]]

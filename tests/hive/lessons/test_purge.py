@@ -4,7 +4,7 @@ from governing import edit, ok, vote
 from bhived_server.hive import Hive
 from bhived_server.storage.backends import postgresql
 from bhived_server.transfer import import_lessons
-from hive_support import ENUM, PRUNE, Agent, bhived
+from hive_support import ENUM, PRUNE, Agent, bhived, sighting
 from storage_support import outsider, stored_bytes
 
 SECRET = "zq7xv9leakedvalue"
@@ -27,9 +27,8 @@ def files(db_url, tmp_path, request):
     return read
 
 
-def draft(who, text, failure=FAILURE):
-    sighting = {"project": {"id": "app", "name": "app"}, "conversation": "one", "failure": failure}
-    ok(who.post("/v1/sightings", json=sighting | {"fix": {"title": "A fix", "text": text, "marks": [text]}}))
+def draft(who, text, line=FAILURE["lines"][0]):
+    ok(who.post("/v1/sightings", json=sighting(text, line)))
     return next(each["id"] for each in ok(who.get("/v1/drafts"))["drafts"] if each["text"] == text)
 
 
@@ -69,8 +68,8 @@ def test_purge_reaches_drafts_and_the_failures_that_were_passed_on(db_url, ana, 
     lesson_id = ana.add(ENUM, failures=[FAILURE])
     replacement = ana.add(PRUNE, supersedes_id=lesson_id, failures=[{"lines": ["no space left"]}])
     draft(ben, "Log in again.")
-    alone = draft(ana, f"Export {SECRET}.", {"lines": ["make: no rule to make target"]})
-    kept = draft(ana, "Run it twice.", {"lines": ["npm ERR! lock"]})
+    alone = draft(ana, f"Export {SECRET}.", "make: no rule to make target")
+    kept = draft(ana, "Run it twice.", "npm ERR! lock")
     for each in (lesson_id, alone):
         assert bhived("purge", each, "--db", db_url) == 0
     assert SECRET.encode() not in files()

@@ -1,6 +1,7 @@
+import io
 import re
 
-from support import QUESTION, TEXT, TITLE
+from support import QUESTION, TEXT, TITLE, github_token
 
 
 def written(bhived, *options):
@@ -72,3 +73,19 @@ def test_a_database_of_other_teams(bhived, embedded):
         assert "--team" not in printed
     assert "a team's name" in bhived("list", "--team=", code=1)
     assert "the key picks the team" in bhived("list", "--team=acme", "--url=http://127.0.0.1:9", code=1)
+
+
+def test_failures_are_attached_from_a_file_or_a_pipe(bhived, embedded, tmp_path, monkeypatch):
+    def kept():
+        return bhived("show", lesson_id, "--json")["failures"]
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "out.log").write_bytes(b"\xef\xbb\xbferror: disk quota exceeded\r\n")
+    lesson_id = written(bhived, "--failure", "out.log", "--only-here")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(f"fatal: {github_token()} was refused".encode())))
+    assert "keeps the failure" in bhived("attach", lesson_id)
+    assert (kept()[0], len(kept()), github_token() in str(kept())) == ("error: disk quota exceeded", 2, False)
+    assert bhived("show", lesson_id, "--json")["only_here"]
+    assert "missing.log" in bhived("attach", lesson_id, "missing.log", code=1)
+    bhived("attach", lesson_id, "--clear")
+    assert kept() == []

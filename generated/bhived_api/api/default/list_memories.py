@@ -182,9 +182,10 @@ def sync_detailed(
         author (str | Unset):
         project (str | Unset):
         team (str | Unset):
-        only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong or that keep failing (`flagged`), that no search has found yet (`unused`), or
-            all of them (`searchable`).
+        only (MemoryFilter | Unset): The lessons that search can return (`searchable`). Or of
+            those, the ones that keep `failing`, that do or that somebody called wrong (`flagged`),
+            that no search has found yet (`unused`), that are known to have worked (`helpful`), or
+            that were `learned`.
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
             `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
             and votes (`helpful`), or those `retrieved` most often.
@@ -245,9 +246,10 @@ def sync(
         author (str | Unset):
         project (str | Unset):
         team (str | Unset):
-        only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong or that keep failing (`flagged`), that no search has found yet (`unused`), or
-            all of them (`searchable`).
+        only (MemoryFilter | Unset): The lessons that search can return (`searchable`). Or of
+            those, the ones that keep `failing`, that do or that somebody called wrong (`flagged`),
+            that no search has found yet (`unused`), that are known to have worked (`helpful`), or
+            that were `learned`.
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
             `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
             and votes (`helpful`), or those `retrieved` most often.
@@ -303,9 +305,10 @@ async def asyncio_detailed(
         author (str | Unset):
         project (str | Unset):
         team (str | Unset):
-        only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong or that keep failing (`flagged`), that no search has found yet (`unused`), or
-            all of them (`searchable`).
+        only (MemoryFilter | Unset): The lessons that search can return (`searchable`). Or of
+            those, the ones that keep `failing`, that do or that somebody called wrong (`flagged`),
+            that no search has found yet (`unused`), that are known to have worked (`helpful`), or
+            that were `learned`.
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
             `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
             and votes (`helpful`), or those `retrieved` most often.
@@ -364,9 +367,10 @@ async def asyncio(
         author (str | Unset):
         project (str | Unset):
         team (str | Unset):
-        only (MemoryFilter | Unset): Of the lessons that search can return, those that somebody
-            called wrong or that keep failing (`flagged`), that no search has found yet (`unused`), or
-            all of them (`searchable`).
+        only (MemoryFilter | Unset): The lessons that search can return (`searchable`). Or of
+            those, the ones that keep `failing`, that do or that somebody called wrong (`flagged`),
+            that no search has found yet (`unused`), that are known to have worked (`helpful`), or
+            that were `learned`.
         sort (MemoryOrder | Unset): What comes first: the `newest` or `oldest` lessons, those
             `updated` last or not for the longest (`stale`), those that worked most often, by outcomes
             and votes (`helpful`), or those `retrieved` most often.

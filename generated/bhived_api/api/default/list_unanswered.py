@@ -127,7 +127,7 @@ def sync_detailed(
 ) -> Response[
     CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | PlainError | UnansweredList | str
 ]:
-    """List the team's searches that found nothing, the most frequent first. For admins.
+    """List the team's searches that still find nothing, the most frequent first. For admins.
 
     Args:
         limit (int | Unset):  Default: 50.
@@ -170,7 +170,7 @@ def sync(
     | str
     | None
 ):
-    """List the team's searches that found nothing, the most frequent first. For admins.
+    """List the team's searches that still find nothing, the most frequent first. For admins.
 
     Args:
         limit (int | Unset):  Default: 50.
@@ -199,7 +199,7 @@ async def asyncio_detailed(
 ) -> Response[
     CodedError | CodedError | FieldErrors | PlainError | CodedError | PlainError | PlainError | UnansweredList | str
 ]:
-    """List the team's searches that found nothing, the most frequent first. For admins.
+    """List the team's searches that still find nothing, the most frequent first. For admins.
 
     Args:
         limit (int | Unset):  Default: 50.
@@ -240,7 +240,7 @@ async def asyncio(
     | str
     | None
 ):
-    """List the team's searches that found nothing, the most frequent first. For admins.
+    """List the team's searches that still find nothing, the most frequent first. For admins.
 
     Args:
         limit (int | Unset):  Default: 50.

@@ -1,76 +1,70 @@
-"""Writing and editing. A form that is refused comes back with all that was typed into it."""
+"""Writing and editing."""
 
-import json
-from contextlib import suppress
 from typing import Any
 
 from starlette.responses import Response
 
+from bhived_server.console import wording
 from bhived_server.console.pages.lessons import named_lesson
-from bhived_server.console.sessions import new_token
-from bhived_server.console.visit import REFUSALS, Refusal, Visit
-from bhived_server.keys import digest
+from bhived_server.console.visit import Visit
+from bhived_server.lessons.store import blank_lesson
 
 _BLANK = {"type": "instruction", "title": "", "text": ""}
 
 
-def write_form(visit: Visit, refusal: Refusal | None = None) -> Response:
-    waits = visit.call("read_team")["require_review"]
-    return _form(visit, refusal, None, _typed(visit, _BLANK), waits)
+def write_form(visit: Visit) -> Response:
+    """For a lesson that is to answer a search, it says whether that search would find what is typed so far."""
+    draft = _typed(visit, _BLANK)
+    is_found = None if visit.refusal or not visit.typed("query") else _would_be_found(visit, draft)
+    return visit.show(
+        "edit", lesson=None, draft=draft, waits=visit.call("read_team")["require_review"], is_found=is_found
+    )
 
 
 def write(visit: Visit) -> Response:
     if visit.field("intent"):
         return write_form(visit)
     draft = _typed(visit, _BLANK)
-    try:
-        # The same form with the same text is one write, however often it is sent.
-        result = visit.call("write_memory", once=digest(json.dumps([visit.field("form_id"), draft])), **draft)
-    except REFUSALS as error:
-        return write_form(visit, error)
-    if answered := visit.field("search_id"):
-        with suppress(*REFUSALS):  # It may have left the log since. The lesson is saved either way.
-            visit.call("dismiss_unanswered", search_id=answered)
-    done = "waiting" if result["status"] == "waiting" else result["action_performed"]
-    return visit.go_to("lesson", id=result["memory_id"], done=done)
+    result = visit.call("write_memory", once=visit.sending, failures=_failures(visit) or None, **draft)
+    lesson = visit.call("read_memory", memory_id=result["memory_id"])
+    notice = wording.done(wording.WRITES.get(result["action_performed"], "Saved"), lesson)
+    if visit.field("query") and not _would_be_found(visit, draft):
+        notice += " The search that it was written for does not find it, and stays unanswered."
+    return visit.go_to("lesson", notice, id=lesson["id"])
 
 
-def edit_form(visit: Visit, refusal: Refusal | None = None) -> Response:
+def edit_form(visit: Visit) -> Response:
     lesson = named_lesson(visit)
     waits = not visit.caller.is_admin and visit.call("read_team")["require_review"]
-    return _form(visit, refusal, lesson, _typed(visit, lesson), waits)
+    if waits and lesson["waiting_edits"]:  # A writer goes on with the edit that waits.
+        lesson = visit.call("read_memory", memory_id=lesson["waiting_edits"][0])
+    if visit.method != "POST" and not visit.field("version_hash"):
+        # Back fetches the form anew and refills it with what was typed. The address tells what that was typed over.
+        return visit.go_to("edit", id=lesson["id"], version_hash=lesson["version_hash"])
+    was_overtaken = visit.typed("version_hash", lesson["version_hash"]) != lesson["version_hash"]
+    as_read = lesson["version_hash"] if was_overtaken else visit.field("version_hash", lesson["version_hash"])
+    values = {"lesson": lesson, "draft": _typed(visit, lesson), "waits": waits, "is_found": None}
+    return visit.show("edit", was_overtaken=was_overtaken, as_read=as_read, **values)
 
 
 def edit(visit: Visit) -> Response:
     if visit.field("intent"):
         return edit_form(visit)
-    lesson = named_lesson(visit)
-    # A browser rewrites line breaks, which is no change. So is an edit that is sent for the second time.
+    lesson, as_read, keep_votes = named_lesson(visit), visit.field("version_hash"), "keep_votes" in visit.fields
+    # A browser rewrites line breaks, which is no change.
     changed = {name: text for name, text in _typed(visit, lesson).items() if text != lesson[name].replace("\r\n", "\n")}
-    as_read = visit.field("version_hash") if changed else None
-    keep_votes = "keep_votes" in visit.fields
-    try:
-        saved = visit.call(
-            "edit_memory", memory_id=lesson["id"], version_hash=as_read, keep_votes=keep_votes, **changed
-        )
-    except REFUSALS as error:
-        return edit_form(visit, error)
-    return visit.go_to("lesson", id=saved["id"], done="waiting" if saved["status"] == "waiting" else "edited")
+    saved = visit.call("edit_memory", memory_id=lesson["id"], version_hash=as_read, keep_votes=keep_votes, **changed)
+    return visit.go_to("lesson", wording.done("Saved", saved), id=saved["id"])
 
 
 def _typed(visit: Visit, otherwise: dict[str, Any]) -> dict[str, str]:
-    """Never from an address, or a link could slip its own text into somebody's edit."""
-    return {name: visit.field(name, otherwise[name]) if visit.method == "POST" else otherwise[name] for name in _BLANK}
+    return {name: visit.typed(name, otherwise[name]) for name in _BLANK}
 
 
-def _form(
-    visit: Visit,
-    refusal: Refusal | None,
-    lesson: dict[str, Any] | None,
-    draft: dict[str, str],
-    waits: bool,
-) -> Response:
-    """If the lesson has been edited meanwhile, the form shows how it differs. Saving again then replaces that edit."""
-    was_overtaken = lesson and visit.field("version_hash", lesson["version_hash"]) != lesson["version_hash"]
-    values = {"lesson": lesson, "draft": draft, "waits": waits, "was_overtaken": was_overtaken}
-    return visit.show("edit", refusal, form_id=visit.field("form_id") or new_token(), **values)
+def _failures(visit: Visit) -> list[dict[str, Any]]:
+    return [visit.client_side.failure(visit.field("failure"))] if visit.field("failure").strip() else []
+
+
+def _would_be_found(visit: Visit, draft: dict[str, str]) -> bool:
+    request = {"query": visit.field("query"), "trigger": visit.field("trigger") or None}
+    return bool(visit.hive.would_find(visit.caller, request, [blank_lesson() | draft | {"failures": _failures(visit)}]))

@@ -6,15 +6,15 @@ from starlette.responses import Response
 
 from bhived_server.console import wording
 from bhived_server.console.pages.paging import paged
-from bhived_server.console.visit import REFUSALS, Refusal, Visit
+from bhived_server.console.visit import REFUSALS, Visit
 from bhived_server.storage.tables import PUBLIC
-from bhived_spec import MemoryFilter, MemoryStatus
+from bhived_spec import MemoryStatus
 
-_FILTERS = ("search", "status_filter", "type_filter", "only", "author")
+_FILTERS = ("search", "status_filter", "type_filter", "only", "author", "project", "team")
 _CHOICES = {
     "status_filter": {"": "Any status"} | {status: status.title() for status in get_args(MemoryStatus)},
     "type_filter": {"": "Any type"} | wording.TYPES,
-    "only": {"": "Any use"} | {name: name.title() for name in get_args(MemoryFilter)},
+    "only": {"": "Any use"} | wording.FILTERS,
     "sort": {"": "Best or newest"} | wording.SORTS,
 }
 
@@ -25,15 +25,16 @@ def browse(visit: Visit) -> Response:
     try:
         found = paged(visit, "list_memories", 25, **chosen)
     except REFUSALS as error:
-        return visit.show("lessons", error, choices=_CHOICES)
+        visit.refusal = error
+        return visit.show("lessons", choices=_CHOICES)
     return visit.show("lessons", choices=_CHOICES, is_filtered=is_filtered, **found)
 
 
 def named_lesson(visit: Visit) -> dict[str, Any]:
-    return dict(visit.call("read_memory", memory_id=visit.field("id")))
+    return dict(visit.call("read_memory", memory_id=visit.field("id"), team=visit.field("team") or None))
 
 
-def read(visit: Visit, refusal: Refusal | None = None) -> Response:
+def read(visit: Visit) -> Response:
     lesson, caller = named_lesson(visit), visit.caller
     # These only choose which buttons to offer. The handlers decide.
     may_change = lesson["team"] == caller.team and visit.may("edit_memory")
@@ -43,7 +44,8 @@ def read(visit: Visit, refusal: Refusal | None = None) -> Response:
         (vote["verdict"] for vote in lesson["votes"] if vote["author"] == caller.author and vote["counts"]), None
     )
     offers = {"may_vote": may_change, "may_edit": may_edit, "may_archive": may_archive}
-    return visit.show("lesson", refusal, lesson=lesson, own_verdict=own_verdict, **offers)
+    offers["may_attach"] = may_change and caller.team != PUBLIC
+    return visit.show("lesson", lesson=lesson, own_verdict=own_verdict, **offers)
 
 
 def versions(visit: Visit) -> Response:
@@ -55,20 +57,27 @@ def versions(visit: Visit) -> Response:
 
 
 def archive(visit: Visit) -> Response:
-    return _change(visit, "archive_memory", "archived")
+    return _change(visit, "archive_memory", "Archived")
 
 
 def restore(visit: Visit) -> Response:
-    return _change(visit, "restore_memory", "restored")
+    return _change(visit, "restore_memory", "Restored")
 
 
 def vote(visit: Visit) -> Response:
-    return _change(visit, "give_feedback", "voted", verdict=visit.field("verdict"), reason=visit.field("reason"))
+    ballot = {"verdict": visit.field("verdict"), "reason": visit.field("reason")}
+    return _change(visit, "give_feedback", "Counted your vote on", **ballot)
 
 
-def _change(visit: Visit, operation: str, done: str, **arguments: Any) -> Response:
-    try:
-        visit.call(operation, memory_id=visit.field("id"), **arguments)
-    except REFUSALS as error:
-        return read(visit, error)
-    return visit.go_to("lesson", id=visit.field("id"), done=done)
+def attach(visit: Visit) -> Response:
+    failure = visit.client_side.failure(visit.field("failure"))
+    return _change(visit, "attach_failure", "Kept this failure with", failure=failure)
+
+
+def detach(visit: Visit) -> Response:
+    return _change(visit, "detach_failures", "Deleted the kept failures of")
+
+
+def _change(visit: Visit, operation: str, did: str, **arguments: Any) -> Response:
+    lesson = visit.call(operation, memory_id=visit.field("id"), version_hash=visit.field("version_hash"), **arguments)
+    return visit.go_to("lesson", wording.done(did, lesson), id=lesson["id"])

@@ -17,7 +17,7 @@ from bhived_server.errors import RequestError, StorageError
 from bhived_server.http import access, contract, dispatch, messages
 from bhived_server.http.handlers import HANDLERS
 from bhived_server.http.serving.gate import Gate, key_of
-from bhived_server.http.serving.monitoring import Monitor
+from bhived_server.http.serving.monitoring import Monitor, Totals
 from bhived_server.keys import NOBODY
 
 log = logging.getLogger(__name__)
@@ -67,8 +67,9 @@ class Application:
 
     async def _metrics(self, request: Request) -> Response:
         request.state.route = "/metrics"
-        access.require(await self.gate.admit(request), "admin")
-        return Response(generate_latest(self.monitor.registry), media_type=CONTENT_TYPE_LATEST)
+        access.require(caller := await self.gate.admit(request), "admin")
+        totals = await self.gate.run(caller, partial(generate_latest, Totals(self.gate.hive.database)))
+        return Response(generate_latest(self.monitor.registry) + totals, media_type=CONTENT_TYPE_LATEST)
 
 
 def keyed_route(path: str, make: Callable[[ASGIApp], ASGIApp]) -> ExtraRoute:

@@ -16,7 +16,7 @@ from bhived_server.http import health
 from bhived_server.http.contract import too_large
 from bhived_server.http.messages import Reply
 from bhived_server.http.serving.rate_limit import BYTES_PER_CALL, CALLS_PER_SECOND, RateLimit
-from bhived_server.keys import Caller, authenticate
+from bhived_server.keys import NOBODY, Caller, authenticate
 from bhived_server.storage.waiting import LOCK_WAIT_SECONDS, waiting_at_most
 from bhived_spec import LIMITS
 
@@ -37,6 +37,7 @@ class Gate:
         self._prober = ThreadPoolExecutor(1, "hive-health")
         self._readers = _Workers(4, "hive-read")
         self._writers = _Workers(2, "hive-write")
+        self._entrance = _Workers(8, "hive-entrance")  # A sign-in may wait for a provider that hangs.
 
     async def admit(self, request: Request) -> Caller:
         """The holder of the key in the headers."""
@@ -70,7 +71,8 @@ class Gate:
 
     async def run(self, caller: Caller, work: Callable[[], T], *, writes: bool = False) -> T:
         """Do blocking work for a caller, on a worker thread."""
-        return await (self._writers if writes else self._readers).run(caller, work)
+        workers = self._entrance if caller == NOBODY else self._writers if writes else self._readers
+        return await workers.run(caller, work)
 
     async def health(self) -> Reply:
         """Answers soon, even if all workers are busy or the database hangs."""
@@ -81,7 +83,8 @@ class Gate:
             return health.report(self.hive, connected=False)
 
     def close(self) -> None:
-        for threads in (self._checkers, self._prober, self._readers.threads, self._writers.threads):
+        workers = (self._readers, self._writers, self._entrance)
+        for threads in (self._checkers, self._prober, *(each.threads for each in workers)):
             threads.shutdown(cancel_futures=True)
 
     async def _charge(self, caller: Caller, calls: float) -> None:

@@ -2,17 +2,46 @@
 
 import logging
 import time
+from collections.abc import Iterator
 from http import HTTPStatus
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.core import CounterMetricFamily
+from prometheus_client.registry import Collector
+from sqlalchemy import func, select
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bhived_server.http.serving.logs import fields
 from bhived_server.keys import NOBODY
+from bhived_server.lessons.counts import COUNTED
+from bhived_server.storage.database import Database
+from bhived_server.storage.tables import project_days
 
 access_log = logging.getLogger("bhived_server.access")
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 3, 10)
+_TOTALS = {
+    "prompts": ("prompts", "Prompts that recall searched for."),
+    "prompts_answered": ("prompts_answered", "Prompts that got a lesson."),
+    "failures": ("failures", "Failures that recall searched for."),
+    "failures_answered": ("failures_answered", "Failures that got a lesson."),
+    "worked": ("fixes_worked", "Times that a lesson's fix was used and the failure went away."),
+    "failed": ("fixes_failed", "Times that a lesson's fix was used and the failure stayed."),
+    "learned": ("lessons_learned", "Drafts that became lessons."),
+}
+
+
+class Totals(Collector):
+    """What recall has done in the whole hive. It is read from the database, so every replica gives the same."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def collect(self) -> Iterator[CounterMetricFamily]:
+        with self._database.read() as connection:
+            sums = connection.execute(select(*(func.sum(project_days.c[name]) for name in COUNTED))).one()
+        for name, total in zip(COUNTED, sums, strict=True):
+            yield CounterMetricFamily(f"bhived_{_TOTALS[name][0]}", _TOTALS[name][1], int(total or 0))
 
 
 class Monitor:
