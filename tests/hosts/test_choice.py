@@ -173,6 +173,7 @@ def test_the_narrower_of_the_sessions_and_the_commands_folder_holds(user, setup,
     assert choice(tmp_path).url == hive.url
     assert choice(user.project, session=tmp_path).is_private
     assert choice(tmp_path, session=user.project).is_private
+    assert not choice_for(str(tmp_path), session=str(tmp_path)).is_private, "a past conversation, read from here"
 
 
 def test_a_switch_for_privacy_outlasts_a_new_key_and_the_environment(bhived, setup, choice):

@@ -19,7 +19,7 @@ from .output import say
 
 _MOST_INPUT_MIB = 256
 _URL_OPTIONS = "--url", "--db", "--u", "--ur", "--d"  # argparse accepts an option's beginning.
-_CHOOSE_FOR_THEMSELVES = "setup", "mcp", "login", "--help", "-h", "--version"
+_CHOOSE_FOR_THEMSELVES = "setup", "mcp", "login", "learn", "--help", "-h", "--version"
 _RUN_A_HIVE = "serve", "keys", "backup", "purge"
 
 

@@ -86,12 +86,16 @@ class Choice:
         return sorted(name for name in without(given, *held_in(given)) if given[name] != self.settings.get(name))
 
 
-def choice_for(folder: str | None = None, environment: Settings | None = None, saved: Saved | None = None) -> Choice:
+def choice_for(
+    folder: str | None = None, environment: Settings | None = None, saved: Saved | None = None, session: str = ""
+) -> Choice:
     """`folder` is where the agent works just now. The choices of the folder in which its session began hold too.
 
+    That folder is found from this process, so pass `session` for a conversation that ran elsewhere.
     Raises OSError if what was saved cannot be read. Then nothing may be sent.
     """
-    session = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or ".")  # Codex runs us there, and others set it.
+    # Codex runs us in that folder, and the other hosts set this variable.
+    session = os.path.realpath(session or os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir)
     folder, saved = os.path.realpath(folder or session), saved or Saved()
     places = saved.places_for(session)
     sure = [place for place in places if places[place]]

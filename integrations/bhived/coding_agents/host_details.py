@@ -146,6 +146,7 @@ def first(payload: Any, paths: Iterable[str]) -> Any:
 
 def text_at(payload: Any, *paths: str) -> str:
     for path in paths:
-        if isinstance(value := at(payload, path), str) and value:
+        value = payload.get(path) if type(payload) is dict and "." not in path else at(payload, path)  # For speed.
+        if value and isinstance(value, str):
             return value
     return ""
