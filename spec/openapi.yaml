@@ -1590,7 +1590,7 @@ components:
         times: {description: One count for each day from `since` up to today., type: array, items: {type: integer}}
 
     LessonCounts:
-      description: How many of a team's lessons have each status, and how many pass each `MemoryFilter`.
+      description: How many of a team's lessons have each status, and how many are `flagged` or `unused`.
       x-origin: extension
       type: object
       required: [active, archived, disputed, superseded, waiting, flagged, unused]
@@ -1602,10 +1602,6 @@ components:
         waiting: {type: integer}
         flagged: {type: integer}
         unused: {type: integer}
-        searchable: {type: integer}
-        helpful: {type: integer}
-        failing: {type: integer}
-        learned: {type: integer}
 
     Day:
       description: One day's searches by a team's keys.

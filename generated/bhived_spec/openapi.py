@@ -1043,7 +1043,7 @@ _schemas_ReviewList: dict[str, Any] = {
     "properties": {"reviews": {"type": "array", "items": _schemas_Review}, "total": {"type": "integer"}},
 }
 _schemas_LessonCounts: dict[str, Any] = {
-    "description": "How many of a team's lessons have each status, and how many pass each `MemoryFilter`.",
+    "description": "How many of a team's lessons have each status, and how many are `flagged` or `unused`.",
     "x-origin": "extension",
     "type": "object",
     "required": ["active", "archived", "disputed", "superseded", "waiting", "flagged", "unused"],
@@ -1055,10 +1055,6 @@ _schemas_LessonCounts: dict[str, Any] = {
         "waiting": {"type": "integer"},
         "flagged": {"type": "integer"},
         "unused": {"type": "integer"},
-        "searchable": {"type": "integer"},
-        "helpful": {"type": "integer"},
-        "failing": {"type": "integer"},
-        "learned": {"type": "integer"},
     },
 }
 _schemas_Day: dict[str, Any] = {

@@ -8,14 +8,13 @@ from attrs import define as _attrs_define
 from attrs import field as _attrs_field
 
 from ..tolerance import tolerated
-from ..types import UNSET, Unset
 
 T = TypeVar("T", bound="LessonCounts")
 
 
 @_attrs_define
 class LessonCounts:
-    """How many of a team's lessons have each status, and how many pass each `MemoryFilter`.
+    """How many of a team's lessons have each status, and how many are `flagged` or `unused`.
 
     Attributes:
         active (int):
@@ -25,10 +24,6 @@ class LessonCounts:
         waiting (int):
         flagged (int):
         unused (int):
-        searchable (int | Unset):
-        helpful (int | Unset):
-        failing (int | Unset):
-        learned (int | Unset):
     """
 
     active: int
@@ -38,10 +33,6 @@ class LessonCounts:
     waiting: int
     flagged: int
     unused: int
-    searchable: int | Unset = UNSET
-    helpful: int | Unset = UNSET
-    failing: int | Unset = UNSET
-    learned: int | Unset = UNSET
     additional_properties: dict[str, Any] = _attrs_field(init=False, factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -59,14 +50,6 @@ class LessonCounts:
 
         unused = self.unused
 
-        searchable = self.searchable
-
-        helpful = self.helpful
-
-        failing = self.failing
-
-        learned = self.learned
-
         field_dict: dict[str, Any] = {}
         field_dict.update(self.additional_properties)
         field_dict.update(
@@ -80,14 +63,6 @@ class LessonCounts:
                 "unused": unused,
             }
         )
-        if searchable is not UNSET:
-            field_dict["searchable"] = searchable
-        if helpful is not UNSET:
-            field_dict["helpful"] = helpful
-        if failing is not UNSET:
-            field_dict["failing"] = failing
-        if learned is not UNSET:
-            field_dict["learned"] = learned
 
         return field_dict
 
@@ -104,7 +79,7 @@ class LessonCounts:
                 "flagged": int,
                 "unused": int,
             },
-            {"searchable": int, "helpful": int, "failing": int, "learned": int},
+            {},
         )
         active = d.pop("active")
 
@@ -120,14 +95,6 @@ class LessonCounts:
 
         unused = d.pop("unused")
 
-        searchable = d.pop("searchable", UNSET)
-
-        helpful = d.pop("helpful", UNSET)
-
-        failing = d.pop("failing", UNSET)
-
-        learned = d.pop("learned", UNSET)
-
         lesson_counts = cls(
             active=active,
             archived=archived,
@@ -136,10 +103,6 @@ class LessonCounts:
             waiting=waiting,
             flagged=flagged,
             unused=unused,
-            searchable=searchable,
-            helpful=helpful,
-            failing=failing,
-            learned=learned,
         )
 
         lesson_counts.additional_properties = d

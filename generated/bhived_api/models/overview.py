@@ -23,7 +23,7 @@ class Overview:
     """How a team's hive is used. The lists hold a few lessons each, of those that search can return.
 
     Attributes:
-        counts (LessonCounts): How many of a team's lessons have each status, and how many pass each `MemoryFilter`.
+        counts (LessonCounts): How many of a team's lessons have each status, and how many are `flagged` or `unused`.
         days (list[Day]): Every day in UTC, up to today.
         helpful (list[Memory]):
         unused (list[Memory]):

@@ -96,9 +96,7 @@ def _overview(args: Namespace) -> None:
     if args.json:
         return print_json(overview)
     searches, answered = (sum(day[name] for day in overview["days"]) for name in ("searches", "answered"))
-    lessons = ", ".join(
-        f"{count:,} {status}" for status, count in overview["counts"].items() if count and status != "searchable"
-    )
+    lessons = ", ".join(f"{count:,} {status}" for status, count in overview["counts"].items() if count)
     searched = f"{searches:,} in {len(overview['days'])} days, {answered:,} of them answered"
     print_facts([("lessons", lessons or "none"), ("searches", searched)])
     for name, heading in {"helpful": "Most helpful", "unused": "Never found", "stale": "Longest unchanged"}.items():

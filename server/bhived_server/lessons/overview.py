@@ -11,7 +11,8 @@ from bhived_spec import MemoryStatus
 
 _LISTED = 5
 
-_COUNTED = {status: lessons.c.status == status for status in get_args(MemoryStatus)} | FILTERS
+_COUNTED = {status: lessons.c.status == status for status in get_args(MemoryStatus)}
+_COUNTED |= {name: FILTERS[name] for name in ("flagged", "unused")}
 _COUNTS = select(*(func.count().filter(condition).label(name) for name, condition in _COUNTED.items()))
 _LISTS = {
     "helpful": (FILTERS["helpful"], ORDERS["helpful"]),

@@ -25,7 +25,7 @@ HELPFULNESS = (lessons.c.worked_count - lessons.c.failed_count) + (
 """How much more often it is known to have worked than not. Being found is no sign of that."""
 FILTERS = {
     "flagged": IS_SEARCHABLE & ((lessons.c.contradiction_count > 0) | (lessons.c.merit < 0)),
-    "unused": IS_SEARCHABLE & (lessons.c.times_retrieved == 0),
+    "unused": IS_SEARCHABLE & (lessons.c.times_retrieved + lessons.c.worked_count == 0),
     "searchable": IS_SEARCHABLE,
     "helpful": (lessons.c.status == "active") & (HELPFULNESS > 0),
     "failing": IS_SEARCHABLE & (lessons.c.merit < 0),

@@ -234,7 +234,7 @@ def test_from_the_provider_through_login_to_a_hook_and_to_removal(browser, page,
     assert "docker system prune" in hook("before")
 
     page.goto("keys")
-    page.get_by_role("listitem").filter(has_text="Login on").get_by_text("Remove…").click()
+    page.get_by_role("listitem").filter(has_text="Login on").get_by_text("Remove person…").click()
     assert "Removed engineer@example.com" in press(page, "Remove")
     assert "docker system prune" not in hook("after")
     laptop.reload()

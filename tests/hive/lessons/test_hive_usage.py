@@ -27,13 +27,7 @@ def test_the_overview_counts_searches_and_names_lessons_worth_a_look(ana, ben, a
     overview = ok(ana.get("/v1/overview", params={"days": 7}))
     days = overview["days"]
     assert (len(days), sum(day["searches"] for day in days), sum(day["answered"] for day in days)) == (7, 3, 1)
-    assert {name: n for name, n in overview["counts"].items() if n} == {
-        "active": 2,
-        "archived": 1,
-        "unused": 1,
-        "searchable": 2,
-        "helpful": 1,
-    }
+    assert {name: n for name, n in overview["counts"].items() if n} == {"active": 2, "archived": 1, "unused": 1}
     lists = [[lesson["id"] for lesson in overview[name]] for name in ("helpful", "unused", "stale")]
     assert lists == [[helpful], [unused], [unused, helpful]]
 

@@ -15,7 +15,7 @@ _CHOICES = {
     "status_filter": {"": "Any status"} | {status: status.title() for status in get_args(MemoryStatus)},
     "type_filter": {"": "Any type"} | wording.TYPES,
     "only": {"": "Any use"} | wording.FILTERS,
-    "sort": {"": "Best or newest"} | wording.SORTS,
+    "sort": {"": "Usual order"} | wording.SORTS,
 }
 
 
