@@ -566,6 +566,97 @@ paths:
         "429": {$ref: "#/components/responses/RateLimited"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/import/files:
+    get:
+      operationId: list_imported_files
+      x-origin: extension
+      summary: List the files that the team's lessons were imported from. For admins.
+      parameters:
+        - $ref: "#/components/parameters/Offset"
+      responses:
+        "200":
+          description: One page. The one after the last is empty.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ImportedFiles"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/import/parts:
+    post:
+      operationId: upload_import_part
+      x-origin: extension
+      x-idempotent: true
+      summary: Upload one part of an import, which changes nothing until it is finished. For admins.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ImportPart"}
+      responses:
+        "200":
+          description: The part is kept for at least an hour.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/UploadedPart"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/import:
+    post:
+      operationId: finish_import
+      x-origin: extension
+      summary: Carry out an uploaded import, all or nothing, and drop its parts. For admins.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ImportRequest"}
+      responses:
+        "200":
+          description: What was done, or would be.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ImportReport"}
+        "400": {$ref: "#/components/responses/Unreadable"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "409": {$ref: "#/components/responses/ImportRefused"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "507": {$ref: "#/components/responses/StorageFull"}
+
+  /v1/export:
+    get:
+      operationId: export_page
+      x-origin: extension
+      summary: Export the team's lessons, after the item with this `change` and `number`. For admins.
+      parameters:
+        - {name: change, in: query, schema: &position {type: integer, minimum: 0, maximum: 9007199254740991, default: 0}}
+        - {name: number, in: query, schema: *position}
+      responses:
+        "200":
+          description: One page. A lesson that has changed since an earlier page comes again.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ExportPage"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/BadKey"}
+        "422": {$ref: "#/components/responses/Invalid"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/me:
     get:
       operationId: read_identity
@@ -924,6 +1015,10 @@ components:
           schema: {$ref: "#/components/schemas/CodedError"}
     StorageFull:
       description: "`storage_full`: the disk is full, and nothing was stored."
+      x-origin: extension
+      content: *coded_error
+    ImportRefused:
+      description: "`import_refused`: a part is missing, or a lesson cannot be stored. Nothing was imported."
       x-origin: extension
       content: *coded_error
     ChangedMeanwhile:
@@ -1657,6 +1752,111 @@ components:
         changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
         total: {type: integer}
 
+    Origin:
+      description: How a hive knows an imported file, as its source and its path within that.
+      x-origin: extension
+      type: array
+      minItems: 2
+      maxItems: 2
+      items: {type: string}
+
+    ImportedFiles:
+      description: A page of files.
+      x-origin: extension
+      type: object
+      required: [files]
+      properties:
+        files: {type: array, items: {$ref: "#/components/schemas/Origin"}}
+
+    ImportPart:
+      description: A piece of the JSON text of an `ImportSource`.
+      x-origin: extension
+      type: object
+      required: [upload, part, text]
+      properties:
+        upload: &upload {description: Any id that the parts of one import share., x-verbatim: true, type: string, maxLength: 64}
+        part: {description: Counted from 0., type: integer, minimum: 0, maximum: 999}
+        text: {type: string, maxLength: 400000}
+
+    UploadedPart:
+      description: A part that has arrived.
+      x-origin: extension
+      type: object
+      required: [part]
+      properties:
+        part: {type: integer}
+
+    ImportSource:
+      description: What was read from any number of notes, or from one file of rows.
+      x-origin: extension
+      type: object
+      properties:
+        files:
+          type: array
+          items:
+            type: object
+            required: [name, origin, known_as, records]
+            properties:
+              name: {description: Its path within the imported folder., type: string}
+              origin: {$ref: "#/components/schemas/Origin"}
+              known_as: {description: What the hive has for this very file., type: array, items: {$ref: "#/components/schemas/Origin"}}
+              records:
+                type: array
+                items:
+                  type: object
+                  required: [place, fields]
+                  properties:
+                    place: {description: "Its file and line, for messages.", type: string}
+                    fields: {description: As an exported lesson has them., type: object}
+        gone:
+          description: Files that the hive knows, and that no longer exist.
+          type: array
+          items:
+            type: object
+            required: [origin, name]
+            properties:
+              origin: {$ref: "#/components/schemas/Origin"}
+              name: {description: Its path within the imported folder. Empty if it lay elsewhere., type: string}
+
+    ImportRequest:
+      description: An upload to carry out.
+      x-origin: extension
+      type: object
+      required: [upload, parts]
+      properties:
+        upload: *upload
+        parts: {description: How many were uploaded., type: integer, minimum: 0, maximum: 1000}
+        dry_run: {description: Change nothing., type: boolean, default: false}
+        prune: {description: Archive the lessons whose note or row is gone., type: boolean, default: false}
+        overwrite: {description: Settle conflicts in favour of the files., type: boolean, default: false}
+
+    ImportReport:
+      description: Counts of lessons, and lists of at most 50,000 items each.
+      x-origin: extension
+      type: object
+      required: [added, updated, unchanged, archived, orphans, conflicts, remarks, changes]
+      properties:
+        added: {type: integer}
+        updated: {type: integer}
+        unchanged: {type: integer}
+        archived: {type: integer}
+        orphans: {description: Lessons that stay although their note or row is gone., type: integer}
+        conflicts: {description: "Each has a `place`, a lesson's `id` and `title`, and a `cause`.", type: array, items: {}}
+        remarks: {type: array, items: {type: string}}
+        changes: {description: "Each has an `outcome`, a `file` and a `title`.", type: array, items: {}}
+
+    ExportPage:
+      description: Lessons in the order in which they last changed.
+      x-origin: extension
+      type: object
+      required: [items, has_more]
+      properties:
+        items:
+          description: Each has its `change`, a `number` by which the oldest comes first, and the exported `lesson`.
+          type: array
+          items: {}
+        has_more: {type: boolean}
+
     Identity:
       description: Who a key belongs to.
       x-origin: extension
@@ -1810,6 +2010,7 @@ components:
             - not_saved
             - not_allowed
             - changed_meanwhile
+            - import_refused
         message: {type: string, x-origin: extension}
         duplicate_of: {type: string}
         duplicate_status:

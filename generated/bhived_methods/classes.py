@@ -376,6 +376,36 @@ class BlockingMethods:
             )
         )
 
+    def list_imported_files(self, *, offset: int = 0) -> "models.ImportedFiles":
+        """List the files that the team's lessons were imported from. For admins."""
+        return _run(self.operations.call("list_imported_files", {"offset": offset}, models.ImportedFiles.from_dict))
+
+    def upload_import_part(self, upload: str, part: int, text: str) -> "models.UploadedPart":
+        """Upload one part of an import, which changes nothing until it is finished. For admins."""
+        return _run(
+            self.operations.call(
+                "upload_import_part", {"upload": upload, "part": part, "text": text}, models.UploadedPart.from_dict
+            )
+        )
+
+    def finish_import(
+        self, upload: str, parts: int, *, dry_run: bool = False, prune: bool = False, overwrite: bool = False
+    ) -> "models.ImportReport":
+        """Carry out an uploaded import, all or nothing, and drop its parts. For admins."""
+        return _run(
+            self.operations.call(
+                "finish_import",
+                {"upload": upload, "parts": parts, "dry_run": dry_run, "prune": prune, "overwrite": overwrite},
+                models.ImportReport.from_dict,
+            )
+        )
+
+    def export_page(self, *, change: int = 0, number: int = 0) -> "models.ExportPage":
+        """Export the team's lessons, after the item with this `change` and `number`. For admins."""
+        return _run(
+            self.operations.call("export_page", {"change": change, "number": number}, models.ExportPage.from_dict)
+        )
+
     def update_team(self, *, require_review: bool | None = None, log_unanswered: bool | None = None) -> "models.Team":
         """Change the team's settings. For admins."""
         return _run(
@@ -784,6 +814,38 @@ class AsyncMethods:
                 {"subject": subject, "author": author, "limit": limit, "offset": offset},
                 models.ChangeList.from_dict,
             )
+        )
+
+    async def list_imported_files(self, *, offset: int = 0) -> "models.ImportedFiles":
+        """List the files that the team's lessons were imported from. For admins."""
+        return await _arun(
+            self.operations.call("list_imported_files", {"offset": offset}, models.ImportedFiles.from_dict)
+        )
+
+    async def upload_import_part(self, upload: str, part: int, text: str) -> "models.UploadedPart":
+        """Upload one part of an import, which changes nothing until it is finished. For admins."""
+        return await _arun(
+            self.operations.call(
+                "upload_import_part", {"upload": upload, "part": part, "text": text}, models.UploadedPart.from_dict
+            )
+        )
+
+    async def finish_import(
+        self, upload: str, parts: int, *, dry_run: bool = False, prune: bool = False, overwrite: bool = False
+    ) -> "models.ImportReport":
+        """Carry out an uploaded import, all or nothing, and drop its parts. For admins."""
+        return await _arun(
+            self.operations.call(
+                "finish_import",
+                {"upload": upload, "parts": parts, "dry_run": dry_run, "prune": prune, "overwrite": overwrite},
+                models.ImportReport.from_dict,
+            )
+        )
+
+    async def export_page(self, *, change: int = 0, number: int = 0) -> "models.ExportPage":
+        """Export the team's lessons, after the item with this `change` and `number`. For admins."""
+        return await _arun(
+            self.operations.call("export_page", {"change": change, "number": number}, models.ExportPage.from_dict)
         )
 
     async def update_team(

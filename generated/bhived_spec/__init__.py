@@ -284,6 +284,34 @@ ROUTES = {
         extensions=("offset",),
         answer="object",
     ),
+    "list_imported_files": Route(
+        method="GET",
+        path="/v1/import/files",
+        in_query=("offset",),
+        repeatable=True,
+        extensions=("offset",),
+        answer="object",
+    ),
+    "upload_import_part": Route(
+        method="POST",
+        path="/v1/import/parts",
+        in_body=("upload", "part", "text"),
+        writes=True,
+        repeatable=True,
+        verbatim=("upload",),
+        answer="object",
+    ),
+    "finish_import": Route(
+        method="POST",
+        path="/v1/import",
+        in_body=("upload", "parts", "dry_run", "prune", "overwrite"),
+        writes=True,
+        verbatim=("upload",),
+        answer="object",
+    ),
+    "export_page": Route(
+        method="GET", path="/v1/export", in_query=("change", "number"), repeatable=True, answer="object"
+    ),
     "read_identity": Route(method="GET", path="/v1/me", repeatable=True, answer="object"),
     "read_team": Route(method="GET", path="/v1/team", repeatable=True, answer="object"),
     "update_team": Route(
@@ -530,6 +558,35 @@ INPUTS: dict[str, dict[str, Any]] = {
             "author": {"type": "string", "maxLength": 200},
             "limit": {"type": "integer", "minimum": 1, "maximum": 200, "default": 50},
             "offset": {"type": "integer", "minimum": 0, "maximum": 1000000000, "default": 0},
+        },
+        "required": [],
+    },
+    "list_imported_files": {
+        "properties": {"offset": {"type": "integer", "minimum": 0, "maximum": 1000000000, "default": 0}},
+        "required": [],
+    },
+    "upload_import_part": {
+        "properties": {
+            "upload": {"type": "string", "maxLength": 64},
+            "part": {"type": "integer", "minimum": 0, "maximum": 999},
+            "text": {"type": "string", "maxLength": 400000},
+        },
+        "required": ["upload", "part", "text"],
+    },
+    "finish_import": {
+        "properties": {
+            "upload": {"type": "string", "maxLength": 64},
+            "parts": {"type": "integer", "minimum": 0, "maximum": 1000},
+            "dry_run": {"type": "boolean", "default": False},
+            "prune": {"type": "boolean", "default": False},
+            "overwrite": {"type": "boolean", "default": False},
+        },
+        "required": ["upload", "parts"],
+    },
+    "export_page": {
+        "properties": {
+            "change": {"type": "integer", "minimum": 0, "maximum": 9007199254740991, "default": 0},
+            "number": {"type": "integer", "minimum": 0, "maximum": 9007199254740991, "default": 0},
         },
         "required": [],
     },

@@ -307,6 +307,7 @@ _schemas_ErrorDetail: dict[str, Any] = {
                 "not_saved",
                 "not_allowed",
                 "changed_meanwhile",
+                "import_refused",
             ],
         },
         "message": {"type": "string", "x-origin": "extension"},
@@ -1135,6 +1136,103 @@ _schemas_ChangeList: dict[str, Any] = {
     "type": "object",
     "required": ["changes", "total"],
     "properties": {"changes": {"type": "array", "items": _schemas_Change}, "total": {"type": "integer"}},
+}
+_schemas_Origin: dict[str, Any] = {
+    "description": "How a hive knows an imported file, as its source and its path within that.",
+    "x-origin": "extension",
+    "type": "array",
+    "minItems": 2,
+    "maxItems": 2,
+    "items": {"type": "string"},
+}
+_schemas_ImportedFiles: dict[str, Any] = {
+    "description": "A page of files.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["files"],
+    "properties": {"files": {"type": "array", "items": _schemas_Origin}},
+}
+_schemas_ImportPart: dict[str, Any] = {
+    "description": "A piece of the JSON text of an `ImportSource`.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["upload", "part", "text"],
+    "properties": {
+        "upload": {
+            "description": "Any id that the parts of one import share.",
+            "x-verbatim": True,
+            "type": "string",
+            "maxLength": 64,
+        },
+        "part": {"description": "Counted from 0.", "type": "integer", "minimum": 0, "maximum": 999},
+        "text": {"type": "string", "maxLength": 400000},
+    },
+}
+_schemas_UploadedPart: dict[str, Any] = {
+    "description": "A part that has arrived.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["part"],
+    "properties": {"part": {"type": "integer"}},
+}
+_schemas_ImportRequest: dict[str, Any] = {
+    "description": "An upload to carry out.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["upload", "parts"],
+    "properties": {
+        "upload": {
+            "description": "Any id that the parts of one import share.",
+            "x-verbatim": True,
+            "type": "string",
+            "maxLength": 64,
+        },
+        "parts": {"description": "How many were uploaded.", "type": "integer", "minimum": 0, "maximum": 1000},
+        "dry_run": {"description": "Change nothing.", "type": "boolean", "default": False},
+        "prune": {"description": "Archive the lessons whose note or row is gone.", "type": "boolean", "default": False},
+        "overwrite": {"description": "Settle conflicts in favour of the files.", "type": "boolean", "default": False},
+    },
+}
+_schemas_ImportReport: dict[str, Any] = {
+    "description": "Counts of lessons, and lists of at most 50,000 items each.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["added", "updated", "unchanged", "archived", "orphans", "conflicts", "remarks", "changes"],
+    "properties": {
+        "added": {"type": "integer"},
+        "updated": {"type": "integer"},
+        "unchanged": {"type": "integer"},
+        "archived": {"type": "integer"},
+        "orphans": {"description": "Lessons that stay although their note or row is gone.", "type": "integer"},
+        "conflicts": {
+            "description": "Each has a `place`, a lesson's `id` and `title`, and a `cause`.",
+            "type": "array",
+            "items": {},
+        },
+        "remarks": {"type": "array", "items": {"type": "string"}},
+        "changes": {"description": "Each has an `outcome`, a `file` and a `title`.", "type": "array", "items": {}},
+    },
+}
+_responses_ImportRefused: dict[str, Any] = {
+    "description": "`import_refused`: a part is missing, or a lesson cannot be stored. Nothing was imported.",
+    "x-origin": "extension",
+    "content": {"application/json": {"schema": _schemas_CodedError}},
+}
+_schemas_ExportPage: dict[str, Any] = {
+    "description": "Lessons in the order in which they last changed.",
+    "x-origin": "extension",
+    "type": "object",
+    "required": ["items", "has_more"],
+    "properties": {
+        "items": {
+            "description": (
+                "Each has its `change`, a `number` by which the oldest comes first, and the exported `lesson`."
+            ),
+            "type": "array",
+            "items": {},
+        },
+        "has_more": {"type": "boolean"},
+    },
 }
 _schemas_Role: dict[str, Any] = {
     "description": (
@@ -1976,6 +2074,101 @@ OPENAPI: dict[str, Any] = {
                 },
             }
         },
+        "/v1/import/files": {
+            "get": {
+                "operationId": "list_imported_files",
+                "x-origin": "extension",
+                "summary": "List the files that the team's lessons were imported from. For admins.",
+                "parameters": [_parameters_Offset],
+                "responses": {
+                    "200": {
+                        "description": "One page. The one after the last is empty.",
+                        "content": {"application/json": {"schema": _schemas_ImportedFiles}},
+                    },
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                },
+            }
+        },
+        "/v1/import/parts": {
+            "post": {
+                "operationId": "upload_import_part",
+                "x-origin": "extension",
+                "x-idempotent": True,
+                "summary": "Upload one part of an import, which changes nothing until it is finished. For admins.",
+                "requestBody": {"required": True, "content": {"application/json": {"schema": _schemas_ImportPart}}},
+                "responses": {
+                    "200": {
+                        "description": "The part is kept for at least an hour.",
+                        "content": {"application/json": {"schema": _schemas_UploadedPart}},
+                    },
+                    "400": _responses_Unreadable,
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "413": _responses_TooLarge,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                    "507": _responses_StorageFull,
+                },
+            }
+        },
+        "/v1/import": {
+            "post": {
+                "operationId": "finish_import",
+                "x-origin": "extension",
+                "summary": "Carry out an uploaded import, all or nothing, and drop its parts. For admins.",
+                "requestBody": {"required": True, "content": {"application/json": {"schema": _schemas_ImportRequest}}},
+                "responses": {
+                    "200": {
+                        "description": "What was done, or would be.",
+                        "content": {"application/json": {"schema": _schemas_ImportReport}},
+                    },
+                    "400": _responses_Unreadable,
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "409": _responses_ImportRefused,
+                    "413": _responses_TooLarge,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                    "507": _responses_StorageFull,
+                },
+            }
+        },
+        "/v1/export": {
+            "get": {
+                "operationId": "export_page",
+                "x-origin": "extension",
+                "summary": "Export the team's lessons, after the item with this `change` and `number`. For admins.",
+                "parameters": [
+                    {
+                        "name": "change",
+                        "in": "query",
+                        "schema": {"type": "integer", "minimum": 0, "maximum": 9007199254740991, "default": 0},
+                    },
+                    {
+                        "name": "number",
+                        "in": "query",
+                        "schema": {"type": "integer", "minimum": 0, "maximum": 9007199254740991, "default": 0},
+                    },
+                ],
+                "responses": {
+                    "200": {
+                        "description": "One page. A lesson that has changed since an earlier page comes again.",
+                        "content": {"application/json": {"schema": _schemas_ExportPage}},
+                    },
+                    "401": _responses_NoKey,
+                    "403": _responses_BadKey,
+                    "422": _responses_Invalid,
+                    "429": _responses_RateLimited,
+                    "503": _responses_Unavailable,
+                },
+            }
+        },
         "/v1/me": {
             "get": {
                 "operationId": "read_identity",
@@ -2251,6 +2444,7 @@ OPENAPI: dict[str, Any] = {
             "RateLimited": _responses_RateLimited,
             "Unavailable": _responses_Unavailable,
             "StorageFull": _responses_StorageFull,
+            "ImportRefused": _responses_ImportRefused,
             "ChangedMeanwhile": _responses_ChangedMeanwhile,
         },
         "schemas": {
@@ -2305,6 +2499,68 @@ OPENAPI: dict[str, Any] = {
             "UnansweredList": _schemas_UnansweredList,
             "Change": _schemas_Change,
             "ChangeList": _schemas_ChangeList,
+            "Origin": _schemas_Origin,
+            "ImportedFiles": _schemas_ImportedFiles,
+            "ImportPart": _schemas_ImportPart,
+            "UploadedPart": _schemas_UploadedPart,
+            "ImportSource": {
+                "description": "What was read from any number of notes, or from one file of rows.",
+                "x-origin": "extension",
+                "type": "object",
+                "properties": {
+                    "files": {
+                        "type": "array",
+                        "items": {
+                            "type": "object",
+                            "required": ["name", "origin", "known_as", "records"],
+                            "properties": {
+                                "name": {"description": "Its path within the imported folder.", "type": "string"},
+                                "origin": _schemas_Origin,
+                                "known_as": {
+                                    "description": "What the hive has for this very file.",
+                                    "type": "array",
+                                    "items": _schemas_Origin,
+                                },
+                                "records": {
+                                    "type": "array",
+                                    "items": {
+                                        "type": "object",
+                                        "required": ["place", "fields"],
+                                        "properties": {
+                                            "place": {
+                                                "description": "Its file and line, for messages.",
+                                                "type": "string",
+                                            },
+                                            "fields": {
+                                                "description": "As an exported lesson has them.",
+                                                "type": "object",
+                                            },
+                                        },
+                                    },
+                                },
+                            },
+                        },
+                    },
+                    "gone": {
+                        "description": "Files that the hive knows, and that no longer exist.",
+                        "type": "array",
+                        "items": {
+                            "type": "object",
+                            "required": ["origin", "name"],
+                            "properties": {
+                                "origin": _schemas_Origin,
+                                "name": {
+                                    "description": "Its path within the imported folder. Empty if it lay elsewhere.",
+                                    "type": "string",
+                                },
+                            },
+                        },
+                    },
+                },
+            },
+            "ImportRequest": _schemas_ImportRequest,
+            "ImportReport": _schemas_ImportReport,
+            "ExportPage": _schemas_ExportPage,
             "Identity": _schemas_Identity,
             "TeamRequest": _schemas_TeamRequest,
             "Team": _schemas_Team,

@@ -22,6 +22,7 @@ _MODULES = {
     "Episode": ".episode",
     "ErrorDetail": ".error_detail",
     "ErrorDetailError": ".error_detail_error",
+    "ExportPage": ".export_page",
     "Failure": ".failure",
     "FailureRequest": ".failure_request",
     "FeedbackRequest": ".feedback_request",
@@ -32,6 +33,15 @@ _MODULES = {
     "HealthSearch": ".health_search",
     "HealthStatus": ".health_status",
     "Identity": ".identity",
+    "ImportPart": ".import_part",
+    "ImportReport": ".import_report",
+    "ImportRequest": ".import_request",
+    "ImportSource": ".import_source",
+    "ImportSourceFilesItem": ".import_source_files_item",
+    "ImportSourceFilesItemRecordsItem": ".import_source_files_item_records_item",
+    "ImportSourceFilesItemRecordsItemFields": ".import_source_files_item_records_item_fields",
+    "ImportSourceGoneItem": ".import_source_gone_item",
+    "ImportedFiles": ".imported_files",
     "Key": ".key",
     "KeyChange": ".key_change",
     "KeyList": ".key_list",
@@ -71,6 +81,7 @@ _MODULES = {
     "Trend": ".trend",
     "UnansweredList": ".unanswered_list",
     "UnansweredSearch": ".unanswered_search",
+    "UploadedPart": ".uploaded_part",
     "Verdict": ".verdict",
     "Vote": ".vote",
     "WriteAction": ".write_action",
@@ -97,6 +108,7 @@ if TYPE_CHECKING:
     from .episode import Episode
     from .error_detail import ErrorDetail
     from .error_detail_error import ErrorDetailError
+    from .export_page import ExportPage
     from .failure import Failure
     from .failure_request import FailureRequest
     from .feedback_request import FeedbackRequest
@@ -107,6 +119,15 @@ if TYPE_CHECKING:
     from .health_search import HealthSearch
     from .health_status import HealthStatus
     from .identity import Identity
+    from .import_part import ImportPart
+    from .import_report import ImportReport
+    from .import_request import ImportRequest
+    from .import_source import ImportSource
+    from .import_source_files_item import ImportSourceFilesItem
+    from .import_source_files_item_records_item import ImportSourceFilesItemRecordsItem
+    from .import_source_files_item_records_item_fields import ImportSourceFilesItemRecordsItemFields
+    from .import_source_gone_item import ImportSourceGoneItem
+    from .imported_files import ImportedFiles
     from .key import Key
     from .key_change import KeyChange
     from .key_list import KeyList
@@ -146,6 +167,7 @@ if TYPE_CHECKING:
     from .trend import Trend
     from .unanswered_list import UnansweredList
     from .unanswered_search import UnansweredSearch
+    from .uploaded_part import UploadedPart
     from .verdict import Verdict
     from .vote import Vote
     from .write_action import WriteAction
@@ -178,6 +200,7 @@ __all__ = [
     "Episode",
     "ErrorDetail",
     "ErrorDetailError",
+    "ExportPage",
     "Failure",
     "FailureRequest",
     "FeedbackRequest",
@@ -188,6 +211,15 @@ __all__ = [
     "HealthSearch",
     "HealthStatus",
     "Identity",
+    "ImportPart",
+    "ImportReport",
+    "ImportRequest",
+    "ImportSource",
+    "ImportSourceFilesItem",
+    "ImportSourceFilesItemRecordsItem",
+    "ImportSourceFilesItemRecordsItemFields",
+    "ImportSourceGoneItem",
+    "ImportedFiles",
     "Key",
     "KeyChange",
     "KeyList",
@@ -227,6 +259,7 @@ __all__ = [
     "Trend",
     "UnansweredList",
     "UnansweredSearch",
+    "UploadedPart",
     "Verdict",
     "Vote",
     "WriteAction",

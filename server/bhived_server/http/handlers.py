@@ -28,6 +28,7 @@ from bhived_server.lessons.reading import Reader
 from bhived_server.lessons.store import Lesson, Store
 from bhived_server.storage.tables import PUBLIC
 from bhived_server.storage.waiting import waiting_at_most
+from bhived_server.transfer import served
 from bhived_spec import Role
 
 _BEST_MATCHES = 100
@@ -246,6 +247,10 @@ def _writing(change: Callable[..., Any]) -> Callable[[Call], Reply]:
     return answer
 
 
+def _transferring(act: Callable[..., Any]) -> Callable[[Call], Reply]:
+    return lambda call: Reply(act(call.hive, call.caller, **call.arguments))
+
+
 @contextmanager
 def _changing(call: Call, as_read: str | None = None) -> Iterator[tuple[Store, Lesson]]:
     """A transaction, and the lesson of the caller's own team that the call names."""
@@ -305,6 +310,10 @@ HANDLERS = {
     "list_unanswered": Handler(_list_unanswered, "admin"),
     "dismiss_unanswered": Handler(_writing(unanswered.dismiss), "admin", writes=True),
     "list_changes": Handler(_reading(changes.list_changes), "admin"),
+    "list_imported_files": Handler(_transferring(served.list_imported_files), "admin"),
+    "upload_import_part": Handler(_transferring(served.upload_import_part), "admin", writes=True),
+    "finish_import": Handler(_transferring(served.finish_import), "admin", writes=True),
+    "export_page": Handler(_transferring(served.export_page), "admin"),
     "list_keys": Handler(_list_keys, "admin"),
     **{name: Handler(_changing_keys(change), "admin", writes=True) for name, change in CHANGES.items()},
 }

@@ -204,10 +204,21 @@ origins = Table(
     "hive_origins",
     metadata,
     _lesson(),
-    Column("folder", Text, nullable=False),
+    Column("source", Text, nullable=False),  # See `transfer.source.Origin`.
     Column("path", Text, nullable=False),
-    Column("digest", Text, nullable=False),  # Of what the file last said, so that an unchanged one undoes no edit.
-    Column("retired", Boolean, nullable=False),  # Archived only because it left its file, so it may come back.
+    Column("said", JSON, nullable=False),  # What the file last said, which tells its changes from those made here.
+    Column("retired_at", Text),  # When an import archived it because it had left its file, so that it may come back.
+)
+
+# The parts of an import that is on its way to a served hive.
+uploads = Table(
+    "hive_uploads",
+    metadata,
+    Column("team", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("part", Integer, primary_key=True),
+    Column("created_at", Text, nullable=False),
+    Column("text", Text, nullable=False),
 )
 
 # What followed when a lesson's fix was used. People's opinions are in `votes`.

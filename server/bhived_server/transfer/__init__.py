@@ -1,21 +1,10 @@
-"""Import and export. Both are exact: no guard, and no check for duplicates.
+"""Import and export, and a repository's own lessons.
 
-An import reads its files (`sources`), works out what they change (`plan`), and carries that out (`storing`).
+An import has two halves. `reading` turns the files on the user's machine into a `Source` of plain records. The hive
+then works out what those change (`plan`) and carries that out (`storing`), the same way whether or not it is `served`.
 """
 
 from bhived_server.transfer.exporting import export_lessons
-from bhived_server.transfer.importing import import_lessons, import_source, preview
-from bhived_server.transfer.plan import Plan
-from bhived_server.transfer.rows import FieldNames
-from bhived_server.transfer.sources import Source, read_source
+from bhived_server.transfer.importing import import_lessons, import_source, known_files, preview
 
-__all__ = [
-    "FieldNames",
-    "Plan",
-    "Source",
-    "export_lessons",
-    "import_lessons",
-    "import_source",
-    "preview",
-    "read_source",
-]
+__all__ = ["export_lessons", "import_lessons", "import_source", "known_files", "preview"]

@@ -1,118 +1,154 @@
-"""Pairs the topics of each note with the lessons that an earlier import made of it."""
+"""Finds the lessons that an earlier import made of each note, and pairs them with its sections."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from operator import attrgetter
-from pathlib import Path
+from collections.abc import Callable, Hashable, Iterable
+from pathlib import PurePath
 
 from sqlalchemy import Connection
 
 from bhived_server.lessons.store import Lesson
-from bhived_server.transfer.note_identity import copied_folders, format_1_id, recognise
 from bhived_server.transfer.plan import (
     Plan,
-    Step,
-    are_alike,
     can_retire,
-    earlier_versions,
+    content_of,
     is_retired,
-    says,
+    last_said,
+    origin_of,
     stored_lessons,
+    was_archived,
 )
-from bhived_server.transfer.records import Record
-from bhived_server.transfer.sources import Source, SourceFile
-from bhived_server.transfer.stored_notes import StoredNote, stored_notes
+from bhived_server.transfer.records import Content, Record
+from bhived_server.transfer.source import Origin, Source, SourceFile, is_note
 
-_content = attrgetter("type", "title", "text")
-_PAIRED_BY = attrgetter("digest"), _content, attrgetter("title")
-_MOST_COMPARISONS = 10_000
+Notes = dict[Origin, list[Lesson]]
+
+_HEADING_OR_BULLET = re.compile(r"^(?:#+ .*|.+\n(?:=+|-+)$|[ \t]*[-*+] )", re.MULTILINE)
+_TELLING_LINE = 20
+"""Two sections that share a line of this length do not do so by chance."""
 
 
 def plan_notes(connection: Connection, team: str, source: Source) -> Plan:
     stored = connection.execute(stored_lessons(team)).all()
-    notes = stored_notes(stored)
-    found, twins = recognise(source, notes), _twins(stored, notes)
-    plan = Plan()
-    for file in source.files:
-        note = found.get(file.path) or StoredNote(source.folder, file.path)
-        if not note.folder and _was_changed_in_the_hive_alone(connection, note, file):
-            plan.remarks.append(f"{file.path} is unchanged, so its lesson stays as it was edited or archived")
-            plan.steps += [Step("unchanged", file.path, record, keeps_origin=True) for record in file.records]
-            continue
+    notes: Notes = defaultdict(list)
+    loose: dict[Hashable, Lesson] = {}  # Lessons that came from no note: an agent's, or those of an export.
+    for lesson in stored:
+        if is_note(lesson.path):
+            notes[origin_of(lesson)].append(lesson)
+        elif not is_retired(lesson):
+            loose[content_of(lesson)] = loose[lesson.source, last_said(lesson).advice] = lesson
 
-        has_moved = Path(note.folder, note.path) != Path(source.folder, file.path)
-        paired, left_over = _pair(file.records, note.lessons)
-        for record, lesson in zip(file.records, paired, strict=True):
-            if lesson is None and record.content in twins:
-                plan.keep(file.path, record, twins[record.content], keeps_origin=True)
-            elif lesson is None:
-                plan.add(file.path, record)
-            elif says(lesson, record) or (has_moved and record.content in earlier_versions(connection, lesson)):
-                plan.keep(file.path, record, lesson)  # An older checkout undoes nothing.
+    plan, ids = Plan(source), {lesson.id for lesson in stored}
+    for file, lessons in zip(source.files, _take_lessons(plan, notes), strict=True):
+        for record in _match(plan, file, lessons):
+            if copy := loose.pop((record.fields.get("source"), record.content.advice), None):
+                plan.follow(file, record, copy, last_said(copy))
+            elif twin := loose.get(record.content):
+                plan.keep(SourceFile(file.name), record, twin)
+            elif record.fields.get("id") in ids:
+                plan.add(file, Record(record.place, {name: x for name, x in record.fields.items() if name != "id"}))
             else:
-                plan.update(file.path, record, lesson)
-        plan.steps += [Step("archived" if can_retire(x) else "unchanged", file.path, lesson=x) for x in left_over]
-
-    if source.is_whole_folder:
-        plan.orphans = list(_orphans(source, notes, found))
+                plan.add(file, record)
+                ids.add(record.fields.get("id", ""))
+    for old in source.gone:
+        for lesson in notes[old.origin] if old.name else ():
+            plan.orphan(SourceFile(old.name), lesson)
     return plan
 
 
-def _twins(stored: Iterable[Lesson], notes: list[StoredNote]) -> dict[tuple[str, str, str], Lesson]:
-    """The lessons that make a new topic with the same content needless.
+def _take_lessons(plan: Plan, notes: Notes) -> list[list[Lesson]]:
+    """Those of each file. A note has moved only if its old file is gone, and its content is the same."""
+    source, gone, old_folders = plan.source, defaultdict(list), set()
+    taken = [
+        [lesson for origin in filter(None, [file.origin, *file.known_as]) for lesson in notes.pop(origin, ())]
+        for file in source.files
+    ]
+    for origin in (each.origin for each in source.gone):
+        gone[_lines(last_said(lesson) for lesson in notes[origin] if not is_retired(lesson))].append(origin)
+    for file, lessons in zip(source.files, taken, strict=True):
+        is_new = gone and all(map(is_retired, lessons))
+        lines = _lines(record.content for record in file.records if is_new)
+        if lines and (old := next((each for each in gone[lines] if _has_headings_of(file, each, notes[each])), None)):
+            gone[lines].remove(old)
+            lessons += notes.pop(old)
+            old_folders.add(old.path.removesuffix(file.name))
 
-    Another note's lesson does not, since it goes when that note changes. Unless somebody archived it as wrong.
-    """
-    follow_a_note = {each.number for note in notes for each in note.lessons if can_retire(each) or is_retired(each)}
-    return {_content(lesson): lesson for lesson in stored if lesson.number not in follow_a_note}
+    for origin in (each.origin for each in source.gone if not each.name):
+        if origin.path.startswith(tuple(filter(None, old_folders))) and any(map(can_retire, notes[origin])):
+            advice = "to archive them, import its folder with --prune, even if that is empty"
+            plan.remarks.append(f"{origin.path} is gone, and its lessons stay; {advice}")
+    return taken
 
 
-def _pair(records: list[Record], lessons: list[Lesson]) -> tuple[list[Lesson | None], list[Lesson]]:
-    """The lesson of each record, and the lessons that are left over.
+def _has_headings_of(file: SourceFile, old: Origin, lessons: list[Lesson]) -> bool:
+    """A note without headings is titled by its file's name, which may have changed."""
+    headings = {each for record in file.records for each in _headings(record.content)}
+    written = " ".join(record.content.text for record in file.records)
+    titles = (_headings(last_said(lesson))[-1] for lesson in lessons if not is_retired(lesson))
+    name = re.sub("[-_]", " ", PurePath(old.path).stem).strip()[:_TELLING_LINE]
+    return all(title in headings or title == name or title in written for title in titles)
 
-    They are paired by content, then by title, and then, for a heading that was reworded, by shared words.
-    """
-    if len(records) == 1 == len(lessons):
-        return [lessons[0]], []
-    paired: list[Lesson | None] = [None] * len(records)
+
+def _match(plan: Plan, file: SourceFile, lessons: list[Lesson]) -> list[Record]:
+    """Plans for a note's lessons, and returns the sections that are new."""
+    records = dict(enumerate(file.records))
     free = {lesson.number: lesson for lesson in sorted(lessons, key=is_retired)}
-    for key in _PAIRED_BY:
+
+    def pair_by(key: Callable[[Content, str], Hashable]) -> None:
         waiting = defaultdict(list)
         for lesson in reversed(free.values()):
-            waiting[key(lesson)].append(lesson.number)
-        for index, record in enumerate(records):
-            if paired[index] is None and (numbers := waiting[key(record)]):
-                paired[index] = free.pop(numbers.pop())
+            waiting[key(last_said(lesson), lesson.source)].append(lesson.number)
+        for index, record in list(records.items()):
+            if numbers := waiting[key(record.content, record.fields.get("source", ""))]:
+                lesson = free.pop(numbers.pop())
+                plan.follow(file, records.pop(index), lesson, last_said(lesson))
 
-    if paired.count(None) * len(free) <= _MOST_COMPARISONS:
-        for index, record in enumerate(records):
-            alike = (number for number, lesson in free.items() if are_alike(lesson.text, record.text))
-            if paired[index] is None and (number := next(alike, None)) is not None:
-                paired[index] = free.pop(number)
-    return paired, list(free.values())
+    pair_by(lambda content, _: (content.title, content.own_text))
+    pair_by(lambda content, _: content.own_text)
+
+    # If a lesson was archived or corrected, its text must not come back in pieces or under another heading.
+    guarded = [] if plan.source.overwrite else [each for each in free.values() if _was_changed_in_hive(each, file)]
+    lines = {index: _lines([record.content]) for index, record in records.items()} if guarded else {}
+    known = {lesson.number: _lines([last_said(lesson), content_of(lesson)]) for lesson in guarded}
+    for lesson in guarded:
+        if len(pieces := [index for index in records if lines[index] <= known[lesson.number]]) > 1:
+            del free[lesson.number]
+            for index in pieces:
+                plan.keep(file, records.pop(index), lesson)
+
+    pair_by(lambda content, _: content.title)
+    pair_by(lambda _, source: source.partition("#")[2])
+    for lesson in guarded:
+        headings = "\n".join(re.findall(r"(?m)^#+ .*", last_said(lesson).own_text))
+        for index, record in list(records.items()):
+            shared = lines[index] & known[lesson.number]
+            if shared and shared == lines[index]:
+                plan.keep(file, record, lesson)
+            elif max(map(len, shared), default=0) >= _TELLING_LINE or _headings(record.content)[-1] in headings:
+                plan.conflict(file, record, lesson, "the file has some of it in a new section")
+            else:
+                continue
+            del records[index]
+            free.pop(lesson.number, None)
+    for lesson in free.values():
+        plan.retire(file, lesson)
+    return list(records.values())
 
 
-def _was_changed_in_the_hive_alone(connection: Connection, note: StoredNote, file: SourceFile) -> bool:
-    """For lessons without an origin. Splitting their note afresh would undo an edit, or bring back wrong advice."""
-    whole = file.note or ""
-
-    def was_changed(part: Lesson) -> bool:
-        return bool(part.archived_at) or (part.version_count > 1 and part.text not in whole)
-
-    def came_from_this_text(part: Lesson) -> bool:
-        return part.text in whole or any(text in whole for *_, text in earlier_versions(connection, part))
-
-    return any(map(was_changed, note.current)) and all(map(came_from_this_text, note.current))
+def _was_changed_in_hive(lesson: Lesson, file: SourceFile) -> bool:
+    """An edit that the file has taken over no longer counts."""
+    if was_archived(lesson) or lesson.status == "superseded":
+        return True
+    stored = content_of(lesson)
+    return stored != last_said(lesson) and _lines([stored]) != _lines(record.content for record in file.records)
 
 
-def _orphans(source: Source, notes: list[StoredNote], found: dict[str, StoredNote]) -> Iterator[Step]:
-    """The lessons of notes that belong in the imported folder, and are not there."""
-    copied = copied_folders(found, notes)
-    for note in sorted(set(notes) - set(found.values()), key=attrgetter("path")):
-        file = Path(source.folder, note.path)
-        is_from_here = not note.folder and any(lesson.id == format_1_id(file, 1) for lesson in note.lessons)
-        if not (is_from_here or note.folder in copied):
-            file = Path(note.folder, note.path)
-        if file.is_relative_to(source.folder) and not file.exists():
-            path = file.relative_to(source.folder).as_posix()
-            yield from (Step("archived", path, lesson=lesson) for lesson in note.lessons if can_retire(lesson))
+def _headings(content: Content) -> list[str]:
+    """How each begins, since a title may have only that. Its own comes last."""
+    return [each[:_TELLING_LINE] for each in re.sub(r" \(\d+/\d+\)$", "", content.title).split(": ")]
+
+
+def _lines(contents: Iterable[Content]) -> frozenset[str]:
+    """What these lessons say, whichever way their note was cut into them."""
+    texts = (_HEADING_OR_BULLET.sub("", content.own_text) for content in contents)
+    return frozenset(filter(None, (line.strip() for text in texts for line in text.split("\n"))))

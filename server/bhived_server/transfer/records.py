@@ -1,6 +1,7 @@
 """One lesson on its way into the hive, checked, whichever kind of file it came from."""
 
-import hashlib
+import re
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,37 +12,72 @@ from bhived_server.errors import HiveError
 from bhived_server.lessons import history
 from bhived_server.schemas import Shape
 from bhived_server.storage.tables import timestamp
-from bhived_server.transfer.outline import pieces
 from bhived_spec import LessonType, MemoryStatus, MemoryType
 from bhived_spec.openapi import OPENAPI
 
 _WRITE = OPENAPI["components"]["schemas"]["WriteRequest"]["properties"]
 LONGEST_TITLE: int = _WRITE["title"]["maxLength"]
 LONGEST_TEXT: int = _WRITE["text"]["maxLength"]
-LESSON_TYPES = get_args(LessonType)
+LESSON_TYPES, MEMORY_TYPES = get_args(LessonType), get_args(MemoryType)
 
-_STRING = {"type": "string"}
+TAGS = ("tags", "keywords", "categories")
+
+_STRING, _BOOLEAN = {"type": "string"}, {"type": "boolean"}
 _COUNT = {"type": "integer", "minimum": 0, "maximum": 10**9}
-_TIMES = ("created_at", "updated_at", "archived_at")
+_TIMES = ("created_at", "updated_at", "archived_at", "last_worked_at")
+_FRAME = re.compile(rf"\A# .*\n\n|\n(?:\n(?:{'|'.join(TAGS)}): .*){{1,3}}\Z")
 
 COLUMNS: dict[str, Any] = {
     "id": OPENAPI["components"]["parameters"]["MemoryId"]["schema"],
-    "type": {"enum": list(get_args(MemoryType))},
+    "type": {"enum": list(MEMORY_TYPES)},
     "title": _STRING | {"maxLength": LONGEST_TITLE},  # It may be empty, since collections have untitled lessons.
     "text": _WRITE["text"],
     "status": {"enum": list(get_args(MemoryStatus))},
     **dict.fromkeys(("source", "model", "author", *_TIMES, "supersedes_id", "responding_to_query"), _STRING),
-    **dict.fromkeys(("times_retrieved", "restore_count"), _COUNT),
+    **dict.fromkeys(("project", "project_name", "folder"), _STRING),
+    "only_here": _BOOLEAN,
+    "failures": _WRITE["failures"],
+    **dict.fromkeys(("times_retrieved", "restore_count", "times_seen", "worked_count", "failed_count"), _COUNT),
+    "merit": _COUNT | {"minimum": -1},
 }
 """The JSON Schema of each field that is exported from, and imported into, the column of the same name."""
 
-_FIELDS = COLUMNS | history.FIELDS
-_RECORD = Shape({"type": "object", "required": ["type", "title", "text"], "properties": _FIELDS})
+OUTCOME = {
+    **dict.fromkeys(("author", "conversation", "project", "created_at"), _STRING),
+    **dict.fromkeys(("has_worked", "set_aside"), _BOOLEAN),
+}
 
 
-class LeftOut(NamedTuple):
-    place: str
-    cause: str
+def _object(required: dict[str, Any], **optional: object) -> dict[str, Any]:
+    return {"type": "object", "properties": required | optional, "required": list(required)}
+
+
+_CONTENT = {name: COLUMNS[name] for name in ("type", "title", "text")}
+_FIELDS = (COLUMNS | history.FIELDS) | {
+    "outcomes": {"type": "array", "items": _object(OUTCOME)},
+    "origin": _object({"source": _STRING, "path": _STRING}, said=_object(_CONTENT), retired_at=_STRING),
+}
+_RECORD = Shape(_object(_CONTENT, **_FIELDS))
+
+
+class Content(NamedTuple):
+    type: str
+    title: str
+    text: str
+
+    @classmethod
+    def of(cls, fields: Mapping[Any, Any]) -> "Content":
+        return cls(fields["type"], fields["title"], fields["text"])
+
+    @property
+    def own_text(self) -> str:
+        """Without what a note puts around each of its sections: a line of the headings above it, and its tags."""
+        return _FRAME.sub("", self.text)
+
+    @property
+    def advice(self) -> tuple[str, str]:
+        """A section counts as rewritten when this changes."""
+        return self.type, self.own_text
 
 
 @dataclass(frozen=True)
@@ -50,29 +86,13 @@ class Record:
     """Where it came from, for messages."""
     fields: dict[str, Any]
 
-    @property
-    def type(self) -> str:
-        return str(self.fields["type"])
-
-    @property
-    def title(self) -> str:
-        return str(self.fields["title"])
-
-    @property
-    def text(self) -> str:
-        return str(self.fields["text"])
+    @cached_property
+    def content(self) -> Content:
+        return Content.of(self.fields)
 
     @property
     def is_archived(self) -> bool:
         return self.fields.get("status") == "archived"
-
-    @property
-    def content(self) -> tuple[str, str, str]:
-        return self.type, self.title, self.text
-
-    @cached_property
-    def digest(self) -> str:
-        return hashlib.sha256("\0".join(self.content).encode()).hexdigest()[:24]
 
 
 def record(place: str, value: Any, defaults: Mapping[str, Any] | None = None) -> Record:
@@ -99,14 +119,8 @@ def record(place: str, value: Any, defaults: Mapping[str, Any] | None = None) ->
     return Record(place, fields)
 
 
-def in_parts(title: str, text: str) -> list[dict[str, str]]:
-    """The title and text of each lesson that is needed to hold this text."""
-    parts = pieces(text, LONGEST_TEXT)
-    suffixes = [f" ({number}/{len(parts)})" for number in range(1, len(parts) + 1)] if parts[1:] else [""]
-    return [
-        {"title": shortened(title, LONGEST_TITLE - len(suffix)) + suffix, "text": part}
-        for part, suffix in zip(parts, suffixes, strict=True)
-    ]
+def stable_id(*parts: str) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, "\0".join(parts)))
 
 
 def stored_time(iso: str) -> str:
@@ -116,7 +130,3 @@ def stored_time(iso: str) -> str:
         return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
     except OverflowError as error:
         raise ValueError(error) from None
-
-
-def shortened(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"

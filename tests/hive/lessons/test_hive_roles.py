@@ -19,6 +19,7 @@ WRITER = READER | {
 }
 ADMIN = WRITER | {
     *("list_reviews", "review_memory", "update_team", "list_unanswered", "dismiss_unanswered", "list_changes"),
+    *("list_imported_files", "upload_import_part", "finish_import", "export_page"),
     *("list_keys", "create_key", "revoke_key", "rotate_key", "update_key", "remove_person", "readmit_person"),
 }
 
@@ -40,6 +41,8 @@ BODIES = {
     "review_draft": {"decision": "reject"},
     "review_memory": {"decision": "approve"},
     "update_team": {"require_review": True},
+    "upload_import_part": {"upload": "a", "part": 0, "text": "{}"},
+    "finish_import": {"upload": "a", "parts": 1},
     "create_key": {"role": "admin"},
     "update_key": {"role": "reader"},
 }

@@ -16,7 +16,7 @@ from storage_support import load_format_1, load_released, outsider, rows, schema
 # By the format that a hive had, what its migration means to change. Every other value must come through as it was.
 REWRITTEN = {
     1: {"hive_state": {"format_version"}, "hive_lessons": {"author", "status", "contradiction_count"}},
-    2: {"hive_state": {"format_version"}},
+    2: {"hive_state": {"format_version"}, "hive_origins": {"path"}},
 }
 every_released_format = pytest.mark.parametrize("stored_format", range(1, FORMAT_VERSION))
 

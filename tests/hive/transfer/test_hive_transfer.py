@@ -25,6 +25,10 @@ def test_export_then_import_loses_nothing(db_url, ana, ben, export, file, tmp_pa
     edited = ana.add("A first draft \u2028 with 漢字.")
     ana.write(ENUM, action="update", supersedes_id=edited)
     ben.write(ENUM)
+    project = {"id": "3f2a1b9c0d4e5f60", "name": "acme/app", "folder": "api"}
+    placed = ana.add("DB_PASSWORD=q7Xk2mVb9RtL <p>", project=project, only_here=True, failures=[{"lines": ["boom"]}])
+    outcome = {"outcome": "worked", "conversation": "a", "project": project}
+    ben.post(f"/v1/memories/{placed}/outcomes", json=outcome).raise_for_status()
     ben.add(ENUM, type="mistake")
     ana.archive(ana.restore(ana.archive(ana.add("Wrong advice."))["id"])["id"])
     exported = export(db_url)
@@ -34,6 +38,7 @@ def test_export_then_import_loses_nothing(db_url, ana, ben, export, file, tmp_pa
     assert export(copy) == exported
     assert bhived("import", file(*exported), "--db", db_url, "--team", "copy") == 0
     assert export(db_url, "--team", "copy") == exported
+    assert any(lesson.keys() >= {"project", "folder", "only_here", "failures", "outcomes"} for lesson in exported)
     uncounted = {"times_retrieved": None}
     with Agent.embedded(copy) as local:
         for lesson in exported:
@@ -118,6 +123,31 @@ def test_another_files_ids_never_overwrite_a_lesson(sqlite_url, tmp_path, file, 
     assert bhived("import", other, "--db", sqlite_url) == 1
     assert "line 2: the hive already has a different lesson" in capsys.readouterr().err
     assert [lesson["text"] for lesson in export(sqlite_url)] == [ENUM]
+
+
+def test_rows_of_one_source_may_come_in_files_of_other_names(write, load):
+    for name, text in [("may.csv", "Use 8710."), ("june.csv", "Use 8711.")]:
+        assert load(write(name, f"id,title,text\n1,Ports,{text}\n"), "--source", "tickets") == [text]
+    assert load(write("july.csv", "id,title,text\n1,Ports,Use 8712.\n"), "--overwrite") == ["Use 8712."]
+
+
+def test_an_export_that_was_edited_by_hand_goes_back_unless_the_hive_has_moved_on(
+    sqlite_url, local, file, export, report
+):
+    first, second = local.add(ENUM), local.add(PRUNE)
+    edited = file(*(lesson | {"text": "By hand."} for lesson in export(sqlite_url)))
+    local.write("In the hive.", action="update", supersedes_id=second)
+    assert [each["id"] for each in report(edited)["conflicts"]] == [second]
+    assert [local.read(each)["text"] for each in (first, second)] == ["By hand.", "In the hive."]
+
+
+def test_rows_that_are_no_export_are_masked(file, write, report, export, sqlite_url):
+    text = "export DB_PASSWORD=q7Xk2mVb9RtLw4Zp8NcJ"
+    for path in (file("", {"title": "Lines", "text": text}), write("a.csv", f"title,text\nTable,{text}\n")):
+        assert report(path)["masked"] == [f"{path}, line 2"]
+    assert [(x["type"], x["text"]) for x in export(sqlite_url)] == [
+        ("instruction", "export DB_PASSWORD=<redacted>")
+    ] * 2
 
 
 def test_prune_archives_the_lesson_of_a_deleted_row_until_it_returns(sqlite_url, file, export):

@@ -1,129 +1,161 @@
-"""Notes change, move and go, and their lessons follow without doubles."""
+"""Notes change, move and go. Their lessons follow, and nothing that a person did in the hive is undone."""
 
 import json
 import shutil
-import uuid
 
 import pytest
 
-from hive_support import Agent, bhived
-
 DISK = "## The disk of the builder is full\nRun docker system prune."
 PORT = "## The port of the database is taken\nUse port 5432."
+FAQ = f"# FAQ\n{DISK}\n{PORT}"
+ALL = ["Run docker system prune.", "Run make deploy.", "Use port 5432."]
 
 
 @pytest.fixture
-def notes(tmp_path):
-    folder = tmp_path / "notes"
-    (folder / "ops").mkdir(parents=True)
-    (folder / "deploy.md").write_text("# Deploying\nRun make deploy.")
-    (folder / "ops/faq.md").write_text(f"# FAQ\n{DISK}\n{PORT}")
-    return folder
+def notes(write):
+    write("notes/ops/faq.md", FAQ)
+    return write("notes/deploy.md", "# Deploying\nRun make deploy.").parent
 
 
 @pytest.fixture
-def load(sqlite_url, export):
-    """Imports a path, and returns the texts of the active lessons."""
-
-    def run(path, *options):
-        assert bhived("import", path, "--db", sqlite_url, *options) == 0
-        return sorted(lesson["text"] for lesson in export(sqlite_url) if lesson["status"] == "active")
-
-    return run
-
-
-@pytest.fixture
-def local(sqlite_url, stack):
-    return lambda: stack.enter_context(Agent.embedded(sqlite_url))
-
-
-@pytest.mark.parametrize(
-    "move", [lambda old, new: old, shutil.move, shutil.copytree], ids=["stays", "renamed", "copied"]
-)
-def test_an_edited_note_updates_its_lesson_wherever_the_folder_is(notes, tmp_path, load, export, sqlite_url, move):
+def ids(notes, load, export, sqlite_url):
+    """Of the imported lessons on deploying, the disk and the port."""
     load(notes)
-    folder = move(notes, tmp_path / "elsewhere")
-    (folder / "deploy.md").write_text("# Deploying\nPush a tag, and CI does the rest.")
-    assert load(folder) == ["Push a tag, and CI does the rest.", "Run docker system prune.", "Use port 5432."]
-    assert export(sqlite_url)[0]["version_history"][0]["text"] == "Run make deploy."
-
-    (folder / "deploy.md").unlink()
-    assert len(load(folder)) == 3
-    assert load(folder, "--prune") == ["Run docker system prune.", "Use port 5432."]
+    return [lesson["id"] for lesson in export(sqlite_url)]
 
 
-def test_a_part_of_the_folder_a_renamed_file_and_an_old_checkout_add_nothing(notes, tmp_path, load):
-    old = shutil.copytree(notes, tmp_path / "old")
-    load(notes)
-    (notes / "ops/faq.md").write_text(f"# FAQ\n{DISK}\n{PORT.replace('5432', '6432')}")
-    current = load(notes / "ops", "--prune")
+def correct(local, lesson_id, **fields):
+    local.patch(f"/v1/memories/{lesson_id}", json=fields).raise_for_status()
+
+
+def test_an_edited_note_updates_its_lesson_and_a_deleted_one_is_pruned(notes, ids, load, local):
+    (notes / "deploy.md").write_text("# Releasing\nPush a tag.")
+    assert load(notes) == ["Push a tag.", "Run docker system prune.", "Use port 5432."]
+    assert local.read(ids[0])["version_history"][0]["text"] == "Run make deploy."
+    (notes / "deploy.md").unlink()
+    assert len(load(notes)) == len(load(notes / "ops", "--prune")) == 3
+    assert load(notes, "--prune") == ["Run docker system prune.", "Use port 5432."]
+
+
+@pytest.mark.parametrize("in_git", [False, True])
+@pytest.mark.parametrize("one_by_one", [False, True])
+def test_notes_of_the_same_name_are_all_kept(tmp_path, write, load, repository, in_git, one_by_one):
+    if in_git:
+        repository(tmp_path, "app")
+    for place, advice in [("production", "Page the lead."), ("staging", "Just drop it."), ("test", "Just drop it.")]:
+        files = [write(f"runbooks/{place}/{name}.md", f"# {name} is full\n{advice}") for name in ("db", "queue")]
+        for path in files if one_by_one else [files[0].parent]:
+            texts = load(path, "--prune")
+    assert texts == ["Just drop it."] * 4 + ["Page the lead."] * 2
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+def test_two_repositories_from_one_path_are_both_kept(tmp_path, write, load, repository, by_name):
+    for name, advice in [("web", "Run npm ci."), ("api", "Run make."), ("web", "Run pnpm install.")]:
+        docs = write("build/docs/README.md", f"# Setup\n{advice}").parent
+        if not by_name:
+            repository(docs.parent, name)
+        texts = load(docs, "--prune", *["--source", name] * by_name)
+        shutil.rmtree(docs.parent)
+    assert texts == ["Run make.", "Run pnpm install."]
+
+
+def test_a_clone_is_the_same_project_and_lessons_know_their_place(notes, tmp_path, load, repository, local, ids):
+    repository(notes, "app")  # The folder was imported before it became a repository.
+    assert load(notes) == ALL
+    clone = shutil.copytree(notes, tmp_path / "clone")
+    (clone / "ops/faq.md").write_text(FAQ.replace("5432", "6432"))
+    assert load(clone / "ops") == [*ALL[:2], "Use port 6432."]
+    assert [local.read(ids[2])[name] for name in ("project_name", "folder")] == ["acme/app", "ops"]
+
+
+def test_public_lessons_name_no_project(notes, repository, report, export, sqlite_url):
+    report(repository(notes, "app"), "--public")
+    assert [lesson.get("project_name") for lesson in export(sqlite_url, "--public")] == [None] * 3
+
+
+def test_a_note_has_moved_only_if_it_is_gone_and_the_same(notes, tmp_path, ids, report, load):
     (notes / "deploy.md").rename(notes / "release.md")
-    assert (
-        load(notes, "--prune")
-        == load(old)
-        == current
-        == ["Run docker system prune.", "Run make deploy.", "Use port 6432."]
-    )
+    assert report(notes, "--prune") == {"added": 0, "updated": 0, "unchanged": 3}
+    moved = notes.rename(tmp_path / "moved")
+    (moved / "release.md").write_text("# Deploying to staging\nRun make deploy.")
+    done = report(moved, "--prune")
+    assert (done["added"], done["unchanged"]) == (1, 2)
+    assert "notes/release.md is gone" in done["remarks"][0]
+    notes.mkdir()
+    assert load(notes, "--prune") == ALL
 
 
-def test_a_section_that_is_removed_is_archived_until_it_returns(notes, load, export, sqlite_url):
-    everything = load(notes)
+def test_a_section_that_is_removed_is_archived_until_it_returns(notes, ids, load, export, sqlite_url):
     (notes / "ops/faq.md").write_text(f"# FAQ\n{PORT}")
-    assert load(notes) == ["Run make deploy.", "Use port 5432."]
+    assert load(notes) == ALL[1:]
     (notes / "ops/faq.md").write_text(f"# FAQ\n{PORT}\n{DISK.replace('builder', 'runner')}")
-    assert load(notes) == everything
+    assert load(notes) == ALL
     assert len(export(sqlite_url)) == 3
 
 
-def test_an_unchanged_note_undoes_no_edit_and_no_archiving(notes, load, local, export, sqlite_url, capsys):
-    load(notes)
-    deploy, disk, _ = (lesson["id"] for lesson in export(sqlite_url))
-    local().write("Run make ship.", action="update", supersedes_id=deploy)
-    local().archive(disk)
-    assert bhived("import", notes, "--db", sqlite_url) == 0
-    assert "stays archived" in capsys.readouterr().err
-    assert load(notes) == ["Run make ship.", "Use port 5432."]
+def test_a_new_tag_undoes_no_archiving_no_correction_and_no_vote(notes, ids, report, load, local):
+    deploy, disk, port = ids
+    local.post(f"/v1/memories/{deploy}/feedback", json={"verdict": "worked"}).raise_for_status()
+    local.archive(disk)
+    correct(local, port, text="Use port 6432.")
+    for note in notes.rglob("*.md"):
+        note.write_text(f"---\ntags: [ops]\n---\n{note.read_text()}")
+    done = report(notes)
+    assert (done["updated"], done.get("conflicts")) == (1, None)
+    assert "stays archived" in done["remarks"][0]
+    assert load(notes) == ["Run make deploy.\n\ntags: ops", "Use port 6432."]
+    assert local.read(deploy)["corroboration_count"] == 1
 
 
-def test_notes_of_the_same_name_in_two_projects_are_both_kept(tmp_path, load):
-    for project, command in (("web", "npm"), ("api", "make")):
-        (docs := tmp_path / project / "docs").mkdir(parents=True)
-        (docs / "README.md").write_text(f"# Setup\nRun {command} install.")
-        texts = load(docs, "--prune")
-    assert texts == ["Run make install.", "Run npm install."]
+def test_a_corrected_section_still_gets_a_new_heading_above_it(notes, ids, load, local):
+    correct(local, ids[2], text="Use port 6432.")
+    (notes / "ops/faq.md").write_text(FAQ.replace("FAQ", "Staging only"))
+    assert "Use port 6432." in load(notes)
+    assert local.read(ids[2])["title"].startswith("Staging only: ")
 
 
-@pytest.mark.parametrize("keeps_checkout", [True, False])
-def test_two_projects_from_one_template_do_not_overwrite_each_other(tmp_path, load, keeps_checkout):
-    for project in ("web", "api"):
-        (docs := tmp_path / project / "docs").mkdir(parents=True)
-        port = f"and then open the service in a browser, as {project}" if keeps_checkout else project
-        (docs / "README.md").write_text(f"# Setup\nRun {port}.")
-        (docs / f"{project}.md").write_text(f"# About {project}\n{project}")
-        texts = load(docs, "--prune")
-        if not keeps_checkout:
-            shutil.rmtree(docs)
-    assert len(texts) == 4
+@pytest.mark.parametrize(
+    ("done", "act"),
+    [
+        ("edited", lambda local, lesson: correct(local, lesson, text="Use port 6432.")),
+        ("edited", lambda local, lesson: correct(local, lesson, type="mistake")),
+        ("archived", lambda local, lesson: local.archive(lesson)),
+        ("replaced", lambda local, lesson: local.add("Use a socket.", supersedes_id=lesson)),
+    ],
+)
+def test_a_change_on_both_sides_is_a_conflict_until_it_is_settled(notes, ids, report, load, local, done, act):
+    act(local, ids[2])
+    before = local.read(ids[2])
+    (notes / "ops/faq.md").write_text(FAQ.replace("5432", "7432"))
+    for _ in range(2):
+        (conflict,) = report(notes)["conflicts"]
+        assert (conflict["id"], conflict["cause"].split()[2]) == (ids[2], done)
+    assert local.read(ids[2]) == before
+    assert ("Use port 7432." in load(notes, "--overwrite")) == (done != "replaced")
 
 
-def import_as_format_1_did(notes, load, **changes):
-    """Each note whole, with an id made from its path, and with no record of its origin."""
-    lines = []
-    for name in ("deploy.md", "ops/faq.md"):
-        heading, _, text = (notes / name).read_text().partition("\n")
-        lesson = {"type": "instruction", "title": heading[2:], "text": text, "source": f"notes/{name}"}
-        lines.append(json.dumps(lesson | changes | {"id": str(uuid.uuid5(uuid.NAMESPACE_OID, f"{notes / name}\0001"))}))
-    (export := notes.parent / "export.jsonl").write_text("\n".join(lines))
-    load(export)
+def test_a_conflict_ends_when_the_file_takes_the_correction_over(notes, ids, report, load, local):
+    correct(local, ids[2], text="Use port 6432.")
+    (notes / "ops/faq.md").write_text(f"# FAQ\n{DISK}")
+    assert "no longer has it" in report(notes)["conflicts"][0]["cause"]
+    for port in ("6432", "7432"):
+        (notes / "ops/faq.md").write_text(FAQ.replace("5432", port))
+        assert "conflicts" not in report(notes)
+    assert "Use port 7432." in load(notes)
 
 
-@pytest.mark.parametrize("name", ["notes", "renamed"])
-def test_notes_that_were_imported_whole_do_not_double(notes, load, name):
-    import_as_format_1_did(notes, load)
-    folder = notes.rename(notes.with_name(name))
-    assert load(folder) == load(folder) == ["Run docker system prune.", "Run make deploy.", "Use port 5432."]
+def test_archived_text_does_not_return_under_another_heading(notes, ids, report, load, local):
+    local.archive(ids[1])
+    (notes / "ops/faq.md").write_text(f"# FAQ\n## No room\nRun docker system prune.\nThen retry.\n{PORT}")
+    assert [each["id"] for each in report(notes)["conflicts"]] == [ids[1]]
+    assert load(notes) == ALL[1:]
 
 
-def test_a_whole_note_that_was_archived_does_not_return_in_pieces(notes, load):
-    import_as_format_1_did(notes, load, status="archived")
-    assert load(notes) == []
+def test_a_copy_made_by_export_goes_on_following_the_notes(notes, ids, load, local, export, sqlite_url, write):
+    correct(local, ids[2], text="Use port 6432.")
+    lines = write("all.jsonl", "\n".join(map(json.dumps, export(sqlite_url))))
+    load(lines, db=(copy := f"sqlite:///{lines}.db"))
+    assert export(copy) == export(sqlite_url)
+    (notes / "deploy.md").write_text("# Deploying\nPush a tag.")
+    assert load(notes, db=copy) == ["Push a tag.", "Run docker system prune.", "Use port 6432."]

@@ -3,16 +3,7 @@
 import pytest
 
 from bhived_server.errors import HiveError
-from bhived_server.transfer import read_source
-
-
-@pytest.fixture
-def read(tmp_path):
-    def lessons(text):
-        (path := tmp_path / "my-note.md").write_bytes(text.encode())
-        return [record.fields for record in read_source(path).files[0].records]
-
-    return lessons
+from bhived_server.transfer.reading.files import read_files
 
 
 @pytest.mark.parametrize(
@@ -88,7 +79,7 @@ def test_each_problem_stays_with_its_symptom_and_solution(read, problem, symptom
     sections = [f"{problem} {n + 1}) The build hangs at step {n}\n{body}" for n, body in enumerate(bodies)]
     lessons = read("\n".join(["# Troubleshooting", "- [Builds](#builds)", *sections]))
     assert [(lesson["title"], lesson["text"]) for lesson in lessons] == [
-        (f"The build hangs at step {n}", body) for n, body in enumerate(bodies)
+        (f"Troubleshooting: The build hangs at step {n}", body) for n, body in enumerate(bodies)
     ]
     assert lessons[1]["source"].endswith("/my-note.md#the-build-hangs-at-step-1")
 
@@ -96,14 +87,39 @@ def test_each_problem_stays_with_its_symptom_and_solution(read, problem, symptom
 def test_problems_that_are_all_headed_alike_are_titled_by_their_first_line(read):
     lessons = read("# FAQ\n## Problem\nDisk full\n## Solution\nPrune.\n## Problem\nPort taken\n## Solution\nKill it.")
     assert [(x["title"], x["text"].split()[-1]) for x in lessons] == [
-        ("FAQ: Disk full", "Prune."),
-        ("FAQ: Port taken", "it."),
+        ("FAQ: Problem: Disk full", "Prune."),
+        ("FAQ: Problem: Port taken", "it."),
     ]
 
 
 def test_a_short_heading_gets_the_one_above_it(read):
     lessons = read("# Redis\nOur cache.\n## Upgrading\nDrain it first.\n## Memory\nSet maxmemory.")
     assert [lesson["title"] for lesson in lessons] == ["Redis", "Redis: Upgrading", "Redis: Memory"]
+
+
+@pytest.mark.parametrize("above", ["Things you must never do", "Staging only", "Notes", "Never " + "ever " * 30 + "do"])
+@pytest.mark.parametrize("own", ["Delete pg_wal when the disk is full", "Delete " + "all " * 30 + "of pg_wal"])
+@pytest.mark.parametrize(("front", "others"), [("", "## Backups\nNightly.\n"), ("---\ntitle: Postgres\n---\n", "")])
+def test_a_section_always_carries_the_headings_above_it(read, above, own, front, others):
+    text = "\n\n".join(["rm -r pg_wal " * 900] * 2)
+    parts = [x for x in read(f"{front}# Runbook\n{others}## {above}\n### {own}\n{text}") if "rm -r" in x["text"]]
+    assert len(parts) == 2
+    assert all(above in f"{part['title']} {part['text']}" for part in parts)
+    assert above == "Notes" or above[:5] in parts[1]["title"]
+    assert own in f"{parts[0]['title']} {parts[0]['text']}"
+
+
+@pytest.mark.parametrize("name", ["db.md", "db.rst", "db.html"])
+def test_credentials_are_masked_and_their_lines_named(read, reader, tmp_path, name):
+    url = "postgres://admin:q7Xk2mVb9RtLw4Zp8NcJ@db/app"
+    note = {
+        "db.md": f"---\ndescription: See {url}\n---\n# Database\n\n    psql {url}",
+        "db.rst": f"\nSee {url}\n\nConnect::\n\n    psql {url}",
+        "db.html": f"<h1>Database</h1>\n<p>See <b>{url}</b></p>\n\n\n<p>Connect:</p>\n<pre>psql {url}</pre>",
+    }[name]
+    (lesson,) = read(note, name)
+    assert lesson["text"].count("postgres://admin:<redacted>@db/app") == 2
+    assert sorted(set(reader.masked_at)) == [f"{tmp_path / name}, line {number}" for number in (2, 6)]
 
 
 def test_a_long_topic_is_cut_between_its_blocks(read):
@@ -119,7 +135,7 @@ def test_a_block_longer_than_a_lesson_stays_code_in_each_part(read):
     assert sum(part.count("run --now") for part in parts) == 5000
 
 
-def test_all_that_is_left_out_is_named(tmp_path):
+def test_all_that_is_left_out_is_named(tmp_path, reader):
     (tmp_path / "elsewhere").mkdir()
     (notes := tmp_path / "notes").mkdir()
     (notes / "linked").symlink_to(tmp_path / "elsewhere")
@@ -130,11 +146,11 @@ def test_all_that_is_left_out_is_named(tmp_path):
         ".draft.md": "x",
     }.items():
         (notes / name).write_text(text)
-    source = read_source(notes)
-    assert sorted(place.rpartition("/")[2] for place, _ in source.left_out) == [
+    files = read_files(notes, reader)
+    assert sorted(place.rpartition("/")[2] for place, _ in reader.left_out) == [
         ".draft.md",
         "a.pdf",
         "bare.md",
         "linked",
     ]
-    assert [record.text for file in source.files for record in file.records] == ["Text."]
+    assert [record.content.text for records in files.values() for record in records] == ["Text."]

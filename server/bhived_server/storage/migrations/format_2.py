@@ -19,7 +19,6 @@ _NEW_TABLES = (
     tables.sessions,
     tables.teams,
     votes,
-    tables.origins,
     tables.changes,
     tables.search_days,
     tables.unanswered,
@@ -27,6 +26,8 @@ _NEW_TABLES = (
 _NEW_INDEXES = ("hive_lessons_by_change", "hive_lessons_by_wording", "hive_lessons_by_original")
 
 _RESHAPE = (
+    # Format 3 replaces this table, and there is nothing in it yet.
+    "CREATE TABLE hive_origins (lesson BIGINT, folder TEXT, path TEXT, digest TEXT, retired BOOLEAN)",
     "ALTER TABLE hive_state ADD restored_at TEXT",
     """ALTER TABLE hive_state ADD fence BIGINT
         CONSTRAINT "this hive has a newer format now: upgrade bhived" CHECK (fence = last_change)""",

@@ -7,11 +7,12 @@ from sqlalchemy import Connection
 from sqlalchemy.schema import CreateColumn
 
 from bhived_server.storage import tables
+from bhived_server.storage.migrations import origins
 from bhived_server.storage.tables import keys, lessons
 
 _NEW_TABLES = (
     *(tables.outcomes, tables.problems, tables.project_days, tables.failure_days),
-    *(tables.people, tables.showings, tables.purges),
+    *(tables.people, tables.showings, tables.purges, tables.uploads),
 )
 _NEW_INDEXES = ("hive_lessons_for_lists",)
 # Each with what existing rows get.
@@ -38,6 +39,7 @@ def migrate(connection: Connection) -> None:
     for table in _NEW_TABLES:
         table.create(connection)
     connection.exec_driver_sql(_NAME_MAKERS_OF_KEYS)
+    origins.migrate(connection)
     for index in lessons.indexes:
         if index.name in _NEW_INDEXES:
             index.drop(connection, checkfirst=True)

@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+from bhived_server.transfer.records import LONGEST_TEXT, LONGEST_TITLE
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _INLINE = MarkdownIt("commonmark")
@@ -27,6 +29,7 @@ _PART = re.compile(
     r"|escalation|steps(?: to \w+)?|(?:step|option) \w+|examples?|notes?|references|see also)(?:$| ?[:(.-])"
 )
 _MOST_WORDS_IN_A_PART = 4
+_ROOM_FOR_HEADINGS = 1000
 _NUMBERING = re.compile(r"\A\d+(?:\.\d+)*[.)]\s+")
 
 
@@ -57,40 +60,75 @@ class Topic:
     """Its own heading last, after those that it stands under. Text before the first heading has none."""
     text: str
     has_subtopics: bool = False
+    tip: str = ""
+    """If it is one item of a list, how that begins."""
 
 
-def topics(markdown: str) -> list[Topic]:
+def topics(markdown: str, *, has_tips: bool = False) -> list[Topic]:
+    """In a note that `has_tips`, a heading such as "Notes" is a topic, unless it stands beside a solution."""
     lines = markdown.split("\n")
     root = _tree(_BLOCKS.parse(markdown.replace("#\xa0", "# ")))  # Some keyboards slip in a no-break space.
-    starts = [root, *_starts_of_topics(root)]
+    starts = [root, *_starts_of_topics(root, has_tips)]
     found = []
     for start, following in pairwise([*starts, _Heading(0, "", len(lines), len(lines))]):
         text = "\n".join(lines[start.body_line : following.line]).strip("\n").rstrip()
-        if start.is_generic:
+        if start.is_generic:  # Its first line tells it from its neighbours.
             lines_of_text = (line for line in text.split("\n") if not line.startswith(("```", "~~~", "#")))
-            start.title = next(filter(None, map(_plain, lines_of_text)), start.title)
+            start.title = ": ".join([start.title.rstrip(":"), *islice(filter(None, map(plain, lines_of_text)), 1)])
         found.append(Topic(tuple(reversed(list(_titles_upwards(start)))), text, following.level > start.level))
     return found
 
 
-def pieces(markdown: str, limit: int) -> list[str]:
+def blocks(markdown: str) -> list[tuple[Token | None, str]]:
+    """The top-level blocks, with each item of a bullet list as one. Their texts add up to the whole."""
+    lines = markdown.split("\n")
+    tokens = (each for each in _BLOCKS.parse(markdown) if each.level == 0 or each.markup in ("-", "*", "+"))
+    starts = {token.map[0]: token for token in tokens if token.map and token.level <= 1}
+    spans = pairwise(sorted({0, *starts, len(lines)}))
+    return [(starts.get(start), "\n".join(lines[start:end]) + "\n") for start, end in spans]
+
+
+def in_parts(title: str, text: str, opening: str = "", closing: str = "") -> list[dict[str, str]]:
+    """The title and text of each lesson that is needed to hold this text. Each gets the opening and the closing."""
+    if len(opening + closing) > LONGEST_TEXT // 2:
+        text, opening, closing = "\n\n".join(filter(None, (opening, text, closing))), "", ""
+    parts = _pieces(text, LONGEST_TEXT - sum(len(each) + 2 for each in (opening, closing) if each))
+    suffixes = [f" ({number}/{len(parts)})" for number in range(1, len(parts) + 1)] if parts[1:] else [""]
+    return [
+        {
+            "title": shortened(title, LONGEST_TITLE - len(suffix)) + suffix,
+            "text": "\n\n".join(filter(None, (opening, part, closing))),
+        }
+        for part, suffix in zip(parts, suffixes, strict=True)
+    ]
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def _pieces(markdown: str, limit: int) -> list[str]:
     """The text in pieces within the limit. Only a block that is longer than the limit by itself is cut."""
     if len(markdown) <= limit:
         return [markdown]
-    lines = markdown.split("\n")
-    starts = {token.map[0]: token for token in _BLOCKS.parse(markdown) if token.map and token.level == 0}
-    blocks = []
-    for start, end in pairwise(sorted({0, *starts, len(lines)})):
-        block = "\n".join(lines[start:end]) + "\n"
-        blocks += [block] if len(block) <= limit else _cut(block, starts.get(start), limit)
-    return [piece.strip("\n") for piece in _packed(blocks, limit) if piece.strip()]
+    found, pieces, above = blocks(markdown), [""], dict[str, str]()
+    room = limit - _ROOM_FOR_HEADINGS * any(token and token.type == "heading_open" for token, _ in found)
+    for token, block in found:
+        is_heading = token and token.type == "heading_open"
+        above = {tag: line for tag, line in above.items() if not (token and is_heading and tag >= token.tag)}
+        for unit in [block] if len(block) <= room else _cut(block, token, room):
+            if len(pieces[-1]) + len(unit) > limit:  # The next piece starts with the headings that it stands under.
+                pieces.append("".join(above.values())[:_ROOM_FOR_HEADINGS])
+            pieces[-1] += unit
+        above |= {token.tag: f"{shortened(block.strip(), 150)}\n"} if token and is_heading else {}
+    return [piece.strip("\n") for piece in pieces if piece.strip()]
 
 
 def _tree(tokens: list[Token]) -> _Heading:
     root = last = _Heading(0, "", 0, 0)
     for token, content in pairwise(tokens):
         # A heading inside a quote or a list belongs to that block.
-        if token.type == "heading_open" and token.level == 0 and token.map and (title := _plain(content.content)):
+        if token.type == "heading_open" and token.level == 0 and token.map and (title := plain(content.content)):
             level, parent = int(token.tag[1]), last
             while parent.parent and parent.level >= level:
                 parent = parent.parent
@@ -99,7 +137,7 @@ def _tree(tokens: list[Token]) -> _Heading:
     return root
 
 
-def _plain(heading: str) -> str:
+def plain(heading: str) -> str:
     (inline,) = _INLINE.parseInline(re.sub(r"\{#[\w-]+\}$", "", heading))
     is_tag = re.compile(r"</?(?:a|b|i|em|strong|code|span|img|br|sup|sub|small|kbd|!--)\b", re.IGNORECASE).match
     words = (
@@ -110,7 +148,7 @@ def _plain(heading: str) -> str:
     return " ".join("".join(words).split())
 
 
-def _starts_of_topics(root: _Heading) -> list[_Heading]:
+def _starts_of_topics(root: _Heading, has_tips: bool) -> list[_Heading]:
     counts = Counter(each.name for each in _below(root))
     repeated = {name for name, count in counts.items() if count > 1 and len(name.split()) <= _MOST_WORDS_IN_A_PART}
 
@@ -131,7 +169,8 @@ def _starts_of_topics(root: _Heading) -> list[_Heading]:
             heading.is_generic = heading.name == opener
             is_problem = heading.has_remedy and not _REMEDY.match(heading.name)
             is_title = heading.level == 1 and heading is root.children[0]
-            joins = (all_are_parts or is_part(heading)) and not (is_problem or is_title or heading.is_generic)
+            joins = all_are_parts or (is_part(heading) and (parent.has_remedy or not has_tips))
+            joins &= not (is_problem or is_title or heading.is_generic)
             if not joins:
                 yield heading
             yield from starts_below(heading, joins)

@@ -1,0 +1,1 @@
+"""Files become records. Nothing here touches a hive."""
