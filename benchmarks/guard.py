@@ -40,6 +40,11 @@ AWKWARD_UNITS = (
         "pw:abcd ",
         "token('Ab1!",
         "--pw: aaaaaaaA",
+        "f('aB3dE5gH7jK9mN1p', ",
+        "f(((((( 'aB3dE5gH7jK9mN1p' ",
+        "a b aB3dE5gH7jK9mN1p, ",
+        "a=aB3dE5gH7jK9",
+        'pw a="b" ',
     ),
 )
 

@@ -4,15 +4,21 @@ import re
 
 from bhived.guard._names import STEMS, meaning_of
 from bhived.guard._scan import ALPHANUMERIC, MASK, Span, before, regex, word_start
-from bhived.guard._values import is_code, is_random, is_stock, is_strong_password
+from bhived.guard._values import is_code, is_pinned_commit, is_random, is_stock, is_strong_password
 
 _QUOTE = r"""(?:\\{0,7}+["'`]|&quot;|\\u0022)"""
+
+# The fields of a record that may stand between its name and its value.
+_OTHER_FIELDS = (
+    rf"(?:,?\s{{1,40}}+|,)(?!{_QUOTE}?(?:name|key|value)\b){_QUOTE}?\w{{1,40}}+{_QUOTE}?(?:: ?|=)"
+    rf"(?:{_QUOTE}[^\"'\\\n]{{0,200}}+{_QUOTE}|[\w.-]{{1,60}}+)"
+)
 
 # The rest of a name, and what links it to its value.
 _LINK = (
     r"(?P<name>[\w-]{0,40}+)(?:"
     # <add key="Password" value="..."/>, and the name and value pairs of Kubernetes and ECS
-    rf"{_QUOTE}?,?\s{{0,40}}+{_QUOTE}?(?<![\w-])value{_QUOTE}? ?[:=]"
+    rf"{_QUOTE}?(?:{_OTHER_FIELDS}){{0,8}},?\s{{0,40}}+{_QUOTE}?(?<![\w-])value{_QUOTE}? ?[:=]"
     # name = value and name: value, with or without quotes, brackets, bold type or an annotation
     rf"|{_QUOTE}?(?:\]|\*\*)?(?:: ?[\w\[\]|&. ]{{1,30}} (?==)|[ \t]{{1,40}}+(?!:\w))?"
     r"(?:=>|:=|\?=|%3d|=(?!=)|:(?!:))(?:\*\* | [|>][+-]?\r?\n|\$\{\w{1,60}:-?|-(?=[^\s}]{1,60}\}))?"
@@ -77,11 +83,12 @@ def _kind_of_secret_after(text: str, link: re.Match[str]) -> str | None:
         is_closed = following.startswith(("</", "]]>")) or len(sample[0]) == _SAMPLE_LENGTH
         is_given = is_closed and (link["tag"] == ">" or preceding.endswith(('name="', 'key="')))
     elif link["argument"]:
-        is_given = _is_argument(name, value, preceding)
+        is_next_name = regex(r"""\\*["'] ?:""").match(following)
+        is_given = not is_next_name and _is_argument(name, value, preceding)
     elif link["space"] == " is " and sample["quote"] and kind == "password":
         is_given = True
     elif link["space"] and not name.startswith("--"):
-        is_given = _is_told(name, value, kind, link["space"])
+        is_given = _is_told(name, value, kind, link["space"]) and not is_pinned_commit(value, preceding)
     else:
         is_given = bool(sample["quote"]) or _is_literal(name, value, link[0], preceding, following)
     return kind if is_given else None

@@ -2,6 +2,7 @@
 
 import re
 
+from bhived.guard._arguments import find_arguments
 from bhived.guard._assignments import find_assignments
 from bhived.guard._contexts import find_in_contexts
 from bhived.guard._formats import find_formats
@@ -62,7 +63,7 @@ def _find(text: str) -> list[Span]:
         + find_in_contexts(plain, lowered)
         + find_assignments(plain, lowered)
     )
-    return merge(known + find_nearby(plain, lowered, known))
+    return merge(known + find_nearby(plain, lowered, known) + find_arguments(plain))
 
 
 def _find_user_patterns(text: str) -> list[Span]:

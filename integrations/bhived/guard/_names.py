@@ -25,7 +25,7 @@ STEMS = (*_TELLING_STEMS, "sess", ".sid", "salt")
 _OPEN_KINDS_OF_KEY = "public|publishable|foreign|sort|partition|cache|idempotency|page|continuation"
 _HARMLESS = (
     rf"_(?:{_OPEN_KINDS_OF_KEY}|pub|site|object|row|host|gpg|recv|routing|dedup|lookup|s_3|kms|socket|next|sync"
-    r"|cancellation)_?(?:key|token)$"
+    r"|cancellation)_?(?:key|token|key_token)$"
     r"|_(?:first|second|multi|render|single|one|two|high|low|band|tests?)_pass$"
     r"|(?<!_sess)(?<!_session)_ids?$"
     r"|_(?:name|hash|hasher|digest|arn|url|uri|path|file|dir|ref|version|address|field|label|type|class"

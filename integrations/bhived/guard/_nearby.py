@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bhived.guard._names import kind_told_by, may_hold_a_name
 from bhived.guard._scan import MASK, Span, pieces, regex
-from bhived.guard._values import is_chosen_password, is_generated, is_uuid
+from bhived.guard._values import is_chosen_password, is_generated, is_pinned_commit, is_uuid
 
 # A word of eight characters or more, with a digit or a capital after its first letter.
 _SYMBOLS = "_.~+/%$!@#*^&?-"
@@ -31,9 +31,12 @@ _ID_LABEL = (
     r"u?u?ids?|guid|commit|sha|hash|digest|checksum|fingerprint|thumbprint|etag|rev|revision|version|request|trace"
     r"|span|ray|ref|arn|name|app|application|tenant|client|org|organization|project|account|user|container|pod|image"
     r"|job|run|build|branch|file|kid|nonce|integrity|md|public|pub|basic"
+    r"|conversation|cursor"
 )
 # Hexadecimal after one of these is a commit or an account, as in "the token leak was fixed in 3f2a...".
 _BEFORE_A_PLACE_OR_OWNER = (" in ", " at ", " for ")
+# In a list, the label stands before the first value.
+_EARLIER_IDS = r"""\[(?:\s*\\?["'][\da-f-]++\\?["'],)+"""
 
 
 class _Item(NamedTuple):
@@ -67,7 +70,7 @@ def _kind_of(value: str, preceding: str, following: str, item_before: _Item | No
     suits_any_kind = is_generated(value)
     if not (suits_any_kind or is_chosen_password(value, is_quoted=preceding.endswith(("'", '"')))):
         return None
-    words = regex(_WORD).findall(preceding)
+    words = regex(_WORD).findall(regex(_EARLIER_IDS).sub("[", preceding))
     if _is_labelled_as_id(value, words, preceding):
         return None
     kind = _kind_named_before(words, value)
@@ -103,11 +106,18 @@ def _label(words: list[str]) -> str:
     return pieces(words[-1].rstrip("0123456789_-"))[-1].lower() if words else ""
 
 
+def names_an_id(word: str) -> bool:
+    return bool(regex(_ID_LABEL).fullmatch(_label(regex(_WORD).findall(word))))
+
+
 def _is_labelled_as_id(value: str, words: list[str], preceding: str) -> bool:
+    if is_pinned_commit(value, preceding):
+        return True
     if preceding.endswith(_BEFORE_A_PLACE_OR_OWNER) and regex(r"[\da-f-]+").fullmatch(value):
         return True
     if not regex(_ID_LABEL).fullmatch(_label(words)):
         return False
-    is_next_column = preceding.rstrip(" `\"'").endswith(("|", ","))
+    is_in_list = regex(r"\[[^\]]*\Z").search(preceding)
+    is_next_column = preceding.rstrip(" `\"'").endswith(("|", ",")) and not is_in_list
     is_owner = regex(r"(?i)password (?:for|of)\b[^\n]*\Z").search(preceding)  # "the password for the app: ..."
     return not (is_next_column or is_owner)

@@ -125,6 +125,12 @@ def is_uuid(value: str) -> bool:
     return len(value) == 36 and bool(regex(r"\w{8}(?:-\w{4}){3}-\w{12}").fullmatch(value))
 
 
+def is_pinned_commit(value: str, preceding: str) -> bool:
+    """As in `actions/create-token@3f2a...`, or "pin create-token to 3f2a" in prose."""
+    is_commit = regex(r"(?:.*@)?[\da-f]{40}").fullmatch(value)
+    return bool(is_commit and ("@" in value or regex(r"(?i)\bpin(?:ned|ning|s)?\b").search(preceding[-80:])))
+
+
 def is_generated(value: str) -> bool:
     """Stricter than `is_random`, which also takes a pod's name, a long identifier or a link for a secret."""
     if len(value) < 12 or regex(_RANDOM_BUT_NO_SECRET).search(value):

@@ -24,6 +24,8 @@ SETTINGS = [
     'os.getenv("DB_PASSWORD") or "§"',
     '{"Name": "/prod/db/password", "Type": "SecureString", "Value": "§"}',
     '{"ParameterKey": "DBPassword", "ParameterValue": "§"}',
+    '{"name": "DB_PASSWORD", "slotSetting": false, "value": "§"}',
+    '{"key": "API_TOKEN", "variable_type": "env_var", "environmentScope": "*", "tags": {}, "value": "§"}',
     "gh secret set DB_PASSWORD --body §",
     '{"api_keys": ["§"]}',
     "password:\n    §",
@@ -76,6 +78,18 @@ def test_a_chosen_password_counts_away_from_its_name_too(password):
     assert password not in mask_credentials(f'os.getenv("DB_PASSWORD") or "{password}"')
 
 
+@pytest.mark.parametrize(
+    "record",
+    [
+        '{"name": "DB_PASSWORD", "slotSetting": false, "type": "Secure String", "value": "§"}',
+        "- name: DB_PASSWORD\n  type: plain\n  value: §",
+        '<add key="Password" scope="all" value="§"/>',
+    ],
+)
+def test_other_fields_may_stand_between_a_name_and_its_value(record):
+    assert mask_credentials(record.replace("§", "hunter2x")) == record.replace("§", "<redacted>")
+
+
 def test_every_value_of_a_list_or_a_column_is_masked():
     values = [generated(seed) for seed in range(30)]
     for text in (f"api_keys = {values}", "user,password\n" + "\n".join(f"someone,{value}" for value in values)):
@@ -108,6 +122,13 @@ def test_every_value_of_a_list_or_a_column_is_masked():
         "invalid token in bundle main.8f3kD92xQp1Zr7Ty.js",
         "The secret is mounted in pod api-7d9f8b6c5d-x2x4z",
         "Hash the password with Pbkdf2PasswordEncoder or PBKDF2WithHmacSHA256, never with Base64Url.",
+        "Newtonsoft.Json, Version=13.0.0.0, Culture=neutral, PublicKeyToken=30ad4fe6b2a6aeed",
+        '<assemblyIdentity name="System.Memory" publicKeyToken="cc7b13ffcd2ddd51" />',
+        f"No credentials? Use aws-actions/configure-aws-credentials@{generated(1, 40, '0123456789abcdef')} # v4",
+        f"- name: Get a token\n  uses: actions/create-github-app-token@{generated(2, 40, '0123456789abcdef')}",
+        f"Pin configure-aws-credentials to {generated(1, 40, '0123456789abcdef')}.",
+        '{"id": "3f2a1b9c0d4e5f60", "name": "acme/secrets", "earlier_ids": ["9b1c2d3e4f5a6071", "0d4e5f603f2a1b9c"]}',
+        '{"title": "invalid token", "conversation": "3f2a1b9c0d4e5f60"}',
         "The token expired at 2026-03-01T10:15:30Z",
         "Invalid client secret provided for the app 3f1c2a9b-7d10-4c2e-9a51-0b6f5d8e1c47.",
     ],
