@@ -24,8 +24,8 @@ def labelled(label: str, level: int, *, unfolds: bool) -> str:
 def without_components(markdown: str, *, is_mdx: bool) -> str:
     if not (is_mdx or "<summary" in markdown):
         return markdown
-    text, position, fence, written = f"{markdown}\n", 0, "", list[str]()
-    closed = set(re.findall(r"</([\w.]+)>", text)) & (set(re.findall(r"<([\w.]+)", text)) if is_mdx else {"details"})
+    text, position, fence, written = f"{markdown}\n", 0, "", [""]
+    closed = set(re.findall(r"</([\w.]+)>", text)) if is_mdx else {"details"}
     opened = [("", 0)]  # The page and its open components, each with the level of its heading.
     margin: int | None = 0  # By which the text since the last tag is indented.
     while position < len(text):
@@ -36,7 +36,9 @@ def without_components(markdown: str, *, is_mdx: bool) -> str:
                 opened = opened[:-1] or opened
             elif not tag["attributes"].endswith("/"):
                 opened.append((tag["name"], level))
-            written.append(f"\n\n{opening}\n\n")
+            while written[1:] and not written[-1].strip():
+                written.pop()
+            written[-1] = "\n\n".join(filter(None, (written[-1].rstrip(), opening.strip()))) + "\n\n"
             position, margin = tag.end(), None if opened[1:] else 0
         elif is_mdx and not (fence or opened[1:]) and (code := _CODE_OF_THE_PAGE.match(text, position)):
             position = code.end()
@@ -46,12 +48,13 @@ def without_components(markdown: str, *, is_mdx: bool) -> str:
             line, position = (text[position:closing], closing) if closing > 0 else (text[position:end], end)
             indented = len(line) - len(line.lstrip(" \t"))
             margin = indented if margin is None and line.strip() else margin
-            written.append(line := line[min(indented, margin or 0) :])
+            line = line[min(indented, margin or 0) :]
+            written += [line] if line.strip() or not written[-1].endswith("\n\n") else []
             if marks := _FENCE.match(line):
                 fence = "" if fence and marks[1].startswith(fence) else fence or marks[1]
             elif not fence and (heading := re.match(r"#{1,6}(?= )", line)):
                 opened[-1] = opened[-1][0], len(heading[0])
-    return re.sub(r"\n{4,}", "\n\n", "".join(written))
+    return "".join(written)
 
 
 def _opening(tag: re.Match[str], level: int) -> tuple[str, int]:

@@ -50,6 +50,8 @@ def from_html(html: str, place: str) -> str:
     title = page.title.get_text() if page.title and not page.h1 else ""
     for each in page.select(_AROUND_THE_TEXT):
         each.decompose()
+    for each in page.select("span.literal, span.docutils"):
+        each.name = "code"
     for each in page.select("ac\\:plain-text-body"):  # Confluence's code blocks.
         each.name, each.string = "pre", each.get_text()
     try:

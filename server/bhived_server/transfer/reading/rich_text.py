@@ -19,20 +19,20 @@ _RUNS_ON = re.compile(r"text|link|hyperlink|mention|emoji|status|date|inlinecard
 
 
 def as_text(value: object, place: str) -> str:
-    if isinstance(value, str) and value.lstrip().startswith('{"'):
-        with suppress(ValueError):  # A tree in a cell of a CSV file.
-            value = tree if _is_tree(tree := parse_json(value)) else value
     if _is_tree(value):
         return re.sub(r"\n{3,}", "\n\n", _from_tree(value)).strip()
     if isinstance(value, dict):
         value = [f"{name}: {text}" for name, field in value.items() if (text := as_text(field, place))]
     if isinstance(value, list):
         return "\n".join(filter(None, (as_text(each, place) for each in value)))
-    return "" if value is None else without_html(str(value).strip(), place)
+    return "" if value is None else as_markdown(str(value).strip(), place)
 
 
-def without_html(text: str, place: str) -> str:
+def as_markdown(text: str, place: str) -> str:
     """Markdown may quote HTML, and then has backticks outside any of HTML's own code blocks."""
+    with suppress(ValueError):
+        if text.startswith('{"') and _is_tree(tree := parse_json(text)):
+            return as_text(tree, place)
     if ("<" not in text and "&" not in text) or "`" in _CODE_IN_HTML.sub("", text):
         return text
     if (
@@ -58,7 +58,7 @@ def _is_tree(value: object) -> bool:
         )
     if not isinstance(value, dict):
         return False
-    has_branches = any(isinstance(value.get(name), list) for name in _BRANCHES)
+    has_branches = any(isinstance(_fields(value).get(name), list) for name in _BRANCHES)
     return (has_branches and bool(value.keys() & {"type", "nodeType", "ops"})) or _is_tree(value.get("root"))
 
 
@@ -66,8 +66,8 @@ def _from_tree(node: Any) -> str:
     if not isinstance(node, dict):
         return "".join(map(_from_tree, node)) if isinstance(node, list) else ""
     kind = str(node.get("type") or node.get("nodeType") or "").lower()
-    fields = (node["attrs"] if isinstance(node.get("attrs"), dict) else {}) | node
-    branches = [_from_tree(each) for name in _BRANCHES if name in node for each in _listed(node[name])]
+    fields = _fields(node)
+    branches = [_from_tree(each) for name in _BRANCHES for each in _listed(fields.get(name, []))]
     text = "".join(branches) or next((fields[name] for name in _WORDS if isinstance(fields.get(name), str)), "")
     if "break" in kind:
         return "\n"
@@ -87,6 +87,12 @@ def _from_tree(node: Any) -> str:
         text = " | ".join(" ".join(cell.split()) for cell in branches)
     label = fields.get("panelType") or fields.get("title")
     return f"\n\n**{label}**\n\n{text.strip()}\n\n" if label else f"\n\n{text.strip()}\n\n"
+
+
+def _fields(node: dict[str, Any]) -> dict[str, Any]:
+    """Some stand under `attrs`, or in Notion under the name of the node's type."""
+    inner = node.get("attrs") or node.get(str(node.get("type")))
+    return inner | node if isinstance(inner, dict) else node
 
 
 def _listed(value: object) -> list[Any]:

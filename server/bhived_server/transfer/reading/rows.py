@@ -12,7 +12,7 @@ from bhived_server.schemas import parse_json
 from bhived_server.transfer.reading import dates
 from bhived_server.transfer.reading.outline import in_parts, shortened
 from bhived_server.transfer.reading.reader import FieldNames, Reader
-from bhived_server.transfer.reading.rich_text import as_text, without_html
+from bhived_server.transfer.reading.rich_text import as_markdown, as_text
 from bhived_server.transfer.records import LESSON_TYPES, LONGEST_TITLE, MEMORY_TYPES, Record, record
 from bhived_spec import MemoryStatus
 
@@ -36,7 +36,7 @@ def read_json(content: str, file: str, reader: Reader) -> list[Record]:
         for name, value in row.items():
             if (key := name.strip().lower()) in _FREE_TEXT:
                 is_body = key == "text" and isinstance(value, str)
-                row[name] = reader.masked(without_html(value, place) if is_body else value, place)
+                row[name] = reader.masked(as_markdown(value, place) if is_body else value, place)
         row |= its_dates
     return [record(place, row, {"type": reader.kind or "instruction"}) for place, row in rows]
 
@@ -69,7 +69,7 @@ def _json_rows(content: str, file: str, names: FieldNames) -> tuple[list[tuple[s
         except ValueError as error:
             cause = str(error) if is_one_value else str(error).replace("line 1 column", "column")
             raise HiveError(f"{place}: this is not valid JSON ({cause})") from None
-        if items := (is_one_value and isinstance(value, list) and value) or _records_within(value, names):
+        if items := (is_one_value and isinstance(value, list) and value) or _unwrapped(value, names):
             rows += [(f"{place}, item {number}", item) for number, item in enumerate(items, start=1)]
             has_lines = False
         elif not (is_one_value and value == []):
@@ -77,8 +77,16 @@ def _json_rows(content: str, file: str, names: FieldNames) -> tuple[list[tuple[s
     return rows, has_lines
 
 
+def _unwrapped(value: object, names: FieldNames) -> list[Any]:
+    """The records that an API has wrapped, as in `{"issues": [...]}`. None if the value is a record itself."""
+    if not isinstance(value, dict) or _values_at(value, names.title, in_lists=False):
+        return _records_within(value, names)
+    lists = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
+    is_wrapper = not any(_values_at(value, name, in_lists=False) for name in (names.id, *names.text))
+    return _records_within(value, names) or max(lists if is_wrapper else [], key=len, default=[])
+
+
 def _records_within(value: object, names: FieldNames) -> list[Any]:
-    """Those that an API has wrapped, as in `{"issues": [...]}`. None if the value is a record itself."""
     if not isinstance(value, dict) or (
         _values_at(value, names.title, in_lists=False) and _values_at(value, names.text[0])
     ):
