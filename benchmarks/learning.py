@@ -55,7 +55,7 @@ class Session:
 
     def _hook(self, name: str, **fields: object) -> str:
         event = json.dumps({"hook_event_name": name, **self._about, **fields})
-        command = [_BIN / "bhived-hook", "claude"]
+        command = [str(_BIN / "bhived-hook"), "claude"]
         options: dict[str, Any] = {"cwd": self._about["cwd"], "env": self._environment, "check": True}
         reply = json.loads(
             subprocess.run(command, input=event, text=True, capture_output=True, **options).stdout or "{}"

@@ -33,6 +33,7 @@ def codex(home, url):
     settings = f"""\
 model = "mock"
 model_provider = "mock"
+sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
 mcp_optional_startup_grace_ms = 60000  # On a busy machine, the turn would begin without our tools.
 analytics.enabled = false

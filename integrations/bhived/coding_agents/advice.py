@@ -11,12 +11,13 @@ from bhived.recall import Edit, Ledger, Recall, Recalled, Remark, Step
 
 from .choice import Choice
 from .conversations import Memory
-from .events import Event
+from .events import Event, needs_answer
 from .notices import Advice, Notice
 from .sharing import share_learned
 from .sources import has_server_extra, with_every_source
 
 _SECONDS_AT_THE_END = 0.5
+_SECONDS_FOR_A_TRANSCRIPT = 0.2
 _LONGEST_TITLE = 80
 
 # A lesson may be learned in the background, after its event has been answered.
@@ -52,7 +53,8 @@ def text_for(event: Event, choice: Choice, recall: Recall[Any], memory: Memory) 
         recall = recall.with_options(
             clients=BhivedClients(client=client), learn=learns, on_learn=on_learn, on_recall=on_recall
         )
-        block = recall.block_for(event.prompt, results=steps_in(event), ledger=ledger)
+        steps = [*(_remark_before(event) if learns and recall.is_following(ledger) else ()), *steps_in(event)]
+        block = recall.block_for(event.prompt, results=steps, ledger=ledger)
         memory.ledger = ledger.entries
     return Advice(block, [notices.pop(0) for _ in range(len(notices))])
 
@@ -64,6 +66,15 @@ def steps_in(event: Event) -> Iterator[Step]:
         yield Edit(edit.path, edit.added, None if edit.is_whole else edit.removed)
     if event.result:
         yield event.result
+
+
+def _remark_before(event: Event) -> list[Remark]:
+    """Hooks are not told what the agent says, and some hosts write it to their transcript a moment late."""
+    from .history import last_remark
+
+    if not (event.result or event.edits):
+        return []
+    return [Remark(last_remark(event, wait=0 if needs_answer(event) else _SECONDS_FOR_A_TRANSCRIPT))]
 
 
 def _named(lesson: Lesson | LessonWarning | StoredLesson) -> str:

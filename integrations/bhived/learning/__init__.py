@@ -7,7 +7,8 @@ framework.
 """
 
 from ._actions import Edit, Remark, Step
-from ._journal import Finding, Journal
+from ._following import Followed
+from ._journal import Fixed, Journal
 from ._learner import Learner, wait_until_sent
 
-__all__ = ["Edit", "Finding", "Journal", "Learner", "Remark", "Step", "wait_until_sent"]
+__all__ = ["Edit", "Fixed", "Followed", "Journal", "Learner", "Remark", "Step", "wait_until_sent"]

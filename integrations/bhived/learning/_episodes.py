@@ -70,14 +70,11 @@ class Episode:
         elif not run.only_looks and run not in self.line and run not in self.between:
             self.between.append(run)
 
-    def note_change(self, change: Change, files: Files) -> None:
+    def note_change(self, change: Change) -> None:
         is_about_the_failure = any(is_named(value, " ".join(change.removed)) for value in self.failure.values[:3])
-        if (
-            holds_settings(change.path)
-            or runs_file(self.run, change.path)
-            or is_about_the_failure
-            or (change.path in files and not change.removed)
-        ):
+        if runs_file(self.run, change.path):
+            self.changes.append(change._replace(is_new_file=False))
+        elif holds_settings(change.path) or is_about_the_failure or change.is_new_file:
             self.changes.append(change)
         else:
             self.has_changed_the_code = True

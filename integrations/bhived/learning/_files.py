@@ -22,6 +22,7 @@ class Change(NamedTuple):
     new_names: set[str]
     """The identifiers that the file did not have before."""
     command: str = ""
+    is_new_file: bool = False
 
 
 class Files:
@@ -41,13 +42,14 @@ class Files:
         before = self._texts.pop(edit.path, None)
         if edit.removed is None:
             self._texts[edit.path] = edit.added[:_LONGEST_FILE]
-        elif before is not None:
+        elif before is not None and not edit.command.startswith(("sed", "perl")):  # Their result is not known.
             after = before.replace(edit.removed, edit.added, 1) if edit.removed else f"{before}\n{edit.added}"
             self._texts[edit.path] = after[:_LONGEST_FILE]
         if len(self._texts) > _MOST_FILES:
             del self._texts[next(iter(self._texts))]
         old = (before or "") if edit.removed is None else edit.removed
-        return difference(edit.path, old, edit.added[:_LONGEST_FILE], before or "")._replace(command=edit.command)
+        change = difference(edit.path, old, edit.added[:_LONGEST_FILE], before or "")
+        return change._replace(command=edit.command, is_new_file=edit.removed is None and before is None)
 
 
 def difference(path: str, old: str, new: str, context: str = "") -> Change:

@@ -47,7 +47,8 @@ def fix_of(episode: Episode, passage: Passage, written: Container[str]) -> Fix |
     was_reordered = not new_words(failed, run) and run.words != failed.words
     has_changed = bool(novel) or (was_reordered and not passage.changes)
     steps = _steps_that_mattered(passage, failure, novel if has_changed else None)
-    changes = [each for each in passage.changes if _matters(each, failure, has_changed or bool(steps), written)]
+    is_explained = any(_is_called_for(step, failure) for step in steps)
+    changes = [each for each in passage.changes if _matters(each, episode, is_explained)]
     if passage.has_changed_the_code and not has_changed:
         steps, changes = [each for each in steps if _is_called_for(each, failure)], []
     if failure.is_own_bug:
@@ -97,21 +98,15 @@ def _is_called_for(step: Run, failure: Failure) -> bool:
     )
 
 
-def _matters(change: Change, failure: Failure, has_other_fix: bool, written: Container[str]) -> bool:
-    is_in_the_error = any(
-        is_named(each, " ".join([change.path, *change.removed, change.command])) for each in failure.values[:3]
-    )
-    if failure.is_own_bug:
+def _matters(change: Change, episode: Episode, is_explained: bool) -> bool:
+    """`is_explained` says that a step already answers what the error names."""
+    if holds_settings(change.path) or episode.failure.is_own_bug:
         return holds_settings(change.path)
-    is_new_file = (
-        change.path in written
-        and not change.removed
-        and not change.command
-        and change.new_names == names_in("\n".join(change.added))
-    )
-    if is_new_file:
-        return is_in_the_error or holds_settings(change.path) or not has_other_fix
-    return True
+    touched = " ".join([change.path, *change.removed, change.command])
+    is_in_the_error = any(is_named(value, touched) for value in episode.failure.values[:3])
+    if is_explained:
+        return is_in_the_error and bool(change.command)
+    return is_in_the_error or not change.is_new_file
 
 
 class _Shown(NamedTuple):

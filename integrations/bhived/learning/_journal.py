@@ -20,6 +20,7 @@ _MOST_REMARKS, _LONGEST_REMARK = 6, 2000
 _MOST_LESSONS = 50
 _END_OF_OUTPUT = 8000
 _WRITTEN = re.compile(r"Lesson (?:created|updated|superseded|corroborated)\.\W+- type: \w+\W+- bhived_id: `([^`]+)`")
+_MAY_WRITE = re.compile(r"<<|(?<![\d&])>(?!&| ?/dev/null)")
 _GUESSED_A_PATH = re.compile(r"(?i)no such file|can't open file|not a directory")
 _IS_A_TEST_FAILING = re.compile(r"(?i)assert|expect")
 
@@ -53,6 +54,11 @@ class Journal:
         self._advice: dict[str, Advice] = {}
         self._shown_for: dict[str, list[Advice]] = {}
         self._tools_that_raise: set[str] = set()
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a failure has yet to be got past."""
+        return bool(self._episodes)
 
     def note_shown(self, notes: Iterable[Note], failure: Failure | None = None) -> None:
         """The model has these lessons, and they matched this failure."""
@@ -98,9 +104,11 @@ class Journal:
     def _edit(self, edit: Edit) -> None:
         change = self._files.apply(edit)
         for episode in self._episodes:
-            episode.note_change(change, self._files)
+            episode.note_change(change)
 
     def _result(self, result: ToolResult, failure: Failure | None, passed: bool) -> Iterator[Finding]:
+        if not (failure or self._episodes or result.arguments or _MAY_WRITE.search(result.command)):
+            return  # Most steps, and the reason why a long history is quick to read.
         actions = actions_of(result)
         runs = [each for each in actions if isinstance(each, Run)]
         for edit in (each for each in actions if isinstance(each, Edit) and (runs or not failure)):

@@ -4,7 +4,7 @@ import atexit
 import logging
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from bhived._client.operations import Operations, recent_writes
@@ -37,8 +37,8 @@ class Learner:
     """Whether drafts are kept. Outcomes are recorded either way."""
     may_send_failures: bool = True
     on_learn: Callable[[StoredLesson], object] | None = None
-    when: dict[str, int] = field(default_factory=dict)
-    """`seen_at`, for a conversation of the past."""
+    seen_at: int | None = None
+    """For a conversation of the past, in seconds since 1970."""
 
     @property
     def hive(self) -> Operations:
@@ -86,7 +86,7 @@ class Learner:
         if not (self.hive.place and (yield from is_own(self.hive))):
             return
         fields = {"project": self.hive.place.fields, "conversation": self.conversation, "failure": _kept(failure)}
-        answer = yield from self.hive.call_here("record_sighting", fields | self.when | more, dict)
+        answer = yield from self.hive.call_here("record_sighting", fields | {"seen_at": self.seen_at} | more, dict)
         if self.on_learn and isinstance(learned := answer.get("learned"), dict):
             yield Callback(self.on_learn, StoredLesson.from_api(learned), may_block=True)
 

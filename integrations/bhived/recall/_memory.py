@@ -10,15 +10,26 @@ from itertools import islice
 from typing import Any
 
 from bhived._core.recent import Recent
+from bhived.learning import Journal
 from bhived.rendering.recognition import ids_in
 
 from ._conversation import Conversation
-from ._ledger import Entry, digest
+from ._ledger import Entry, Ledger, digest
 
 _FARTHEST_BACK = 40
 _MESSAGES_IN_A_KEY = 8
 
 _ledgers: Recent[Hashable, Sequence[Entry]] = Recent(4096)
+_journals: Recent[Hashable, Journal] = Recent(2048)
+
+
+def journal_of(ledger: Ledger | None, identity: Hashable) -> Journal:
+    """A journal holds commands and code, so it is never saved with a conversation."""
+    return (ledger and _journals.get((identity, ledger.conversation))) or Journal()
+
+
+def keep_journal(journal: Journal, ledger: Ledger, identity: Hashable) -> None:
+    _journals.put((identity, ledger.conversation), journal)
 
 
 def restore(conversation: Conversation[Any], identity: Hashable) -> None:

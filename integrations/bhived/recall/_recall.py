@@ -14,7 +14,7 @@ from bhived._core.small_talk import is_small_talk
 from bhived._core.tracing import span
 from bhived._hits import Lesson, LessonWarning, Note
 from bhived._transport.flow import Callback, Flow, arun, run
-from bhived.learning import Learner, Step
+from bhived.learning import Followed, Learner, Step
 from bhived.rendering.block import NO_BLOCK, Block, Line, block_of, briefing_of, lines_of
 from bhived.rendering.recognition import ids_in, is_among, without_blocks
 from bhived_spec.tools import TOOLS
@@ -22,7 +22,6 @@ from bhived_spec.tools import TOOLS
 from . import _memory
 from ._answers import Answers
 from ._conversation import Conversation
-from ._following import Followed
 from ._ledger import Entry, Ledger, digest
 from ._options import Context, Recalled, RecallOptions
 from ._searches import Searches
@@ -100,6 +99,10 @@ class Recall(RecallOptions[Context]):
     async def alines_for(self, message: str | None, ledger: Ledger) -> list[Line]:
         """One line a lesson, in place of a block. The ledger only learns of them, so that no block repeats them."""
         return await arun(self._lines(self.clients.async_.operations, message, ledger))
+
+    def is_following(self, ledger: Ledger) -> bool:
+        """Whether that conversation has a failure to get past, so that the agent's remarks may explain a fix."""
+        return _memory.journal_of(ledger, self.clients.sync.operations.identity).is_waiting
 
     def with_options(self, **options: Any) -> Self:
         """A copy for one user or one search. It shares the cache, which keeps keys and options apart."""
@@ -182,12 +185,14 @@ class Recall(RecallOptions[Context]):
     def _next_entry(self, operations: Operations, news: _News, ledger: Ledger | None) -> Flow[Entry | None]:
         """Searches, and renders what is new."""
         learner, late = self._learner(operations, ledger), ledger.late if ledger else {}
-        followed = Followed(ledger and (operations.identity, ledger.conversation), learner.learns)
+        followed = Followed(_memory.journal_of(ledger, operations.identity), learner.learns)
         followed.take(news.steps, lambda result: self.is_failure and self.call_safely(self.is_failure, result))
         yield from learner.send(followed.findings)
         subjects = subjects_of(followed.failures) + self._question(news)
         if ledger and learner.learns and not ledger.has_begun(BRIEFING.id):
             subjects.append(BRIEFING)
+        if ledger and learner.learns:
+            _memory.keep_journal(followed.journal, ledger, operations.identity)
         if not (subjects or late):
             return None
         with span("recall", {"bhived.trigger": subjects[0].trigger if subjects else "late"}) as set_attribute:
@@ -201,6 +206,8 @@ class Recall(RecallOptions[Context]):
         if answers.found:
             yield from self._report(answers.query_id, block.notes)
         entry = self._entry(answers, block.text)
+        if ledger and (entry["searched"] or followed.failures):  # Before that, a conversation has no lasting id.
+            _memory.keep_journal(followed.journal, ledger, operations.identity)
         return entry if entry["searched"] or entry["late"] != late else None
 
     def _rendered(self, answers: Answers, news: _News, ledger: Ledger | None, followed: Followed) -> Block:

@@ -4,16 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from bhived.failures import Failure, ToolResult
+from bhived.failures import Failure
 from bhived_spec import texts
-from bhived_spec.tools import TOOLS
 
 from ._ledger import digest
 
 _MOST_FAILURES = 8
-# Our tools under any prefix, as in `mcp__bhived__bhived_query` and NeMo's `bhived__query`.
-_OWN_TOOL = re.compile(rf"bhived[_-]+(?:{'|'.join(tool['name'].removeprefix('bhived_') for tool in TOOLS)})$")
-# They can be renamed, and a result may come without its call. Then we know them by how their errors start.
+# Our tools can be renamed, and a result may come without its call. Then we know them by how their errors start.
 _OWN_ERRORS = (
     texts.READ_FAILED,
     texts.WRITE_FAILED,
@@ -36,14 +33,10 @@ class Subject(NamedTuple):
 BRIEFING = Subject("briefing", "briefing")
 
 
-def is_own_tool(result: ToolResult) -> bool:
-    return _OWN_TOOL.search(result.tool) is not None
-
-
 def subjects_of(failures: Iterable[Failure]) -> list[Subject]:
     subjects = {
         each.signature: Subject(digest(each.signature), "failure", each.query, each)
         for each in failures
-        if each.lines and not _OWN_ERROR.match(each.lines[0])
+        if not _OWN_ERROR.match(each.lines[0])
     }
     return list(subjects.values())[:_MOST_FAILURES]

@@ -22,7 +22,6 @@ from bhived_server.learning.briefing import briefing
 from bhived_server.learning.report import report
 from bhived_server.lessons import editing, failures, feedback, removal, review, seen, settings, unanswered, writing
 from bhived_server.lessons.answers import put_first, whole
-from bhived_server.lessons.counts import count_past_failure
 from bhived_server.lessons.overview import overview
 from bhived_server.lessons.reading import Reader
 from bhived_server.lessons.store import Lesson, Store
@@ -147,8 +146,6 @@ def _record_sighting(call: Call) -> Reply:
         raise not_allowed("What agents learn is kept only for a team. Nothing was stored.")
     with call.hive.database.write() as transaction:
         learned = problems.record(Store(transaction, call.caller.team), call.caller, call.arguments)
-        if "seen_at" in call.arguments and "fix" not in call.arguments:  # No search has counted it.
-            count_past_failure(transaction.connection, call.caller.team, call.hive.database.secret, call.arguments)
         return Reply({"learned": call.reader(transaction.connection).in_full(learned)} if learned else {})
 
 

@@ -12,7 +12,7 @@ from bhived_server.keys import Caller, changes
 from bhived_server.learning import matching
 from bhived_server.learning.matching import Fix
 from bhived_server.lessons import failures
-from bhived_server.lessons.counts import add_for_project
+from bhived_server.lessons.counts import add_for_project, count_past_failure
 from bhived_server.lessons.failures import Failure
 from bhived_server.lessons.settings import requires_review
 from bhived_server.lessons.store import WAITING, Lesson, Store, blank_lesson, place_of, project_ids
@@ -108,7 +108,9 @@ def _count(connection: Connection, caller: Caller, sighting: dict[str, Any], mom
         "times_seen": problem.times_seen + is_news,
         "last_seen_at": max(moment, problem.last_seen_at),
     }
-    if fix and problem.decision != "reject":
+    if is_news and "seen_at" in sighting:  # No search has counted it.
+        count_past_failure(connection, caller.team, sighting)
+    if fix and problem.decision != "reject" and (is_news or fix not in problem.fixes[-1:]):
         # The best stays, however many follow.
         kept = [matching.best_fix(problem.fixes)] if len(problem.fixes) >= _MOST_FIXES else []
         seen["fixes"] = [*kept, *problem.fixes[2 * len(kept) - _MOST_FIXES :], fix]

@@ -6,9 +6,9 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Table, select
 
-from bhived_server.storage.tables import failure_days, now, project_days
+from bhived_server.storage.tables import failure_days, now, project_days, state
 
 COUNTED = [column.name for column in project_days.c if column.default is not None]
 
@@ -29,7 +29,8 @@ def add_for_project(
     add(connection, project_days, key, counts, **({"project_name": project["name"]} if "name" in project else {}))
 
 
-def count_past_failure(connection: Connection, team: str, secret: bytes, sighting: Mapping[str, Any]) -> None:
+def count_past_failure(connection: Connection, team: str, sighting: Mapping[str, Any]) -> None:
+    secret = connection.execute(select(state.c.secret)).scalar_one()
     day = time.strftime("%Y-%m-%d", time.gmtime(sighting["seen_at"]))
     key = {"team": team, "day": day, "failure": failure_digest(secret, sighting["failure"])}
     add(connection, failure_days, key, {"times": 1})

@@ -1,44 +1,38 @@
 """Judges a conversation's new steps, and hands them to its journal."""
 
-from collections.abc import Callable, Hashable, Iterable
+import re
+from collections.abc import Callable, Iterable
 
-from bhived._core.recent import Recent
 from bhived.failures import Failure, ToolResult, find_failure, pasted_failure
-from bhived.learning import Finding, Journal, Step
+from bhived_spec.tools import TOOLS
 
-from ._subjects import is_own_tool
+from ._actions import Step
+from ._journal import Finding, Journal
 
 Judge = Callable[[ToolResult], bool | str | None]
 
-# In memory alone, since a journal holds commands and code. Process-wide, since an agent may last one request.
-_journals: Recent[Hashable, Journal] = Recent(512)
+# Our tools under any prefix, as in `mcp__bhived__bhived_query` and NeMo's `bhived__query`.
+_OWN_TOOL = re.compile(rf"bhived[_-]+(?:{'|'.join(tool['name'].removeprefix('bhived_') for tool in TOOLS)})$")
 
 
 class Followed:
     """What some steps of one conversation came to."""
 
-    def __init__(self, conversation: Hashable | None, learns: bool) -> None:
+    def __init__(self, journal: Journal, learns: bool) -> None:
+        self.journal = journal
         self.failures: list[Failure] = []
         self.findings: list[Finding] = []
-        self._conversation = conversation
         self._learns = learns
 
-    @property
-    def journal(self) -> Journal:
-        if self._conversation is None:
-            return Journal()
-        return _journals.get(self._conversation) or _journals.put(self._conversation, Journal())
-
-    def take(self, steps: Iterable[Step], judge: Judge) -> None:
+    def take(self, steps: Iterable[Step], judge: Judge = lambda _: None) -> None:
         for step in steps:
-            if isinstance(step, ToolResult) and is_own_tool(step):
+            if isinstance(step, ToolResult) and _OWN_TOOL.search(step.tool):
                 self.findings += filter(None, [self.journal.written(step)])
                 continue
             verdict = judge(step) if isinstance(step, ToolResult) else False
             failure = _failure_in(step, verdict) if isinstance(step, ToolResult) else None
-            self.failures += filter(None, [failure])
-            # Unless it learns, a conversation needs no journal before its first failure.
-            if failure or self._learns or _journals.get(self._conversation):
+            self.failures += [failure] if failure and failure.lines else []
+            if failure or self._learns or self.journal.is_waiting:
                 self.findings += self.journal.follow(step, failure, is_known_to_pass=verdict is False)
 
 
