@@ -10,6 +10,7 @@ from bhived._core import process
 from bhived._core.errors import ConfigurationError
 from bhived._core.settings import BhivedConfig
 from bhived_methods.classes import AsyncMethods, BlockingMethods
+from bhived_project.marks import PROJECT_FILE
 
 Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
 Upstream: TypeAlias = "str | BhivedConfig | BhivedClient | AsyncBhivedClient"
@@ -129,7 +130,11 @@ def adjusted(
         operations = operations.beside("upstream", upstream.operations)
     elif upstream is not None and not isinstance(upstream, str):
         raise ConfigurationError(f"upstream must be a URL, a BhivedConfig or a client, not {type(upstream).__name__}")
-    return operations if project is None else operations.within(Place.of(project))
+    operations = operations if project is None else operations.within(Place.of(project))
+    is_local = operations.config.api_url.startswith("sqlite:") and "upstream" not in operations.others
+    if operations.place and operations.place.marks & {"private", "off"} and not is_local:
+        raise ConfigurationError(f"{PROJECT_FILE} keeps this project on this machine, so use a sqlite:/// hive alone")
+    return operations
 
 
 _default_client: BhivedClient | None = None

@@ -94,6 +94,11 @@ class Operations(Connection):
         joined.others = self.others | {origin: other.labelled(origin)}
         return joined
 
+    def without(self, origin: Origin) -> Self:
+        fewer = self._with(self.config)
+        fewer.others = {name: other for name, other in self.others.items() if name != origin}
+        return fewer
+
     def within(self, place: Place | None) -> Self:
         """For one project. Its repository's lessons are read too."""
         others = self.others

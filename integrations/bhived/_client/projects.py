@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 from bhived._core.errors import InvalidArgumentError
 from bhived._core.settings import BhivedConfig, stored_config_path
 from bhived_project import Project, named_project
+from bhived_project.marks import marks_around
 
 ProjectOption: TypeAlias = str | os.PathLike[str] | Project
 
@@ -26,6 +27,8 @@ class Place(NamedTuple):
     """As the API's `Project` has it."""
     root: str | None = None
     """The top of its worktree, if it is on this machine."""
+    marks: frozenset[str] = frozenset()
+    """How its own file narrows where its data goes."""
 
     @classmethod
     def of(cls, project: ProjectOption) -> Self:
@@ -36,7 +39,7 @@ class Place(NamedTuple):
         if not isinstance(project, str | os.PathLike | Project):
             raise InvalidArgumentError(f"project must be a folder or a name, not {type(project).__name__}")
         found = project if isinstance(project, Project) else Project(project)
-        return cls(found.fields(), found.root)
+        return cls(found.fields(), found.root, frozenset().union(*marks_around(found.path).values()))
 
     @property
     def ids(self) -> list[str]:

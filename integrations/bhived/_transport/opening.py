@@ -8,6 +8,7 @@ import httpx
 
 from bhived._core.errors import APIError, ConfigurationError
 from bhived._core.settings import BhivedConfig
+from bhived.guard import mask_credentials
 
 # Long enough to outlast a model call, so that the next search needs no new handshake.
 _LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=30)
@@ -25,6 +26,10 @@ def _open_hive(config: BhivedConfig, url: str) -> httpx.BaseTransport:
         from bhived_server.storage.waiting import waiting_at_most
 
         with waiting_at_most(config.timeout):
+            if config.follows:
+                from bhived_server.http.following import FollowingTransport
+
+                return FollowingTransport(url, config.follows, mask_credentials)
             return EmbeddedTransport(url, create=config.create_hive, team=config.team)
     except StorageBusyError as error:  # It may pass, so it is reported as an open hive would report it.
         detail = {"error": error.code, "message": str(error)}

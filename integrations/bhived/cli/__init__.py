@@ -12,7 +12,7 @@ from .client_options import follow_choice
 
 # In the order of `--help`. Each has `register(commands)`, and imports what is slow only when its command runs.
 _MODULES = (
-    *("reading", "writing", "learn", "drafts", "report", "team", "doctor", "setup", "login", "mcp"),
+    *("reading", "writing", "learn", "drafts", "share", "report", "team", "doctor", "setup", "login", "mcp"),
     *("serve", "console", "keys", "transfer", "backup", "purge"),
 )
 

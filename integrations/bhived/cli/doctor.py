@@ -64,6 +64,7 @@ def _doctor(args: Namespace) -> int:
 def _about_choice(choice: Choice, client: bhived.BhivedClient) -> Iterator[_Fact]:
     """What holds in this folder for the commands and the coding agents, and why."""
     from bhived.coding_agents.destination import is_own, on_failure_setting
+    from bhived.coding_agents.sources import has_server_extra
 
     def fact(name: str, value: object, *variables: str) -> _Fact:
         words = ("on" if value else "off") if isinstance(value, bool) else value
@@ -84,9 +85,25 @@ def _about_choice(choice: Choice, client: bhived.BhivedClient) -> Iterator[_Fact
         yield _Fact("not_used", f"{', '.join(choice.ignored_variables)}, because a choice for privacy holds here")
     on_failure = bool(own) if (setting := on_failure_setting()) is None else setting
     yield fact("search_at_failures", on_failure and not choice.is_off, settings.ON_FAILURE)
-    yield fact("learning", choice.learns, settings.OFF if choice.is_off else settings.LEARN)
+    if choice.learns and not has_server_extra():
+        yield _Fact("learning", 'off, because it needs a private hive: install bhived with "[server]"')
+    else:
+        yield fact("learning", choice.learns, settings.OFF if choice.is_off else settings.LEARN)
+    if repository := next((each for each in client.operations.sources() if each.origin == "repository"), None):
+        yield _about_repository(bhived.BhivedClient.around(repository))
     yield fact("share_learned", choice.shares_learned and bool(own), settings.SHARE_LEARNED)
     yield fact("notices", choice.shows_notices, settings.NOTICES)
+
+
+def _about_repository(client: bhived.BhivedClient) -> _Fact:
+    from bhived._transport.pools import transport_for
+
+    try:
+        count = client.list_lessons(limit=1).total
+    except bhived.BhivedError as error:
+        return _Fact("repository", "its lessons cannot be read", error)
+    problems = getattr(transport_for(client, client.config, client.operations.destination), "problems", ())
+    return _Fact("repository", f"{count} lessons in .bhived/lessons", problems and f"Not read: {'; '.join(problems)}")
 
 
 def _about_hive(client: bhived.BhivedClient) -> Iterator[_Fact]:

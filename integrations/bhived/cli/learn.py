@@ -49,8 +49,9 @@ def _learn(args: Namespace) -> None:
     if args.json:
         return print_json({"projects": projects, "skipped": skipped, "problems": problems})
     for name, counts in sorted(history.counts.items()):
-        found = f"{counts['conversations']} conversations, {counts['fixes']} fixes, {len(history.lessons[name])} new lessons"
-        print(one_line(f"{name}: {found}"), *(one_line(each.title) for each in history.lessons[name]), sep="\n  ")
+        lessons = history.lessons[name]
+        found = f"{counts['conversations']} conversations, {counts['fixes']} fixes, {len(lessons)} new lessons"
+        print(one_line(f"{name}: {found}"), *(one_line(each.title) for each in lessons), sep="\n  ")
     for reason, count in skipped.items():
         print(f"Skipped {count} conversations: {reason}.")
     for problem in problems:

@@ -5,17 +5,17 @@ lies over these, but cannot undo a choice for privacy. A repository's own file c
 """
 
 # Importing pathlib would slow the hook by a quarter.
-# ruff: noqa: PTH113, PTH118, PTH123
 
-import json
 import os
 
-from .saved import EVERY_PROJECT, Saved, folders_around
+from bhived_project import Project
+from bhived_project.marks import NARROWING, marks_around
+
+from .saved import EVERY_PROJECT, Saved
 from .settings import (
     KEY,
     LEARN,
     LOCAL_ONLY,
-    NARROW,
     NOTICES,
     OFF,
     OWN_SERVER,
@@ -38,15 +38,9 @@ from .settings import (
     without_wider_hive,
 )
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from bhived_project import Project
-
-PROJECT_FILE = os.path.join(".bhived", "project.json")
 MARKS = {"private": LOCAL_ONLY, "off": OFF, "learn": LEARN}
-"""What that file can say."""
+"""The setting that each mark of a repository stands for."""
 ENVIRONMENT, DEFAULT = "the environment", "the default"
-_LARGEST_PROJECT_FILE = 10_000
 
 
 class Choice:
@@ -66,9 +60,7 @@ class Choice:
         """Only the hive can tell a team's key from a public one, so the client must still check that."""
 
     @property
-    def project(self) -> "Project":
-        from bhived_project import Project
-
+    def project(self) -> Project:
         return Project(self.folder)
 
     def source_of(self, *names: str) -> str:
@@ -109,12 +101,9 @@ def choice_for(
             is_projects = is_projects or names_hive(entry)
     sources[ENVIRONMENT] = as_meant(from_environment() if environment is None else environment, settings, session)
     settings = _narrowed(settings, sources[ENVIRONMENT], is_projects)
-    for each in dict.fromkeys(folders_around(folder) + folders_around(session)):
-        if os.path.lexists(path := os.path.join(each, PROJECT_FILE)):
-            if (marks := _marks_in(path)) is None:
-                path, marks = f"{path}, which cannot be read", {OFF: "1"}
-            sources[path] = marks
-            settings |= marks
+    for path, marks in marks_around(folder, session).items():
+        sources[path] = {MARKS[mark]: str(int(NARROWING[mark])) for mark in marks}
+        settings |= sources[path]
     return Choice(settled(settings), folder, sources)
 
 
@@ -157,18 +146,3 @@ def _narrowed(lower: Settings, upper: Settings, is_projects: bool) -> Settings:
 def _private_url(settings: Settings) -> str:
     urls = (settings.get(name, "") for name in (URL, PRIVATE_URL))
     return next((url for url in urls if url.startswith("sqlite:")), default_private_url())
-
-
-def _marks_in(path: str) -> Settings | None:
-    """None if the file cannot be read, or says anything else. It may be a stranger's, and a link to a device."""
-    try:
-        if not os.path.isfile(path):
-            return None
-        with open(path, "rb") as file:
-            said = json.loads(file.read(_LARGEST_PROJECT_FILE))
-        marks = [(MARKS[name.strip().lower()], value) for name, value in said.items()]
-    except (AttributeError, LookupError, OSError, RecursionError, TypeError, ValueError):
-        return None
-    if not all(isinstance(value, bool) for _, value in marks):
-        return None
-    return {name: str(int(value)) for name, value in marks if value == NARROW[name]}

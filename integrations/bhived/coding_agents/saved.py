@@ -10,6 +10,8 @@ which setup ran to them, and keeps that project's identity beside them, so that 
 import json
 import os
 
+from bhived_project.marks import folders_around
+
 from .settings import URL, Settings, own_path
 
 TYPE_CHECKING = False
@@ -25,12 +27,6 @@ TOKEN_FILE = os.path.join(".bhived", "id")
 
 def saved_path() -> str:
     return own_path("coding-agents.json")
-
-
-def folders_around(folder: str) -> list[str]:
-    """The folder, and those above it."""
-    parent = os.path.dirname(folder)
-    return [folder, *(folders_around(parent) if parent != folder else ())]
 
 
 class Saved:

@@ -82,6 +82,8 @@ class RecallOptions(ConnectionOptions, Generic[Context]):
         main = self.clients.sync.operations
         if self.learn and not main.place:
             self.clients = self.clients_class(client=self.clients.sync, async_client=self.clients.async_, project=".")
+        if (place := self.clients.sync.operations.place) and place.marks & {"learn", "off"}:
+            self.learn = False
         if self.learn and not (main.config.may_be_own or "private" in main.others):
             self.logger.warning("bhived learns nothing here: drafts are kept only in a hive of your own")
             self.learn = False

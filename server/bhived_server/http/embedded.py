@@ -46,11 +46,15 @@ class EmbeddedTransport(httpx.BaseTransport):
         if self._hive:
             self._hive.close()
 
+    def _ready(self) -> Hive:
+        with self._reopening:
+            self._hive = self._hive or self._open()
+            return self._hive
+
     def _answer(self, request: Request) -> Response:
         """The call that finds the files deleted or replaced is refused. The next opens them as a new process would."""
         try:
-            with self._reopening:
-                hive = self._hive = self._hive or self._open()
+            hive = self._ready()
         except HiveError as error:
             return dispatch.refusal(NotSavedError(error))
         response = dispatch.handle(hive, request, self._caller)

@@ -125,7 +125,12 @@ class Database:
         elif found != FORMAT_VERSION:
             found = migrations.bring_up_to_date(self.backend)
             if found is None:
-                log.warning("Created a new hive at %s", self.name)
+                # It reveals a mistyped path, which one in our own folder never is.
+                log.log(
+                    logging.DEBUG if "/.bhived/" in self.name else logging.WARNING,
+                    "Created a new hive at %s",
+                    self.name,
+                )
             elif found < FORMAT_VERSION:
                 log.warning("Migrated %s from format %d to format %d", self.name, found, FORMAT_VERSION)
         self.state()

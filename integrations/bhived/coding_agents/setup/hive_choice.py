@@ -6,10 +6,11 @@ from pathlib import Path
 
 from bhived import BhivedConfig
 from bhived_project import Project
+from bhived_project.marks import PROJECT_FILE
 from bhived_spec import DEFAULT_API_URL
 
 from .. import settings
-from ..choice import MARKS, PROJECT_FILE, Choice, as_meant, saved_for, settled
+from ..choice import MARKS, Choice, as_meant, saved_for, settled
 from ..helper_link import sockets_folder
 from ..saved import EVERY_PROJECT, TOKEN_FILE, Saved
 from ..settings import KEY, LOCAL_ONLY, NARROW, NOTICES, OFF, PRIVATE_URL, URL, Settings, names_hive, overlaid, without
