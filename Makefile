@@ -104,6 +104,8 @@ compile = $(UV) pip compile -q --universal --no-header --no-annotate --python-ve
 pins: $(UV)
 	$(call compile,newest,3.13,pyproject.toml --extra postgres)
 	$(call compile,build,3.11)
+	$(UV) pip compile -q --universal --no-header --no-annotate --python-version 3.11 $(if $(UPGRADE),--upgrade) \
+		pyproject.toml --extra postgres -o deploy/requirements.txt
 	$(call compile,client,3.11,pyproject.toml)
 	$(call compile,demo,3.11,pyproject.toml --extra server)
 	$(call compile,bench,3.11,pyproject.toml --extra server)

@@ -15,7 +15,7 @@ from bhived._core.arguments import map_texts
 from bhived._core.recent import Recent
 from bhived.coding_agents.events import read_event, reply
 from bhived.mcp.server import server_of
-from bhived.recall import Entry, Ledger, ToolResult
+from bhived.recall import Entry, Ledger, Step, ToolResult
 from bhived.rendering.recognition import ids_in
 from bhived.tools import Tool
 from bhived_spec.hosts import HOSTS
@@ -24,11 +24,11 @@ from ._content import text_of
 from ._hook import Hook
 
 _CLAUDE = HOSTS["claude"]
-_SHELLS_AND_MCP_TOOLS = "Bash|PowerShell|mcp__.*"
+_TOOLS = "Bash|PowerShell|Edit|MultiEdit|Write|mcp__.*"
 _MATCHERS: dict[HookEvent, str | None] = {
     "UserPromptSubmit": None,
-    "PostToolUse": _SHELLS_AND_MCP_TOOLS,
-    "PostToolUseFailure": _SHELLS_AND_MCP_TOOLS,
+    "PostToolUse": _TOOLS,
+    "PostToolUseFailure": _TOOLS,
     "PreCompact": None,
 }
 
@@ -63,25 +63,25 @@ class RecallHook(Hook[dict[str, Any]]):
         session = _sessions.get(key) or _sessions.put(key, _Session())
         async with session.lock:
             if name == "PreCompact":  # The model is about to lose its blocks.
-                session.ledger = Ledger()
+                session.ledger = Ledger(conversation=repr(key[1:]))
                 return {}
             if session.ledger is None:
                 transcript = "" if "agent_id" in event else event["transcript_path"]  # A subagent starts afresh.
-                session.ledger = await anyio.to_thread.run_sync(_shown_before, transcript)
+                session.ledger = Ledger(await anyio.to_thread.run_sync(_shown_before, transcript), repr(key[1:]))
             prompt, results = _news(name, event)
             block = await self.recall.ablock_for(prompt, event, results=results, ledger=session.ledger)
         return reply(_CLAUDE, name, block) if block else {}
 
 
-def _news(name: str, event: dict[str, Any]) -> tuple[str | None, list[ToolResult]]:
+def _news(name: str, event: dict[str, Any]) -> tuple[str | None, list[Step]]:
     if (tool := event.get("tool_name", "")).startswith("mcp__") and not event.get("is_interrupt"):
         output = event.get("error") or text_of(event.get("tool_response"))
         return None, [ToolResult(output, failed="error" in event, tool=tool, arguments=event["tool_input"])]
     known = read_event(_CLAUDE, name, event)
-    return known and known.prompt, [known.result] if known and known.result else []
+    return known and known.prompt, known.steps if known else []
 
 
-def _shown_before(transcript: str) -> Ledger:
+def _shown_before(transcript: str) -> list[Entry]:
     """A resumed session's transcript has its blocks, and those since the last compaction still reach the model."""
     texts: list[str] = []
     with suppress(OSError, ValueError), Path(transcript).open("rb") as lines:
@@ -90,4 +90,4 @@ def _shown_before(transcript: str) -> Ledger:
                 texts.clear()
             elif b"bhived-notes" in line:
                 map_texts(texts.append, json.loads(line))
-    return Ledger([Entry(block="\n".join(filter(ids_in, texts)), anchor="", position=0, searched={}, late={})])
+    return [Entry(block="\n".join(filter(ids_in, texts)), anchor="", position=0, searched={}, late={})]

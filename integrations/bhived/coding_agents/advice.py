@@ -1,13 +1,12 @@
 """Decides what is said at a host's event: lessons for the model, and a line about them for the person."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from bhived import BhivedClients, Lesson, LessonWarning, StoredLesson
 from bhived._core.recent import Recent
 from bhived._core.text import shorten
 from bhived.learning import wait_until_sent
-from bhived.recall import Edit, Ledger, Recall, Recalled, Remark, Step
+from bhived.recall import Ledger, Recall, Recalled, Remark
 
 from .choice import Choice
 from .conversations import Memory
@@ -53,24 +52,15 @@ def text_for(event: Event, choice: Choice, recall: Recall[Any], memory: Memory) 
         recall = recall.with_options(
             clients=BhivedClients(client=client), learn=learns, on_learn=on_learn, on_recall=on_recall
         )
-        steps = [*(_remark_before(event) if learns and recall.is_following(ledger) else ()), *steps_in(event)]
+        steps = [*(_remark_before(event) if learns and recall.is_following(ledger) else ()), *event.steps]
         block = recall.block_for(event.prompt, results=steps, ledger=ledger)
         memory.ledger = ledger.entries
     return Advice(block, [notices.pop(0) for _ in range(len(notices))])
 
 
-def steps_in(event: Event) -> Iterator[Step]:
-    if event.kind == "remark":
-        yield Remark(event.words)
-    for edit in event.edits:
-        yield Edit(edit.path, edit.added, None if edit.is_whole else edit.removed)
-    if event.result:
-        yield event.result
-
-
 def _remark_before(event: Event) -> list[Remark]:
     """Hooks are not told what the agent says, and some hosts write it to their transcript a moment late."""
-    from .history import last_remark
+    from .history import last_remark  # It needs the server extra, as learning does.
 
     if not (event.result or event.edits):
         return []

@@ -7,12 +7,15 @@ import os
 import re
 import time
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from bhived._core.small_talk import is_small_talk
 from bhived.failures import ToolResult, find_failure
 
 from .host_details import Payload, at, completed, first, text_at
+
+if TYPE_CHECKING:
+    from bhived.learning import Step
 
 Host = dict[str, Any]
 Kind = Literal["start", "restart", "prompt", "command", "edit", "end", "remark"]
@@ -44,6 +47,13 @@ class Event(NamedTuple):
     call_id: str = ""
     is_subagent: bool = False
     time: float = 0.0
+
+    @property
+    def steps(self) -> "list[Step]":
+        from bhived import learning  # The hook itself never needs it.
+
+        edits = [learning.Edit(each.path, each.added, None if each.is_whole else each.removed) for each in self.edits]
+        return [*[learning.Remark(self.words)] * (self.kind == "remark"), *edits, *filter(None, [self.result])]
 
 
 def is_foreign(host: Host, payload: Payload) -> bool:

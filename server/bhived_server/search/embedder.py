@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import logging
+import threading
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
+from weakref import WeakValueDictionary
 
 from bhived_server.search.model_files import model_folder
 
@@ -11,6 +14,10 @@ if TYPE_CHECKING:
     from bhived_server.search.vectors import Vector
 
 logger = logging.getLogger(__name__)
+
+_loaded: WeakValueDictionary[Path, Embedder] = WeakValueDictionary()
+"""By folder. A process may have several hives open, and they share one model."""
+_loading = threading.Lock()
 
 
 class Embedder(Protocol):
@@ -30,7 +37,9 @@ def load_embedder() -> Embedder | None:
         folder = model_folder()
         from bhived_server.search.minilm import MiniLM
 
-        return MiniLM(folder)
+        with _loading:
+            embedder = _loaded[folder] = _loaded.get(folder) or MiniLM(folder)
+        return embedder
     except Exception as error:  # ONNX Runtime's errors have no narrower base.
         logger.warning("Searching by keyword only, because the model could not be loaded: %s", error)
         return None

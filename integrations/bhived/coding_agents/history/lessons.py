@@ -12,7 +12,6 @@ from bhived._transport.flow import run
 from bhived.learning import Fixed, Followed, Journal, Learner
 from bhived.recall import Ledger
 
-from ..advice import steps_in
 from ..choice import choice_for
 from ..events import Event
 from ..files import write_private
@@ -50,7 +49,7 @@ class History(ExitStack):
         journal, conversation = Journal(), Ledger(conversation=transcript.id).conversation
         for event in transcript.events():
             followed = Followed(journal, learns=True)
-            followed.take(steps_in(event))
+            followed.take(event.steps)
             is_telling = followed.failures or followed.findings
             if is_telling and self._is_new(event) and (hive := self._hive_for(event.folder, transcript)):
                 self._send(followed, hive, conversation, int(event.time or transcript.modified))
