@@ -15,7 +15,7 @@ from bhived.cli import build_parser
 from bhived_server.http.embedded import EmbeddedTransport
 from bhived_server.keys import create_key
 from bhived_server.storage.database import Database
-from support import BIN, ROOT
+from support import BIN, ROOT, code_blocks
 from support import eventually as within
 
 BHIVED = BIN / "bhived"
@@ -144,3 +144,23 @@ def sighting(fix, line="make: no rule to make target", conversation="one", **fie
     """An agent met a failure, and got past it."""
     found = {"failure": {"lines": [line]}, "fix": {"title": fix, "text": fix, "marks": [fix], **fields}}
     return {"project": {"id": "1a2b", "name": "acme/shop", "folder": "api"}, "conversation": conversation, **found}
+
+
+def follow(page, folder):
+    """Types the commands of a page's `console` blocks into one shell, and checks that each prints what the page shows.
+
+    `...` stands for any text. A server goes into the background, on a free port.
+    """
+    port, blocks = str(free_port()), "".join(code_blocks(f"docs/{page}", "console"))
+    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", blocks.replace("8710", port), re.MULTILINE)
+    assert steps
+    serving = '{} --no-access-log 2>log & trap "kill $!" EXIT; until grep Serving log; do kill -0 $!; sleep 0.1; done'
+    commands = [serving.format(each) if each.startswith("bhived serve") else each for each, _ in steps]
+    script = "".join(f"{command}\necho '<done>'\n" for command in commands)
+    variables = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "BHIVED_SERVE_PORT": port, "PYTHONUNBUFFERED": "1"}
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "cwd": folder}
+    done = subprocess.run(["sh", "-ec", script], env=os.environ | variables, check=False, **options)
+    assert done.returncode == 0, done.stdout
+    for (command, shown), printed in zip(steps, done.stdout.split("<done>\n"), strict=False):
+        pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("..."))
+        assert re.fullmatch(pattern, " ".join(printed.split())), f"{command}\n{printed}"

@@ -82,7 +82,8 @@ def _read_memory(call: Call) -> Reply:
         lesson = reader.find(call.arguments["memory_id"], call.arguments.get("team"))
         shown = reader.in_full(lesson)
         # Agents read lessons too, so only a list of reviews can replace what a reviewer was shown before.
-        is_first_look = review.is_for(call.caller, shown) and not seen.last_shown(connection, call.caller, lesson.id)
+        is_to_settle = call.caller.is_admin and lesson.team == call.caller.team and seen.needs_review(lesson)
+        is_first_look = is_to_settle and not seen.last_shown(connection, call.caller, lesson.id)
     if is_first_look:
         _note_shown(call, [shown])
     return Reply(shown)
@@ -101,9 +102,11 @@ def _edit_memory(call: Call) -> Reply:
     # The model runs before the write lock is taken, so the edit is refused if another has come in between.
     with call.hive.database.read() as connection:
         before = call.reader(connection).find(call.arguments["memory_id"])
+        as_shown = seen.needs_review(before) and seen.last_shown(connection, call.caller, before.id)
     wanted = {name: call.arguments[name] for name in editing.WORDING if name in call.arguments}
     wanted |= call.hive.vector_columns(wanted.get("title", before.title), wanted.get("text", before.text))
-    as_read, keep_votes = call.arguments.get("version_hash") or seen.wording_hash(before), call.arguments["keep_votes"]
+    as_read = call.arguments.get("version_hash") or as_shown or seen.wording_hash(before)
+    keep_votes = call.arguments["keep_votes"]
     with _changing(call) as (store, lesson):
         waits = not call.caller.is_admin and settings.requires_review(store.connection, store.team)
         edited = editing.edit(store, call.caller, lesson, wanted, waits=waits, keep_votes=keep_votes, as_read=as_read)
@@ -255,7 +258,8 @@ def _changing(call: Call, as_read: str | None = None) -> Iterator[tuple[Store, L
         store = Store(transaction, call.caller.team)
         lesson = editing.team_lesson(store, call.caller, call.arguments["memory_id"])
         seen.refuse_if_changed(store.connection, lesson, as_read)
-        yield store, lesson
+        with seen.own_change(store.connection, call.caller, lesson):
+            yield store, lesson
 
 
 def _note_shown(call: Call, items: list[dict[str, Any]]) -> None:

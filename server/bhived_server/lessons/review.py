@@ -8,7 +8,7 @@ from bhived_server.keys import Caller, changes
 from bhived_server.lessons import seen
 from bhived_server.lessons.reading import FILTERS, ORDERS, Reader
 from bhived_server.lessons.store import Lesson, Store
-from bhived_server.storage.tables import SEARCHABLE, lessons, now, outcomes, votes
+from bhived_server.storage.tables import lessons, now, outcomes, votes
 
 NEIGHBOURS = 3
 
@@ -19,12 +19,6 @@ def queue(reader: Reader, limit: int, offset: int) -> tuple[Sequence[Lesson], in
     """A page of the lessons to settle, and how many there are."""
     conditions = [lessons.c.team == reader.caller.team, _NEEDS_REVIEW]
     return reader.page(conditions, ORDERS["oldest"], limit, offset)
-
-
-def is_for(caller: Caller, lesson: dict[str, Any]) -> bool:
-    """Whether a lesson, as the API shows it, is one that this caller may come to settle."""
-    is_flagged = lesson["status"] in SEARCHABLE and (lesson["contradiction_count"] or lesson["is_failing"])
-    return bool((lesson["status"] == "waiting" or is_flagged) and caller.is_admin and lesson["team"] == caller.team)
 
 
 def beside_neighbours(reader: Reader, lesson: Lesson, nearest: Sequence[int]) -> dict[str, Any]:
@@ -44,7 +38,6 @@ def decide(store: Store, caller: Caller, lesson: Lesson, decision: str, as_read:
     seen.refuse_if_changed(store.connection, lesson, as_read)
     if not as_read and decision == "approve" and original and original.updated_at > lesson.created_at:
         raise seen.changed_meanwhile("The lesson that it would change has been edited since this edit was made.")
-    seen.note_shown(store.connection, caller, lesson.id, None)
 
     if decision == "reject":
         if lesson.archived_at:

@@ -1,6 +1,8 @@
 """A decision or an edit applies only to what the person saw. This is the one check of that."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from sqlalchemy import Connection, Select, select
@@ -8,7 +10,7 @@ from sqlalchemy import Connection, Select, select
 from bhived_server.errors import RequestError, coded
 from bhived_server.keys import Caller
 from bhived_server.lessons.store import VOTE_COUNTS, Lesson
-from bhived_server.storage.tables import lessons, showings, votes
+from bhived_server.storage.tables import SEARCHABLE, lessons, showings, votes
 
 _PART = 16
 """A hash has so many characters for each thing that it covers, so that a refusal can say which one has changed."""
@@ -54,13 +56,33 @@ def refuse_if_changed(connection: Connection, lesson: Lesson, as_read: str | Non
 
 
 def changed_meanwhile(how: str) -> RequestError:
-    return coded(409, "changed_meanwhile", f"The lesson is not as you read it, so nothing was changed. {how}")
+    return coded(
+        409, "changed_meanwhile", f"The lesson is not as you read it, so nothing was changed. {how} Review it again."
+    )
 
 
 def last_shown(connection: Connection, caller: Caller, subject: str) -> str:
     """The `version_hash` that a lesson had when this reviewer was shown it, if it was."""
     shown = select(showings.c.version_hash).filter_by(team=caller.team, subject=subject, reviewer=caller.holder)
     return str(connection.scalar(shown) or "")
+
+
+@contextmanager
+def own_change(connection: Connection, caller: Caller, lesson: Lesson) -> Iterator[None]:
+    """What reviewers change themselves is no news to them. Once a lesson is settled, they may come to it afresh."""
+    as_shown = last_shown(connection, caller, lesson.id)
+    was_current = as_shown and as_shown == version_hash(connection, lesson)
+    yield
+    if was_current:
+        after = connection.execute(select(lessons).filter_by(number=lesson.number)).first()
+        note_shown(
+            connection, caller, lesson.id, version_hash(connection, after) if after and needs_review(after) else None
+        )
+
+
+def needs_review(lesson: Lesson) -> bool:
+    is_flagged = lesson.status in SEARCHABLE and (lesson.contradiction_count or lesson.merit < 0)
+    return bool(lesson.status == "waiting" or is_flagged)
 
 
 def note_shown(connection: Connection, caller: Caller, subject: str, as_shown: str | None) -> None:

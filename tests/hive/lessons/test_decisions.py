@@ -121,3 +121,13 @@ def test_a_vote_is_about_the_text_that_was_read_whatever_others_vote(ana, ben, a
     ok(edit(ana, lesson_id, text=ENUM))
     assert refusal(vote(ben, lesson_id, "worked", **as_read)) == MEANWHILE
     assert refusal(ben.post(f"/v1/memories/{lesson_id}/archive", params=as_read)) == MEANWHILE
+
+
+def test_an_edit_without_a_hash_drops_no_unread_flag_and_ones_own_edit_is_no_news(admin, agent, flagged):
+    queue(admin)
+    ok(vote(agent(), flagged, "wrong"))
+    assert "3 call it wrong" in why_refused(edit(admin, flagged, text=ENUM))
+    queue(admin)
+    ok(edit(admin, flagged, title="Disk full"))
+    assert standing(ok(review(admin, flagged, "approve"))) == ("active", 0, 0)
+    assert ok(review(admin, flagged, "reject"))["status"] == "archived"

@@ -7,7 +7,7 @@ from governing import ok
 from bhived.cli import main
 from bhived_server.keys import callers
 from bhived_server.storage import tables
-from hive_support import Agent, bhived, examples, shell
+from hive_support import Agent, bhived
 from storage_support import stored_bytes
 
 
@@ -55,10 +55,6 @@ def test_a_new_key_tells_of_a_shared_name_and_of_a_team_that_may_be_misspelt(sql
     assert "spelling" not in remarks("--team", "shop", "--name", "Zo\u00eb")
     assert "share their lessons" in remarks("--team", "shop", "--name", " Zoe\u0308\u200b")
     assert re.findall(r"Team (\w+) had no", remarks("--team", "Shop", "--reads", "shop", "shpo")) == ["Shop", "shpo"]
-
-
-def test_the_manuals_example_runs(tmp_path):
-    shell(*examples("teams.md", "Keys and roles"), tmp_path)
 
 
 def test_keys_are_stored_hashed(sqlite_url, tmp_path, capsys):

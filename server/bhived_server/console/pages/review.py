@@ -1,12 +1,13 @@
 """Settling waiting and flagged lessons, and drafts."""
 
+from typing import Any
+
 from starlette.responses import Response
 
 from bhived_server.console import wording
 from bhived_server.console.pages.paging import paged
 from bhived_server.console.visit import Visit
 from bhived_server.errors import RequestError
-from bhived_server.lessons.review import is_for
 
 
 def queue(visit: Visit) -> Response:
@@ -24,11 +25,16 @@ def settle(visit: Visit) -> Response:
         # After a double click the form comes twice, and the second finds its work done.
         if error.status == 404 and visit.field("edits_id"):
             notice = f"The edit to {name} has been settled already."
-        elif error.status == 409 and not is_for(visit.caller, lesson := visit.call("read_memory", **named)):
+        elif error.status == 409 and _is_settled(lesson := visit.call("read_memory", **named)):
             notice = f"{name} has been settled already. {wording.state_of(lesson)}"
         else:
             raise
     return visit.go_to("review", notice, page=visit.field("page"))
+
+
+def _is_settled(lesson: dict[str, Any]) -> bool:
+    is_clean = lesson["status"] == "active" and not lesson["contradiction_count"]
+    return is_clean or lesson["status"] in ("archived", "superseded")
 
 
 def drafts(visit: Visit) -> Response:
