@@ -158,7 +158,8 @@ class Reader:
         is_editable = lessons.c.team == self.caller.team
         if not self.caller.is_admin:
             # Whoever wrote the same words, and so voted for a lesson that waits, can read it too.
-            has_voted = select(votes).filter_by(lesson=lessons.c.number, author=self.caller.author, set_aside=False)
+            own_votes = select(votes).filter_by(author=self.caller.author, verdict="worked", set_aside=False)
+            has_voted = own_votes.filter_by(lesson=lessons.c.number)
             is_editable &= (lessons.c.author == self.caller.author) | has_voted.exists()
         return lessons.c.team.in_(self.caller.readable_teams) & (~lessons.c.unapproved | is_editable)
 

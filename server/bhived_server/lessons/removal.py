@@ -59,9 +59,8 @@ def purge(database: Database, lesson_id: str, team: str | None = None) -> None:
 
 def purge_again(transaction: Transaction, digests: Collection[str]) -> None:
     """For a restore, which has brought back what these entries of `purges` stand for."""
-    for team, each in transaction.connection.execute(
-        union(*(select(*t.c["team", "id"]) for t in (lessons, problems)))
-    ).all():
+    stored = union(*(select(*table.c["team", "id"]) for table in (lessons, problems)))
+    for team, each in transaction.connection.execute(stored).all():
         if _digest(team, each) in digests:
             _erase(Store(transaction, team), each)
 

@@ -56,9 +56,8 @@ def refuse_if_changed(connection: Connection, lesson: Lesson, as_read: str | Non
 
 
 def changed_meanwhile(how: str) -> RequestError:
-    return coded(
-        409, "changed_meanwhile", f"The lesson is not as you read it, so nothing was changed. {how} Review it again."
-    )
+    message = f"The lesson is not as you read it, so nothing was changed. {how} Review it again."
+    return coded(409, "changed_meanwhile", message)
 
 
 def last_shown(connection: Connection, caller: Caller, subject: str) -> str:
@@ -75,9 +74,8 @@ def own_change(connection: Connection, caller: Caller, lesson: Lesson) -> Iterat
     yield
     if was_current:
         after = connection.execute(select(lessons).filter_by(number=lesson.number)).first()
-        note_shown(
-            connection, caller, lesson.id, version_hash(connection, after) if after and needs_review(after) else None
-        )
+        as_it_is = version_hash(connection, after) if after and needs_review(after) else None
+        note_shown(connection, caller, lesson.id, as_it_is)
 
 
 def needs_review(lesson: Lesson) -> bool:
