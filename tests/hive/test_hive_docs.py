@@ -1,10 +1,13 @@
 import configparser
 import os
+import re
 import shlex
 import subprocess
 import sys
+import tomllib
 
 import pytest
+from packaging.requirements import Requirement
 
 from bhived.cli import build_parser
 from bhived.cli import serve as serve_command
@@ -41,6 +44,13 @@ def test_the_images_health_check_and_backups(sqlite_url, tmp_path, serve, stack,
     stack.callback(backups.terminate)
     eventually(lambda: not old.exists())
     assert len(list(tmp_path.glob("hive-*.backup"))) == 1
+
+
+def test_the_image_has_every_library_that_a_hive_needs():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    pins = dict(re.findall(r"^(\S+)==(\S+)", (ROOT / "deploy/requirements.txt").read_text(), re.MULTILINE))
+    for needed in map(Requirement, [*project["dependencies"], *project["optional-dependencies"]["server"]]):
+        assert pins.get(needed.name, "0") in needed.specifier, f"run `make pins`, for {needed}"
 
 
 def test_the_command_of_the_systemd_unit(tmp_path, serve):
