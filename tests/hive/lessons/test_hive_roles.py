@@ -52,7 +52,7 @@ BODIES = {
 def try_everything(served, agent, admin):
     """Calls each operation on things of team `local`, all of which hold the word zebrafish."""
     ok(admin.patch("/v1/team", json={"log_unanswered": True}))
-    admin.search("zebrafish")
+    admin.search("nozebrafishanswersthis")
     ana, fix = agent(name="Ana"), {"title": "zebrafish", "text": "zebrafish", "marks": ["zebrafish"]}
     ana.post("/v1/sightings", json=BODIES["record_sighting"] | {"failure": {"lines": ["zebrafish"]}, "fix": fix})
     ids = {
