@@ -1,9 +1,11 @@
-"""`make demo`: a Strands agent finds a fix and saves it. An AG2 agent meets the same failure, and is shown the fix."""
+"""`make demo`: an agent fixes a failure, and nobody asks it to save that. The next agents are shown the fix."""
 
 import asyncio
 import atexit
 import json
+import logging
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -18,96 +20,84 @@ from ag2.testing import TestConfig
 
 from ag2_bhived import BhivedMiddleware
 from bhived import BhivedClient
-from strands_bhived import BhivedPlugin, bhived_tools
+from strands_bhived import BhivedPlugin
 
 from .scripted_strands import Answer, ScriptedModel
 
-FIXED = "git -c user.name=ci -c user.email=ci@example.com"
-LESSON = {
-    "title": "git commit in a fresh container: no email was given",
-    "text": "git commit stops with `fatal: no email was given and auto-detection is disabled`, because a fresh "
-    f"container has no identity.\nGive one for the command alone: `{FIXED} commit`",
-}
-# Git as a fresh container has it, whatever the settings of whoever runs the demo.
-BARE_GIT = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull}
+MAKEFILE = """\
+test:
+\t@test -e shop.db || { echo 'sqlite3.OperationalError: no such table: orders' >&2; exit 1; }
+\t@echo '12 passed'
+migrate:
+\t@touch shop.db && echo 'Created 3 tables'
+"""
+TASK = "Run the tests."
 
 
-def show(heading: str, text: str) -> None:
-    print(f"\n{heading}\n{textwrap.indent(text, '    ')}")
+class Checkout:
+    """A fresh copy of one project, whose tests need a step that its README forgot."""
 
-
-class Repository:
-    def __init__(self, folder: Path, file_name: str) -> None:
-        self.folder, self.exit_code = folder, 0
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.failures, self.has_passed = folder, 0, False
         folder.mkdir()
-        (folder / file_name).write_text("Some work.\n")
-        self._run("git init -q -b main && git config user.useConfigOnly true && git add .")
+        (folder / "Makefile").write_text(MAKEFILE)
 
     def shell(self, command: str) -> str:
         """Runs a shell command."""
-        output = self._run(command)
-        gist = output.splitlines()[-1 if self.exit_code else 0]
-        print(f"    $ {command}\n    {gist} (exit code {self.exit_code})")
-        return f"{output}\nExit code: {self.exit_code}"
-
-    def _run(self, command: str) -> str:
-        done = subprocess.run(command, shell=True, cwd=self.folder, env=BARE_GIT, capture_output=True, text=True)
-        self.exit_code = done.returncode
-        return (done.stdout + done.stderr).strip()
+        options: dict[str, Any] = {"cwd": self.folder, "env": {"PATH": os.environ["PATH"]}, "text": True}
+        done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
+        self.failures += done.returncode != 0
+        self.has_passed = command == "make test" and not done.returncode
+        print(f"    $ {command}\n    {done.stdout.splitlines()[0]}")
+        return f"{done.stdout}Exit code: {done.returncode}"
 
 
-def learn(repository: Repository) -> None:
-    task = "Commit the new changelog."
-    script: list[Answer] = [
-        [("shell", {"command": "git commit -m 'Add a changelog'"})],
-        [("shell", {"command": f"{FIXED} commit -m 'Add a changelog'"})],
-        [("bhived_write_instruction", LESSON)],
-        "Committed.",
-    ]
-    print(f'\n1. A Strands agent is told "{task}" It meets an error, and works out a fix:')
-    tools = [strands.tool(repository.shell), *bhived_tools()]
-    model = ScriptedModel(lambda *_: script.pop(0))
-    agent = strands.Agent(model, tools=tools, plugins=[BhivedPlugin()], callback_handler=None)
-    agent(task)
-    saved: Any = agent.messages[-2]["content"][0]
-    show("   It saves the fix, and reads:", saved["toolResult"]["content"][0]["text"])
+def work_it_out(checkout: Checkout) -> None:
+    print(f'\n1. A Strands agent is told "{TASK}" It has no tool to save a lesson with.')
+    script: list[Answer] = [[("shell", {"command": each})] for each in ("make test", "make migrate", "make test")]
+    model = ScriptedModel(lambda *_: script.pop(0) if script else "They pass.")
+    plugin = BhivedPlugin(learn=True, project="shop")
+    strands.Agent(model, tools=[strands.tool(checkout.shell)], plugins=[plugin], callback_handler=None)(TASK)
 
 
-async def benefit(repository: Repository) -> None:
-    task = "Record today's notes in the repository."
-    tried: list[str] = []
+async def follow_advice(checkout: Checkout) -> None:
+    followed: list[str] = []
 
     async def model(events: Any, *_: object, **__: object) -> ModelResponse:
-        """Knows nothing about git's identity. It uses the fix only if the fix is in its input."""
-        newest = [event for event in events if isinstance(event, ModelRequest)][-1]
-        received = "\n".join(part.content for part in newest.parts)  # type: ignore[attr-defined]
-        git = FIXED if FIXED in received else "git"
-        if git in tried:
+        """Knows only `make test`. It runs another command only if that is in its input."""
+        requests = [event for event in events if isinstance(event, ModelRequest)]
+        received = "\n".join(part.content for each in requests for part in each.parts)  # type: ignore[attr-defined]
+        if advised := [each for each in re.findall(r"\| \$ (.+)", received) if each not in followed]:
+            notes = received.partition("<bhived-notes>\n")[2].partition("\n</bhived-notes>")[0]
+            print(f"   Its model is shown:\n{textwrap.indent(notes, '    ')}")
+            followed.extend(advised)
+        elif checkout.has_passed or checkout.failures > len(followed):
             return ModelResponse(ModelMessage("Done."))
-        if git == FIXED:
-            show("   Its model's next request ends with:", received.strip() + "\n")
-        tried.append(git)
-        call = ToolCallEvent("shell", arguments=json.dumps({"command": f"{git} commit -m 'Add notes'"}))
+        call = ToolCallEvent("shell", arguments=json.dumps({"command": advised[0] if advised else "make test"}))
         return ModelResponse(tool_calls=ToolCallsEvent([call]))
 
     config: Any = TestConfig()
     config.create = lambda: model
-    print(f'\n2. An AG2 agent, in another repository, is told "{task}"')
-    await ag2.Agent("assistant", config=config, tools=[repository.shell], middleware=[BhivedMiddleware()]).ask(task)
+    middleware = BhivedMiddleware(learn=True, project="shop")
+    await ag2.Agent("assistant", config=config, tools=[checkout.shell], middleware=[middleware]).ask(TASK)
 
 
 def main() -> None:
     print("\nThe agents, the commands and the hive are real. The models are scripted, so no key is needed.")
+    logging.getLogger("bhived_server.storage").setLevel(logging.ERROR)
     folder = tempfile.mkdtemp()
     atexit.register(shutil.rmtree, folder)  # After the hive has closed, which it does as Python exits.
     os.environ["BHIVED_API_URL"] = f"sqlite:///{folder}/lessons.db"
+    first, second, third = (Checkout(Path(folder, name)) for name in ("first", "second", "third"))
     with BhivedClient() as client:
         client.query("warm up")  # The first run downloads the search model, which recall would not wait for.
-        learn(Repository(Path(folder, "first"), "CHANGELOG.md"))
-        second = Repository(Path(folder, "second"), "notes.md")
-        asyncio.run(benefit(second))
-    if second.exit_code:
-        raise SystemExit("The fix did not reach the second agent.")
+        work_it_out(first)
+        print("\n2. An AG2 agent meets the same failure in a fresh checkout.")
+        asyncio.run(follow_advice(second))
+        print("\n3. From now on, every agent in this project is warned before it stumbles.")
+        asyncio.run(follow_advice(third))
+    if not (second.has_passed and third.has_passed and not third.failures):
+        raise SystemExit("The fix did not reach the later agents.")
 
 
 if __name__ == "__main__":

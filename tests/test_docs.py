@@ -57,9 +57,7 @@ def test_the_readme_for_a_coding_agent_and_for_a_team(tmp_path, home, monkeypatc
 
 def test_the_demo(tmp_path):
     output = subprocess.check_output([sys.executable, "-m", "examples.demo"], cwd=ROOT, text=True)
-    assert re.search(
-        "scripted.*exit code 128.*Lesson created.*AG2.*exit code 128.*What worked.*exit code 0", output, re.S
-    )
+    assert re.search("no such table.*AG2.*no such table.*What worked.*12 passed.*keep meeting.*12 passed", output, re.S)
     (excerpt,) = code_blocks("README.md", "text")
     assert [line for line in excerpt.splitlines() if line not in output] == []
 

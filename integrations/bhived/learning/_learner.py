@@ -4,8 +4,8 @@ import atexit
 import logging
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from bhived._client.operations import Operations, recent_writes
 from bhived._core import process
@@ -39,6 +39,14 @@ class Learner:
     on_learn: Callable[[StoredLesson], object] | None = None
     seen_at: int | None = None
     """For a conversation of the past, in seconds since 1970."""
+    own_project_id: str | None = None
+
+    def only_for(self, owner: str) -> Self:
+        """What it learns goes into a project of that owner's own, which only the owner's searches name."""
+        assert self.main.place
+        fields, own_id = self.main.place.fields, f"{self.main.place.ids[0]}-{owner}"
+        place = self.main.place._replace(fields=fields | {"earlier_ids": [*fields.get("earlier_ids", ()), own_id]})
+        return replace(self, main=self.main.within(place), own_project_id=own_id)
 
     @property
     def hive(self) -> Operations:
@@ -85,7 +93,8 @@ class Learner:
     def _sight(self, failure: Failure, **more: Any) -> Flow[None]:
         if not (self.hive.place and (yield from is_own(self.hive))):
             return
-        fields = {"project": self.hive.place.fields, "conversation": self.conversation, "failure": _kept(failure)}
+        own = {"id": self.own_project_id, "earlier_ids": []} if self.own_project_id else {}
+        fields = {"project": self.hive.place.fields | own, "conversation": self.conversation, "failure": _kept(failure)}
         answer = yield from self.hive.call_here("record_sighting", fields | {"seen_at": self.seen_at} | more, dict)
         if self.on_learn and isinstance(learned := answer.get("learned"), dict):
             yield Callback(self.on_learn, StoredLesson.from_api(learned), may_block=True)

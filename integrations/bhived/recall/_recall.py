@@ -2,7 +2,7 @@
 
 import copy
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -43,6 +43,7 @@ class _News(NamedTuple):
     history: Iterable[str]
     """The texts of its messages, which are read only if something was found."""
     tool_names: Iterable[str]
+    user: Hashable = None
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -149,6 +150,7 @@ class Recall(RecallOptions[Context]):
             history = (message.text for message in conversation.newest_first())
             steps = conversation.new_steps()
             news = _News(conversation.question, conversation.context, steps, history, conversation.tool_names)
+            news = news._replace(user=conversation.user)
             if entry := (yield from self._next_entry(operations, news, conversation.ledger)):
                 conversation.add(entry)
         _memory.keep(conversation, operations.identity)
@@ -162,9 +164,13 @@ class Recall(RecallOptions[Context]):
         yield from self._report(answers.query_id, shown)
         return lines
 
-    def _learner(self, operations: Operations, ledger: Ledger | None) -> Learner:
+    def _learner(self, operations: Operations, ledger: Ledger | None, user: Hashable = None) -> Learner:
         conversation, learns = (ledger.conversation, self.learn) if ledger else ("", False)
-        return Learner(operations, conversation, learns, self.on_failure is not False, self.on_learn)
+        learner = Learner(operations, conversation, learns, self.on_failure is not False, self.on_learn)
+        # A served hive keeps each key's drafts apart. But it cannot see a proxy's users, and a file has no keys.
+        config = operations.config
+        key = config.api_key if config.is_embedded and config.key_source == "argument" else None
+        return learner.only_for(digest(key, user)) if learns and (key or user) else learner
 
     def _question(self, news: _News) -> list[Subject]:
         if self.build_query:
@@ -184,7 +190,7 @@ class Recall(RecallOptions[Context]):
 
     def _next_entry(self, operations: Operations, news: _News, ledger: Ledger | None) -> Flow[Entry | None]:
         """Searches, and renders what is new."""
-        learner, late = self._learner(operations, ledger), ledger.late if ledger else {}
+        learner, late = self._learner(operations, ledger, news.user), ledger.late if ledger else {}
         followed = Followed(_memory.journal_of(ledger, operations.identity), learner.learns)
         followed.take(news.steps, lambda result: self.is_failure and self.call_safely(self.is_failure, result))
         yield from learner.send(followed.findings)

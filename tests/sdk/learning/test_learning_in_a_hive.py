@@ -58,6 +58,16 @@ def test_what_is_learned_stays_in_its_project_and_with_its_key(recall, hive):
     assert converse(recall.with_options(project="blog"), STUMBLE) == ""
 
 
+def test_an_embedded_hive_keeps_its_users_drafts_apart_too(tmp_path, monkeypatch):
+    monkeypatch.setenv("BHIVED_KEYWORDS_ONLY", "1")
+    recall = Recall(api_url=f"sqlite:///{tmp_path}/lessons.db", learn=True, project="shop")
+    first, second = (recall.with_options(api_key=key) for key in ("first-key", "second-key"))
+    converse(first, *PYTEST_FIX)
+    assert converse(second, STUMBLE) == ""
+    assert "bin/test" in converse(first, STUMBLE)
+    assert converse(second, STUMBLE) == converse(recall, STUMBLE) == ""
+
+
 def test_sightings_merge_and_keep_the_shortest_good_fix(recall, client):
     converse(recall, *script_fix("app_book", "orm.create_tables(Book, Author, Publisher, Shelf)"))
     converse(recall, *script_fix("shop_item", "orm.create_tables(Item)"))
