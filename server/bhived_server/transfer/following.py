@@ -25,7 +25,7 @@ from bhived_server.lessons.store import Lesson, Store, place_of
 from bhived_server.schemas import storable
 from bhived_server.storage.database import State
 from bhived_server.storage.tables import lessons, now, origins
-from bhived_server.transfer.plan import batches, stored_lessons
+from bhived_server.transfer.plan import DESCRIBING, batches, stored_lessons
 from bhived_server.transfer.reading.reader import Reader, decoded
 from bhived_server.transfer.records import Content, stable_id
 from bhived_server.transfer.source import MARKDOWN
@@ -38,7 +38,12 @@ MOST_ENTRIES = 2000
 LARGEST_FILE_BYTES = 200_000
 MOST_BYTES = 4_000_000
 MOST_LESSONS = 5000
+MOST_LESSONS_IN_A_FILE = 500
 
+_READING_SECONDS = 2
+"""Of processor time in one call, so that files which are slow to parse hold nobody up for long."""
+_NO_ROOM = "the files before it have too many lessons, or too much text"
+_DATES = ("created_at", "updated_at")
 _STAMPS = select(origins.c.path, origins.c.source).distinct()
 _WITHOUT_WAITING = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
@@ -64,7 +69,7 @@ class Follower:
             if self._usable(stamps) != self._stored_stamps():
                 with self._database.write() as transaction:
                     stamps, problems = self._look()  # Again, or what was seen before the wait could undo a newer state.
-                    self._mirror(Store(transaction, LOCAL.team), stamps)
+                    self._mirror(Store(transaction, LOCAL.team), stamps, problems)
             self._unusable = {path: each for path, each in self._unusable.items() if stamps.get(path) == each[0]}
             self.problems = problems + [problem for _, problem in self._unusable.values()]
 
@@ -123,7 +128,7 @@ class Follower:
                     with suppress(FileNotFoundError):
                         yield path, entry.stat(follow_symlinks=False)
 
-    def _mirror(self, store: Store, stamps: Stamps) -> None:
+    def _mirror(self, store: Store, stamps: Stamps, problems: list[str]) -> None:
         stored = {lesson.id: lesson for lesson in store.connection.execute(stored_lessons(store.team))}
         unchanged = defaultdict(list)
         for lesson in stored.values():
@@ -131,41 +136,41 @@ class Follower:
                 unchanged[lesson.path].append(lesson.said)
 
         place, wanted = place_of(Project(self._root).fields()), dict[str, dict[str, Any]]()
-        for path, stamp in stamps.items():
-            try:
-                found = sorted(unchanged[path], key=lambda said: said["position"]) or self._read(path, stamp, place)
-                if len(wanted) + len(found) > MOST_LESSONS:
-                    raise HiveError(f"{path}: with it there would be more than {MOST_LESSONS:,} lessons")
-            except HiveError as error:
-                self._unusable[path] = stamp, str(error)
+        self._unusable = {path: each for path, each in self._unusable.items() if not each[1].endswith(_NO_ROOM)}
+        room, deadline = 2 * MOST_BYTES, time.thread_time() + _READING_SECONDS
+        for path, stamp in self._usable(stamps).items():
+            if not unchanged[path] and time.thread_time() > deadline:
+                problems.append(f"{path}: it will be read next time")
                 continue
-            self._unusable.pop(path, None)
+            try:
+                found = sorted(unchanged[path], key=lambda said: said["position"]) or self._read(path, place)
+            except Exception as error:  # Whatever a stranger's file does to a parser must cost only that file.
+                self._unusable[path] = stamp, str(error) if isinstance(error, HiveError) else f"{path}: {error!r}"
+                continue
+            room -= sum(len(said["text"]) for said in found)  # Each section repeats its headings and tags.
+            if room < 0 or len(wanted) + len(found) > MOST_LESSONS:
+                self._unusable[path] = stamp, f"{path}: {_NO_ROOM}"
+                continue
             for said in found:  # A file that was copied has the id of its original, and both are kept.
-                ids = chain([said["id"]], (stable_id(path, said["title"], str(number)) for number in count()))
+                ids = chain([said.get("id")], (stable_id(path, said["title"], str(number)) for number in count()))
                 lesson_id = next(each for each in ids if each and each not in wanted)
                 wanted[lesson_id] = {"source": stamp, "path": path, "said": said, "retired_at": None}
         _store(store, stored, wanted)
 
-    def _read(self, path: str, stamp: str, place: dict[str, Any]) -> list[dict[str, Any]]:
+    def _read(self, path: str, place: dict[str, Any]) -> list[dict[str, Any]]:
         """The fields of a file's lessons. It cannot claim an author, votes, counts or a status."""
         from bhived_server.transfer.reading.notes import read_note  # Most processes find the cache up to date.
 
-        if (known := self._unusable.get(path)) and known[0] == stamp:
-            raise HiveError(known[1])
-        try:
-            with os.fdopen(os.open(f"{self._root}/{path}", _WITHOUT_WAITING), "rb") as file:
-                status = os.fstat(file.fileno())
-                content = file.read(LARGEST_FILE_BYTES) if stat.S_ISREG(status.st_mode) else b""
-        except OSError as error:
-            raise HiveError(f"{path}: {error.strerror}") from None
-        records = read_note(storable(decoded(content, path)), path, path, Reader(self._mask, trusts_ids=True))
-        if not records:
-            raise HiveError(f"{path}: it has no text")
+        with os.fdopen(os.open(f"{self._root}/{path}", _WITHOUT_WAITING), "rb") as file:
+            content = file.read(LARGEST_FILE_BYTES) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else b""
+        reader = Reader(self._mask, trusts_ids=True, most_topics=MOST_LESSONS_IN_A_FILE)
         found = []
-        for position, each in enumerate(records):
-            fields = {"id": None, **place, **each.fields, "position": position}
-            dates = {name: min(fields[name], now()) for name in ("created_at", "updated_at") if name in fields}
-            found.append(fields | dates | {"failures": joined([], fields.get("failures", []))})
+        for position, each in enumerate(read_note(storable(decoded(content, path)), path, path, reader)):
+            dates = {name: min(each.fields[name], now()) for name in _DATES if name in each.fields}
+            failures = joined([], each.fields.get("failures", []))
+            found.append(place | each.fields | dates | {"failures": failures, "position": position})
+        if not found:
+            raise HiveError(f"{path}: it has no text")
         return found
 
 
@@ -182,11 +187,8 @@ def _store(store: Store, stored: dict[str, Lesson], wanted: dict[str, dict[str, 
             continue
         if (said := origin["said"]) != lesson.said:
             rewrite(store, lesson.number, Content.of(said), NO_VECTOR)
-            changed = {
-                name: said[name]
-                for name in (*place_of(None), "source", "failures")
-                if said[name] != (lesson.said or {}).get(name)
-            }
+            columns = said.keys() & {*DESCRIBING, *_DATES, "failures"}
+            changed = {name: said[name] for name in columns if said[name] != (lesson.said or {}).get(name)}
             store.update(lesson.number, **changed, **({"failure_vectors": None} if "failures" in changed else {}))
         if (origin["source"], origin["path"], said) != (lesson.origin_source, lesson.path, lesson.said):
             new_origins[lesson.number] = origin

@@ -10,6 +10,7 @@ _TAG = re.compile(
     r"(?:\s{0,99}<summary[^>]{0,99}>(?P<summary>(?s:.{0,999}?))</summary>)?"
 )
 _LABEL = re.compile(r"""(?s)\b(?:title|question|q|summary|label|header|heading|name)=\{?(["'`])(.*?)\1""")
+_TEXT = re.compile(r"""(?s)\b(?:answer|a|description|content|text|code)=\{?(["'`])(.*?)\1""")
 _UNFOLDS = re.compile(r"(?i)accordion|faq|question|details|collaps|expand|toggle|disclos|dropdown")
 _WARNS = re.compile(r"""(?i)(?:^<|\b(?:type|variant)=["'])(warning|danger|caution|important|deprecated|note|tip)\b""")
 _CODE_OF_THE_PAGE = re.compile(r"""import [^"';]{0,999}["'].*\n|export (?:const|default) (?:.+\n)+|\{/\*.*\*/\}\n""")
@@ -33,14 +34,14 @@ def without_components(markdown: str, *, is_mdx: bool) -> str:
         if tag and (tag["name"] in closed or (is_mdx and tag["attributes"].endswith("/"))):
             opening, level = ("", 0) if tag["closes"] else _opening(tag, opened[-1][1])
             if tag["closes"]:
-                opened = opened[:-1] or opened
+                del opened[max(len(opened) - 1, 1) :]
             elif not tag["attributes"].endswith("/"):
                 opened.append((tag["name"], level))
-            while written[1:] and not written[-1].strip():
+            while len(written) > 1 and not written[-1].strip():
                 written.pop()
             written[-1] = "\n\n".join(filter(None, (written[-1].rstrip(), opening.strip()))) + "\n\n"
-            position, margin = tag.end(), None if opened[1:] else 0
-        elif is_mdx and not (fence or opened[1:]) and (code := _CODE_OF_THE_PAGE.match(text, position)):
+            position, margin = tag.end(), None if len(opened) > 1 else 0
+        elif is_mdx and not (fence or len(opened) > 1) and (code := _CODE_OF_THE_PAGE.match(text, position)):
             position = code.end()
         else:
             end = text.index("\n", position) + 1
@@ -64,7 +65,5 @@ def _opening(tag: re.Match[str], level: int) -> tuple[str, int]:
     unfolds = bool(label and _UNFOLDS.search(tag["name"]) and (tag["name"] != "details" or len(label.split()) > 3))
     label = ": ".join(filter(None, (warns and warns[1].title(), label)))
     opening = label and labelled(label, level + 1, unfolds=unfolds)
-    others = re.findall(
-        r"""\b(?:answer|a|description|content|text|code)=\{?["'`](.*?)["'`]\}?(?:\s|/|$)""", tag["attributes"]
-    )
+    others = [text for _, text in _TEXT.findall(tag["attributes"])]
     return "\n\n".join([opening, *others]), level + opening.startswith("#")

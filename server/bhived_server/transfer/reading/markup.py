@@ -12,12 +12,11 @@ from bhived_server.transfer.reading.reader import Reader
 from bhived_server.transfer.reading.rich_text import fenced
 
 _AROUND_THE_TEXT = (
-    "head, script, style, template, svg, nav, body > footer, [role=navigation], [role=contentinfo], .headerlink, "
-    ".hash-link, .linenos, ac\\:parameter:not([ac\\:name=title])"
+    "head, script, style, template, svg, nav, body > footer, [role=navigation], [role=contentinfo], "
+    ".headerlink, .linenos, ac\\:parameter:not([ac\\:name=title])"
 )
-_DIRECTIVE = re.compile(r"\.\. +([\w:-]+?)::(.*)")
-_BRINGS_IN_OTHER_TEXT = re.compile(r"raw|(?:literal)?include|auto\w+|csv-table")
-_STEERS_SPHINX = re.compile(r"toctree|index|highlight|(?:current)?module|\w+author|tabularcolumns")
+_BRINGS_IN_OTHER_TEXT = re.compile(r"\.\. +(raw|(?:literal)?include|auto\w+|csv-table)::")
+_STEERS_SPHINX = re.compile(r"\.\. +(?:toctree|index|highlight|(?:current)?module|\w+author|tabularcolumns)::")
 _DOCUTILS = {
     **dict.fromkeys(("file_insertion_enabled", "raw_enabled", "doctitle_xform", "docinfo_xform"), False),
     **dict.fromkeys(("embed_stylesheet", "toc_backlinks"), False),
@@ -50,8 +49,10 @@ def from_html(html: str, place: str) -> str:
     title = page.title.get_text() if page.title and not page.h1 else ""
     for each in page.select(_AROUND_THE_TEXT):
         each.decompose()
+    for link in page.select(":is(h1, h2, h3, h4, h5, h6) a"):  # The sign that links a heading to itself.
+        link.string = link.get_text() if re.search(r"\w", link.get_text()) else ""
     for each in page.select("span.literal, span.docutils"):
-        each.name = "code"
+        each.name = "code"  # As docutils and Sphinx mark it.
     for each in page.select("ac\\:plain-text-body"):  # Confluence's code blocks.
         each.name, each.string = "pre", each.get_text()
     try:
@@ -68,19 +69,13 @@ def from_restructured_text(text: str, place: str, reader: Reader) -> str:
     document = core.publish_doctree(text, settings_overrides=_DOCUTILS)
     for message in list(document.findall(nodes.system_message)):
         source = "".join(each.astext() for each in message.findall(nodes.literal_block))
-        directive = _DIRECTIVE.match(source)
         if "line-length-limit" in message.astext():
             raise HiveError(f"{place}: this reStructuredText has a line that is too long to be read")
-        if directive and _BRINGS_IN_OTHER_TEXT.fullmatch(directive[1]):
-            reader.leave_out(f"{place}, line {message.get('line')}", f"the directive {directive[1]} is not followed")
-        is_lost = (
-            source
-            and (message["level"] > 2 or directive)
-            and not (
-                directive and (_STEERS_SPHINX.fullmatch(directive[1]) or _BRINGS_IN_OTHER_TEXT.fullmatch(directive[1]))
-            )
-        )
-        message.parent.replace(message, [nodes.literal_block(source, source)] if is_lost else [])
+        if other := _BRINGS_IN_OTHER_TEXT.match(source):
+            reader.leave_out(f"{place}, line {message.get('line')}", f"the directive {other[1]} is not followed")
+        was_dropped = source.startswith("..") or (source and message["level"] >= document.reporter.ERROR_LEVEL)
+        is_text = was_dropped and not (other or _STEERS_SPHINX.match(source))
+        message.parent.replace(message, [nodes.literal_block(source, source)] if is_text else [])
     for each in list(document.findall(nodes.problematic)):
         words = re.sub(r"(?s)^:[\w:-]+:`(.*)`$", r"\1", each.astext())
         each.parent.replace(each, nodes.literal(words, words))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from bhived_server.errors import HiveError
 from bhived_server.schemas import storable
 from bhived_server.transfer.reading import dates
 from bhived_server.transfer.reading.components import without_components
@@ -51,6 +52,8 @@ def read_note(note: str, place: str, source: str, reader: Reader, file_text: str
 
     sections = _topics_with_text(topics(body, has_tips=is_for_agents(file)), place, reader)
     found = [tip for topic in sections for tip in split_tips(topic, file)] or ([Topic((), "")] if summary else [])
+    if len(found) > reader.most_topics:
+        raise HiveError(f"{place}: it has more than {reader.most_topics:,} sections and tips; split it")
     records: list[Record] = []
     for topic in found:
         title, opening = _title(topic, given, name, is_whole_note=len(found) == 1)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, pairwise
 
 from markdown_it import MarkdownIt
@@ -44,12 +45,12 @@ class _Heading:
     is_generic: bool = False
     """It starts a topic, but with the same word as its neighbours."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The title in small letters, without a leading symbol such as ✅."""
         return re.sub(r"^\W+", "", self.title.lower()).rstrip(":?.： ")
 
-    @property
+    @cached_property
     def has_remedy(self) -> bool:
         return any(_REMEDY.match(child.name) for child in self.children)
 

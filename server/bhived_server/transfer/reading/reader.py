@@ -35,6 +35,8 @@ class Reader:
     """How to read a date such as 03/04/2021."""
     trusts_ids: bool = False
     """Whether any `id` in a note's front matter makes it one lesson. Otherwise it needs a `type` too."""
+    most_topics: int = 100_000
+    """In one note."""
     left_out: list[LeftOut] = field(default_factory=list)
     masked_at: list[str] = field(default_factory=list)
 
@@ -43,14 +45,23 @@ class Reader:
 
     def masked(self, value: Any, place: str, file_text: str = "") -> Any:
         """With each of its texts masked. Given the text of their file, it notes the lines."""
-        if isinstance(value, dict):
-            return {name: self.masked(each, place, file_text) for name, each in value.items()}
-        if isinstance(value, list):
-            return [self.masked(each, place, file_text) for each in value]
-        if not isinstance(value, str) or (masked := self.mask(value)) == value:
-            return value
-        self.masked_at += [f"{place}, line {number}" for number in _lines_changed(value, masked, file_text)] or [place]
-        return masked
+        changed: dict[str, str] = {}
+
+        def walk(part: Any) -> Any:
+            if isinstance(part, dict):
+                return {name: walk(each) for name, each in part.items()}
+            if isinstance(part, list):
+                return list(map(walk, part))
+            if isinstance(part, str) and (masked := self.mask(part)) != part:
+                changed[part] = masked
+                return masked
+            return part
+
+        result = walk(value)
+        if changed:
+            numbers = _lines_changed("\n".join(changed), "\n".join(changed.values()), file_text)
+            self.masked_at += [f"{place}, line {number}" for number in numbers] or [place]
+        return result
 
 
 def decoded(content: bytes, place: str) -> str:

@@ -28,7 +28,8 @@ _MOST_ROWS_ABOVE_HEADER = 20
 
 def read_json(content: str, file: str, reader: Reader) -> list[Record]:
     rows, has_lines = _json_rows(content, file, reader.names)
-    may_be_foreign = reader.kind or not has_lines  # Otherwise an unknown type or status is a slip, and is refused.
+    has_trees = any(isinstance(row, dict) and isinstance(row.get("text"), dict | list) for _, row in rows)
+    may_be_foreign = reader.kind or has_trees or not has_lines  # Otherwise an unknown type or status is a slip.
     if reader.names != FieldNames() or (may_be_foreign and any(_is_another_tools(row, place) for place, row in rows)):
         return list(_from_table(rows, reader))
     others = [(place, row) for place, row in rows if isinstance(row, dict) and not _is_exported(row)]
@@ -61,7 +62,7 @@ def _json_rows(content: str, file: str, names: FieldNames) -> tuple[list[tuple[s
     """The rows, and whether each had a line of its own."""
     lines = {f"{file}, line {n}": line for n, line in enumerate(content.split("\n"), start=1) if line.strip()}
     first = next(iter(lines.values()), "{}").strip()
-    is_one_value = not first.endswith("}") or (first.startswith("[") and not file.lower().endswith(("l", "ndjson")))
+    is_one_value = not (file.lower().endswith((".jsonl", ".ndjson")) or (first[0], first[-1]) == ("{", "}"))
     rows, has_lines = list[tuple[str, Any]](), True
     for place, text in {file: content}.items() if is_one_value else lines.items():
         try:
@@ -87,21 +88,16 @@ def _unwrapped(value: object, names: FieldNames) -> list[Any]:
 
 
 def _records_within(value: object, names: FieldNames) -> list[Any]:
-    if not isinstance(value, dict) or (
-        _values_at(value, names.title, in_lists=False) and _values_at(value, names.text[0])
-    ):
-        return []
+    is_record = _values_at(value, names.title, in_lists=False) and _values_at(value, names.text[0])
     records: list[Any] = []
-    for name, field in value.items():
+    for name, field in value.items() if isinstance(value, dict) and not is_record else ():
         # A field may be named from the top, as `issues.title`, or from within a record.
-        inner = re.sub(rf"(?i)^{re.escape(name)}\.", "", names.title)
-        within = FieldNames(inner, (re.sub(rf"(?i)^{re.escape(name)}\.", "", names.text[0]),))
+        title, text = (_key(each).removeprefix(f"{_key(name)}.") for each in (names.title, names.text[0]))
         items = field if isinstance(field, list) else [field]
-        found = [each for item in items for each in _records_within(item, within) or [item]]
-        if any(_values_at(each, inner) and _values_at(each, within.text[0]) for each in found):
-            records += [
-                each | {name: each} if inner != names.title and isinstance(each, dict) else each for each in found
-            ]
+        found = [each for item in items for each in _records_within(item, FieldNames(title, (text,))) or [item]]
+        if any(_values_at(each, title) and _values_at(each, text) for each in found):
+            is_from_top = title != _key(names.title)
+            records += [each | {name: each} if is_from_top and isinstance(each, dict) else each for each in found]
     return records
 
 

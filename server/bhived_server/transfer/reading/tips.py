@@ -15,7 +15,9 @@ _NAMES_A_COLLECTION = re.compile(
 )
 _HAS_ITS_OWN_OCCASION = re.compile(r"^\W*(?:if|when)\b|\b(?:fails?|errors?|says|means|complains)\b|Error\b", re.I)
 _ANNOUNCES_STEPS = re.compile(r"\b(?:steps?|procedure|checklist|in (?:this )?order|how to)\b")
-_GOES_ON = re.compile(r"\W*(?:\[.\]|(?:first|then|next|now|after(?:wards| that)|finally|otherwise|step \d)\b)", re.I)
+_GOES_ON = re.compile(
+    r"\W*(?:\[.\]|first,|(?:then|next|after(?:wards| that)|finally|otherwise|step \d)[,:. ](?!js))", re.I
+)
 _FEWEST_WORDS = 6
 _LONGEST_CONTEXT = 600
 
@@ -31,15 +33,16 @@ def split_tips(topic: Topic, file: PurePosixPath) -> list[Topic]:
     found = blocks(topic.text)
     if any(token and token.type == "heading_open" for token, _ in found):  # It is one problem, with its parts.
         return [topic]
-    runs = [("", [""])]
+    lists, closing = [], ""  # Each list after its lead-in, and the text since the last.
     for is_list, run in groupby(found, lambda block: bool(block[0] and block[0].type == "list_item_open")):
         texts = [text for _, text in run]
-        runs[-1:] = [(runs[-1][0], texts), ("", [""])] if is_list else [("".join(texts), [""])]
-    closing, names = runs.pop()[0], " ".join([re.sub(r"[\W_]", " ", file.stem), *topic.headings]).lower()
+        lists += [(closing, texts)] if is_list else []
+        closing = "" if is_list else "".join(texts)
+    names = " ".join([re.sub(r"[\W_]", " ", file.stem), *topic.headings]).lower()
     is_collection = is_for_agents(file) or bool(_NAMES_A_COLLECTION.search(names))
 
     tips, rest = [], ""
-    for lead_in, items in runs:
+    for lead_in, items in lists:
         is_brief = len(lead_in + closing) <= _LONGEST_CONTEXT
         if not (_are_tips(items, f"{topic.headings[-1:]} {lead_in}", is_collection) and (is_brief or is_collection)):
             rest += lead_in + "".join(items)
@@ -49,8 +52,10 @@ def split_tips(topic: Topic, file: PurePosixPath) -> list[Topic]:
         for item in items:
             text = "\n\n".join(filter(None, (before.strip(), item.rstrip(), after.strip())))
             tips.append(replace(topic, text=text, tip=plain(item.strip()[1:].partition("\n\n")[0][:300]) or item[:100]))
-    rest += closing if rest or len(closing) > _LONGEST_CONTEXT // 2 else ""
-    return [replace(topic, text=rest.strip("\n").rstrip())] * bool(rest.strip()) + tips if tips else [topic]
+    rest += closing if rest or len(closing) > _LONGEST_CONTEXT else ""
+    if not tips:
+        return [topic]
+    return [replace(topic, text=rest.strip("\n").rstrip()), *tips] if rest.strip() else tips
 
 
 def _are_tips(items: list[str], introduction: str, is_collection: bool) -> bool:
