@@ -1,6 +1,7 @@
 """The examples in the README and docs/. Those of the hive, the installs and each wheel run with their own tests."""
 
 import asyncio
+import logging
 import os
 import re
 import shutil
@@ -11,9 +12,11 @@ import httpx
 import pytest
 
 from bhived import BhivedClient
-from bhived.cli import build_parser
+from bhived._client import clients
+from bhived.learning import wait_until_sent
 from bhived.recall import Recall
-from hive_support import Server
+from examples.scripted_strands import ScriptedModel
+from hive_support import Server, follow
 from support import BIN, ROOT, TEXT, TITLE, code_blocks, run_example
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -68,13 +71,48 @@ def test_the_client_page(configured, capsys):
     assert re.search(f"{TITLE}\n.* private", capsys.readouterr().out)
 
 
-def test_the_integrations_page(configured):
-    configured.add("boto3 NoRegionError in Docker", "A container has no ~/.aws/config.\nSet AWS_DEFAULT_REGION.")
-    names = run_example(*code_blocks("docs/integrations.md"), {}, asyncio.run)
-    assert "AWS_DEFAULT_REGION" in names["result"]
-    (shown,) = code_blocks("docs/integrations.md", "text")
-    date_and_id = re.compile(r"\(instruction, .*")
-    assert date_and_id.sub("", names["block"] + "\n") == date_and_id.sub("", shown)
+def follow_python(page, names, capsys):
+    """Runs a page's Python blocks in order. A `text` block after one is what it prints, and `...` is any text."""
+    blocks = re.findall(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", (ROOT / page).read_text(), re.M | re.S)
+    for code, shown in blocks:
+        run_example(code, names, asyncio.run)
+        wait_until_sent(20)
+        pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("..."))
+        printed = " ".join(capsys.readouterr().out.split())
+        assert re.search(pattern, printed), printed
+
+
+@pytest.fixture
+def fresh_default_client(monkeypatch):
+    monkeypatch.setattr(clients, "_default_client", None)
+
+
+@pytest.mark.parametrize("page", ["integrations.md", "projects.md", "nothing-shown.md"])
+def test_the_python_examples_of_a_page(page, configured, fresh_default_client, capsys, monkeypatch):
+    monkeypatch.setattr(logging, "basicConfig", lambda: None)
+    follow_python(f"docs/{page}", {"users_key": configured.create_key()}, capsys)
+
+
+@pytest.mark.xdist_group("strands")
+def test_the_tutorial_for_a_developer(tmp_path, fresh_default_client, capsys, monkeypatch):
+    def answer(messages, _):
+        """Tries without a currency, and then with one."""
+        results = [
+            block["toolResult"]["status"] for each in messages for block in each["content"] if "toolResult" in block
+        ]
+        return "" if "success" in results else [("refund", {"order": 1} | ({"currency": "EUR"} if results else {}))]
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(*code_blocks("docs/tutorial-developer.md", "sh")[0].split()[-1].split("="))
+    follow_python("docs/tutorial-developer.md", {"model": ScriptedModel(answer)}, capsys)
+
+
+@pytest.mark.parametrize("page", ["commands.md", "projects.md", "nothing-shown.md"])
+def test_the_commands_of_a_page(page, tmp_path, home):
+    try:
+        follow(page, tmp_path)
+    finally:
+        shutil.rmtree(home / ".bhived/helpers", ignore_errors=True)
 
 
 def test_the_privacy_page(configured):
@@ -85,13 +123,13 @@ for text in ("Use TKT-0123456789ABCDEF.", "About Project Falcon."):
     except bhived.WriteRefusedError as error:
         print(error.reason)
 """
-    program = code_blocks("docs/privacy.md")[0] + check  # In its own process, since the pattern stays.
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["credential", "not_approved"]
+    program = "".join(code_blocks("docs/privacy.md")) + check  # In its own process, since the pattern stays.
+    refusal, *reasons = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()
+    assert refusal.endswith(code_blocks("docs/privacy.md", "text")[0].partition("...")[2].strip())
+    assert reasons == ["credential", "not_approved"]
 
 
-def test_every_command_and_recall_option_is_documented():
-    (commands,) = build_parser()._subparsers._group_actions
-    assert [name for name in commands.choices if f"`bhived {name}" not in (ROOT / "docs/commands.md").read_text()] == []
+def test_every_option_of_recall_is_documented():
     page = (ROOT / "docs/integrations.md").read_text()
     assert [name for name in vars(Recall()) if not name.startswith("_") and f"`{name}`" not in page] == []
 

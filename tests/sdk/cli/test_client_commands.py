@@ -8,7 +8,7 @@ import pytest
 
 from bhived.cli import build_parser
 from bhived_server import faults
-from support import BIN, QUESTION, TEXT, TITLE, code_blocks, github_token
+from support import BIN, QUESTION, TEXT, TITLE, github_token
 
 
 def test_a_lessons_life(bhived, configured, monkeypatch):
@@ -131,12 +131,6 @@ def test_a_revoked_key_of_our_own_hive(bhived, configured):
     printed = bhived("list", code=1)
     assert "administrator" in printed
     assert "npx" not in printed
-
-
-def test_the_example_in_the_manual(embedded, monkeypatch):
-    (script,) = code_blocks("docs/commands.md", "sh")
-    monkeypatch.chdir(embedded.parent)
-    assert "Pass region_name" in shell(script).stdout
 
 
 def test_every_option_has_help():
