@@ -14,11 +14,11 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import bhived
 from bhived._core.text import one_line
-from bhived_spec import LessonType
+from bhived_spec import INPUTS, LessonType
 
 from .hive_options import (
     add_command,
@@ -39,11 +39,13 @@ if TYPE_CHECKING:
     Identify = Callable[[list[Origin]], Source]
     """Makes the source, given the files that the hive knows."""
 
+T = TypeVar("T")
 Report = dict[str, Any]
 """As the API's `ImportReport` has it."""
 
 _SECONDS_BETWEEN_PROGRESS_LINES = 5
 _LONGEST_IMPORT_SECONDS = 600
+_MOST_WAITS = 10
 
 
 def register(commands: _SubParsersAction[Any]) -> None:
@@ -124,20 +126,36 @@ def _import_over_api(args: Namespace, identify: Identify) -> tuple[str, Report]:
     from bhived_server.transfer.served import in_parts
     from bhived_server.transfer.source import Origin
 
+    def send(**part: object) -> None:
+        """Not through the client's guard. The texts are masked already, and an export must arrive exactly."""
+        run(deliver(client.operations, "upload_import_part", part, PendingWrite()))
+
     with admin_client(args) as client:
-        hive, known, upload = client.operations, list[Origin](), os.urandom(16).hex()
-        while page := client.list_imported_files(offset=len(known)).files:
+        team, known, upload = client.get_identity().team, list[Origin](), os.urandom(16).hex()
+        while page := _patiently(client.list_imported_files, offset=len(known)).files:
             known += [Origin(*each) for each in page]
-        # The parts pass the client's guard by. Their texts are masked already, and an export must arrive exactly.
         parts = list(in_parts(identify(known)))
+        if len(parts) > INPUTS["finish_import"]["properties"]["parts"]["maximum"]:
+            raise bhived.InvalidArgumentError("this is too much for one import over the API; split it, or use --db")
         for number, text in enumerate(_progress(parts, "Uploading")):
-            run(deliver(hive, "upload_import_part", {"upload": upload, "part": number, "text": text}, PendingWrite()))
-        options = {name: getattr(args, name) for name in ("dry_run", "prune", "overwrite")}
-        team = client.get_identity().team
-    with bhived.BhivedClient(
-        config=replace(client.config, timeout=_LONGEST_IMPORT_SECONDS), user_agent="cli"
-    ) as patient:
-        return team, patient.finish_import(upload, len(parts), **options).to_dict()
+            _patiently(send, upload=upload, part=number, text=text)
+    options = {name: getattr(args, name) for name in ("dry_run", "prune", "overwrite")}
+    with bhived.BhivedClient(config=replace(client.config, timeout=_LONGEST_IMPORT_SECONDS), user_agent="cli") as slow:
+        return team, _patiently(slow.finish_import, upload=upload, parts=len(parts), **options).to_dict()
+
+
+def _patiently(call: Callable[..., T], **fields: object) -> T:
+    """A large transfer meets the hive's rate limit, and goes on at the pace that it allows."""
+    from bhived._transport.retry import requested_wait
+
+    for _ in range(_MOST_WAITS):
+        try:
+            return call(**fields)
+        except bhived.APIError as error:
+            if error.status_code != 429:
+                raise
+            time.sleep(min(max(requested_wait(error) or 1, 0), 60))
+    return call(**fields)
 
 
 def _say_what_was_read(reader: Reader) -> None:
@@ -188,10 +206,10 @@ def _export(args: Namespace) -> None:
 
 
 def _lessons_over_api(client: bhived.BhivedClient) -> Iterator[dict[str, Any]]:
-    page = client.export_page()
+    page = _patiently(client.export_page)
     items = list(page.items)
     while page.has_more:
-        page = client.export_page(change=items[-1]["change"], number=items[-1]["number"])
+        page = _patiently(client.export_page, change=items[-1]["change"], number=items[-1]["number"])
         items += page.items
     latest = {item["number"]: item["lesson"] for item in items}
     return (latest[number] for number in sorted(latest))

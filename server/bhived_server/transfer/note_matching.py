@@ -18,7 +18,7 @@ from bhived_server.transfer.plan import (
     stored_lessons,
     was_archived,
 )
-from bhived_server.transfer.records import Content, Record
+from bhived_server.transfer.records import Content, Record, letters
 from bhived_server.transfer.source import Origin, Source, SourceFile, is_note
 
 Notes = dict[Origin, list[Lesson]]
@@ -150,5 +150,9 @@ def _headings(content: Content) -> list[str]:
 
 def _lines(contents: Iterable[Content]) -> frozenset[str]:
     """What these lessons say, whichever way their note was cut into them."""
-    texts = (_HEADING_OR_BULLET.sub("", content.own_text) for content in contents)
-    return frozenset(filter(None, (line.strip() for text in texts for line in text.split("\n"))))
+    found = set()
+    for content in contents:
+        first, *rest = _HEADING_OR_BULLET.sub("", content.own_text).split("\n")
+        repeats_title = letters(first) == letters(content.title) and rest
+        found |= {line.strip() for line in (rest if repeats_title else [first, *rest])}
+    return frozenset(found - {""})

@@ -72,7 +72,7 @@ class Content(NamedTuple):
     @property
     def own_text(self) -> str:
         """Without what a note puts around each of its sections: a line of the headings above it, and its tags."""
-        return _FRAME.sub("", self.text)
+        return _FRAME.sub("", self.text).replace("\xa0", " ")
 
     @property
     def advice(self) -> tuple[str, str]:
@@ -117,6 +117,11 @@ def record(place: str, value: Any, defaults: Mapping[str, Any] | None = None) ->
         except ValueError:
             raise HiveError(f"{place}: {name}: {fields[name]!r} is not an ISO 8601 time") from None
     return Record(place, fields)
+
+
+def letters(text: str) -> str:
+    """The same for "Disk full" and `DiskFull`."""
+    return re.sub(r"[\W_]", "", text).casefold()
 
 
 def stable_id(*parts: str) -> str:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bhived.failures import ToolResult, find_failure
 from bhived.guard import mask_credentials
 from bhived_server.hive import Hive
 from bhived_server.lesson_files import lesson_file
@@ -166,3 +167,34 @@ def test_the_folder_is_bounded(follower, put, monkeypatch, limit, value):
     for name in "abc":
         put(f"{name}.md", "Run make.")
     assert (list(mirrored(each := follower())), len(each.problems)) == (["a", "b"], 1)
+
+
+CLAUDE_MD = """# Shop
+
+## Commands
+- `make test`
+- `make lint`
+
+## Notes
+- If pytest says `sqlite3.OperationalError: database is locked`, stop the dev server first.
+- `Error: ENOSPC: System limit for number of file watchers reached` needs a higher fs.inotify.max_user_watches.
+- When alembic reports `Target database is not up to date`, run `make migrate` before you generate a revision.
+- We indent with four spaces, and keep every line within 120 columns.
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "fix"),
+    [
+        ("pytest", "E   sqlite3.OperationalError: database is locked\n1 failed in 5.2s", "stop the dev server"),
+        ("npm run dev", "Error: ENOSPC: System limit for number of file watchers reached, watch '/app'", "inotify"),
+        ("alembic revision --autogenerate", "FAILED: Target database is not up to date.", "make migrate"),
+    ],
+    ids=["pytest", "npm", "alembic"],
+)
+def test_a_failure_gets_its_own_tip_and_no_other(follower, put, local, command, output, fix):
+    put("CLAUDE.md", CLAUDE_MD)
+    follower().catch_up()
+    failure = find_failure(ToolResult(output, command, 1))
+    (hit,) = local.search(failure.query, trigger="failure", failure=failure.fields(8))["team_recommendations"]
+    assert (fix in hit["text"], hit["text"].count("\n")) == (True, 0)

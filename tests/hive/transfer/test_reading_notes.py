@@ -15,6 +15,11 @@ from bhived_server.transfer.reading.files import read_files
         ("# `List<T>` and [links](x.md) <a id=top></a>\nText.", "List<T> and links", "Text."),
         ("---\ntitle: >-\n  Folded over\n  two lines\nlayout: page\n---\nText.", "Folded over two lines", "Text."),
         ("---\ntitle: Error: no such file\n---\nText.", "Error: no such file", "Text."),
+        (
+            "# Logs\n<details><summary>Full log</summary>A.</details>",
+            "Logs",
+            "<details><summary>Full log</summary>A.</details>",
+        ),
         ("---\ntitle: 3.10\n---\nText.", "3.10", "Text."),
         (
             "---\ndescription: On NFS.\ntags: [flock, nfs]\n---\n# Locks\nText.",

@@ -45,6 +45,7 @@ def test_a_wrong_field_name_is_answered_with_the_right_ones(read):
         ("Created Date", "3/23/2021 10:15:00 AM"),
         ("created_on", "March 23, 2021"),
         ("sys_created_on", "2021/03/23 10:15"),
+        ("Opened", "44278.5"),
         ("created_time", "1616494500000"),
         ("created_at", "Tue Mar 23 2021 00:30:00 GMT-0100 (Azores Time)"),
     ],
@@ -177,7 +178,7 @@ Use 8710.
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_gives_a_lesson_for_each_question(read, name):
-    assert contents(read("\ufeff" + PAGES[name].replace("\n", "\r\n"), name)) == [
+    assert contents(read("\ufeff" + PAGES[name].replace("\n", "\r\n").replace("# ", "#\xa0"), name)) == [
         ("FAQ: Why does make fail?", f"Run this:\n\n```\n{COMMAND}\n```"),
         ("FAQ: Which port?", "Use 8710."),
     ]

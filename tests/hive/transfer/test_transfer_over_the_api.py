@@ -5,6 +5,7 @@ import json
 import pytest
 
 from bhived.cli import main
+from bhived_server import faults
 from bhived_server.storage.tables import uploads
 from bhived_server.transfer import served as operations
 from hive_support import ENUM, Agent
@@ -57,6 +58,12 @@ def test_an_export_larger_than_a_request_arrives_exactly(served, db_url, admin, 
     assert export(served.url)[5:] == lessons[5:]
     with served.database.read() as connection:
         assert not connection.execute(uploads.select()).all()
+
+
+def test_a_transfer_waits_for_the_rate_limit(served, admin, write, report):
+    served.script(faults.rate_limited(0.01), path="/v1/import/parts")
+    assert report(write("a.md", "Run make."), db=served.url)["added"] == 1
+    assert sum(request.path == "/v1/import/parts" for request in served.requests) == 2
 
 
 def test_a_refused_import_names_its_cause_and_stores_nothing(served, admin, write, report, export, capsys, monkeypatch):

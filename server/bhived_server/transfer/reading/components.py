@@ -16,14 +16,16 @@ _WARNS = re.compile(r"""(?i)(?:^<|\b(?:type|variant)=["'])(warning|danger|cautio
 _CODE_OF_THE_PAGE = re.compile(r"""import [^"';]{0,999}["'].*\n|export (?:const|default) (?:.+\n)+|\{/\*.*\*/\}\n""")
 
 
-def labelled(label: str, level: int, *, unfolds: bool) -> str:
+def labelled(label: str, level: int, *, unfolds: bool | None = None) -> str:
     """A heading, unless it only names a part of the text around it, as a tab or "Full log" does."""
     label = " ".join(label.split())
+    unfolds = label.count(" ") >= 3 if unfolds is None else unfolds
     return f"{'#' * min(level, 6)} {label}" if unfolds or label.endswith(("?", "？")) else f"**{label}**"
 
 
 def without_components(markdown: str, *, is_mdx: bool) -> str:
-    if not (is_mdx or "<summary" in markdown):
+    labels = re.findall(r"<summary[^>]{0,99}>([^<]{0,999}(?:<[^<]{0,999}){0,9}?)</summary>", markdown)
+    if not (is_mdx or any(labelled(label, 1).startswith("#") for label in labels)):
         return markdown
     text, position, fence, written = f"{markdown}\n", 0, "", [""]
     closed = set(re.findall(r"</([\w.]+)>", text)) if is_mdx else {"details"}
@@ -62,7 +64,7 @@ def _opening(tag: re.Match[str], level: int) -> tuple[str, int]:
     """What stands for an opening tag, and the level of the heading that its content is under."""
     given, warns = _LABEL.search(tag["attributes"]), _WARNS.search(tag[0].lstrip())
     label = html.unescape(tag["summary"] or (given[2] if given else ""))
-    unfolds = bool(label and _UNFOLDS.search(tag["name"]) and (tag["name"] != "details" or len(label.split()) > 3))
+    unfolds = None if tag["name"] == "details" else bool(label and _UNFOLDS.search(tag["name"]))
     label = ": ".join(filter(None, (warns and warns[1].title(), label)))
     opening = label and labelled(label, level + 1, unfolds=unfolds)
     others = [text for _, text in _TEXT.findall(tag["attributes"])]

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
-from bhived_server.transfer.records import stored_time
+from bhived_server.transfer.records import letters, stored_time
 
 _FIELDS = {
     "created_at": re.compile(r"(?:date|time|sys)?(?:created?|creation|opened)(?:at|on|date|time)?|date"),
@@ -23,8 +23,8 @@ class AmbiguousDateError(ValueError):
 @lru_cache(maxsize=1024)
 def column_for(field: str) -> str | None:
     """Which of a lesson's dates a field of this name holds."""
-    letters = re.sub(r"[\W_]", "", field.rpartition(".")[2].lower())
-    return next((column for column, names in _FIELDS.items() if names.fullmatch(letters)), None)
+    name = letters(field.rpartition(".")[2])
+    return next((column for column, names in _FIELDS.items() if names.fullmatch(name)), None)
 
 
 def has_day_first(dates: Iterable[str]) -> bool | None:
@@ -34,10 +34,13 @@ def has_day_first(dates: Iterable[str]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
+@lru_cache(maxsize=4096)
 def read_date(text: str, is_day_first: bool | None) -> str:
     """As the hive stores times. Raises ValueError."""
     if re.fullmatch(r"1\d{9}(?:\d{3}|\.\d+)?", text):  # Seconds or milliseconds since 1970.
         return stored_time(datetime.fromtimestamp(int(text[:10]), UTC).isoformat())
+    if re.fullmatch(r"[3-6]\d{4}(?:\.\d+)?", text):  # Days, as spreadsheets count them.
+        return stored_time((datetime(1899, 12, 30) + timedelta(float(text))).isoformat())
     with suppress(ValueError):
         return stored_time(text)
     numbers = _NUMBERS.search(text)

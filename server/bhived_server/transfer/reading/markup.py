@@ -41,7 +41,7 @@ class _Converter(MarkdownConverter):
 
     def convert_summary(self, el: Tag, text: str, parent_tags: Any) -> str:
         above = el.find_previous(re.compile(r"^h[1-5]$"))
-        return f"\n\n{labelled(text, int(above.name[1]) + 1 if above else 1, unfolds=len(text.split()) > 3)}\n\n"
+        return f"\n\n{labelled(text, int(above.name[1]) + 1 if above else 1)}\n\n"
 
 
 def from_html(html: str, place: str) -> str:

@@ -13,7 +13,7 @@ from bhived_server.transfer.reading.front_matter import on_one_line, split_front
 from bhived_server.transfer.reading.outline import Topic, in_parts, shortened, topics
 from bhived_server.transfer.reading.reader import Reader
 from bhived_server.transfer.reading.tips import is_for_agents, split_tips
-from bhived_server.transfer.records import LESSON_TYPES, LONGEST_TITLE, MEMORY_TYPES, TAGS, Record, record
+from bhived_server.transfer.records import LESSON_TYPES, LONGEST_TITLE, MEMORY_TYPES, TAGS, Record, letters, record
 
 # These steer a site generator or the hive, and say nothing. All other fields stay in the text, where search finds them.
 _NOT_CONTENT = re.compile(
@@ -47,7 +47,8 @@ def read_note(note: str, place: str, source: str, reader: Reader, file_text: str
         if not _NOT_CONTENT.fullmatch(key)
     )
     given = " ".join(fields.get("title", "").split())
-    body = without_components(body, is_mdx=file.suffix.lower() == ".mdx")
+    # Editors slip in no-break spaces, which neither Markdown nor a shell takes for spaces.
+    body = without_components(body.replace("\xa0", " "), is_mdx=file.suffix.lower() == ".mdx")
     given, summary, tags, body, kept = reader.masked([given, summary, tags, body, kept], place, file_text)
 
     sections = _topics_with_text(topics(body, has_tips=is_for_agents(file)), place, reader)
@@ -95,7 +96,8 @@ def _title(topic: Topic, given: str, file_name: str, *, is_whole_note: bool) -> 
 
     A heading above may turn a section round, as "Never do this" does. So the title keeps a share for each.
     """
-    *above, own = dict.fromkeys(filter(None, (given, *topic.headings, topic.tip))) or [file_name]
+    is_repeated = topic.headings and letters(topic.headings[0]) == letters(given)
+    *above, own = list(filter(None, (given, *topic.headings[bool(given and is_repeated) :], topic.tip))) or [file_name]
     if is_whole_note and above == [given] and len(given) <= LONGEST_TITLE:
         return given, ""
     shares = ([*(shortened(each, share) for each in above), shortened(own, 2 * share)] for share in range(100, 0, -1))

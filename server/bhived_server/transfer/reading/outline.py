@@ -68,7 +68,7 @@ class Topic:
 def topics(markdown: str, *, has_tips: bool = False) -> list[Topic]:
     """In a note that `has_tips`, a heading such as "Notes" is a topic, unless it stands beside a solution."""
     lines = markdown.split("\n")
-    root = _tree(_BLOCKS.parse(markdown.replace("#\xa0", "# ")))  # Some keyboards slip in a no-break space.
+    root = _tree(_BLOCKS.parse(markdown))
     starts = [root, *_starts_of_topics(root, has_tips)]
     found = []
     for start, following in pairwise([*starts, _Heading(0, "", len(lines), len(lines))]):
