@@ -24,8 +24,8 @@ def plan_rows(connection: Connection, team: str, source: Source) -> Plan:
         if (lesson := stored.get(key)) is None:
             plan.add(file, Record(record.place, record.fields | {"id": key}))
             continue
-        # An export that is imported again does not take lessons away from their notes, or claim those of agents.
-        is_row = lesson.path is not None and not is_note(lesson.path)
+        # An export that is imported again does not take lessons away from their files, or claim those of agents.
+        is_row = lesson.path is not None and not is_note(lesson.path) and "author" not in record.fields
         owner = file if is_row else replace(file, origin=None)
         if origin_of(lesson) in names or (is_row and record.content == last_said(lesson)):
             plan.follow(file, record, lesson, last_said(lesson))

@@ -4,7 +4,7 @@ import pytest
 
 from bhived_server.errors import StorageError
 from bhived_server.lessons import history
-from hive_support import ENUM, PRUNE, Agent, bhived, examples, shell
+from hive_support import ENUM, PRUNE, Agent, bhived, follow
 
 LESSON = {"type": "instruction", "title": "Enums", "text": ENUM}
 
@@ -141,6 +141,11 @@ def test_an_export_that_was_edited_by_hand_goes_back_unless_the_hive_has_moved_o
     assert [local.read(each)["text"] for each in (first, second)] == ["By hand.", "In the hive."]
 
 
+def test_an_export_takes_no_lesson_from_its_file(sqlite_url, write, file, export, load):
+    for text in ("Use 8710.", "Use 8711."):
+        assert load(write("a.csv", f"id,title,text\n1,Ports,{text}\n")) == load(file(*export(sqlite_url))) == [text]
+
+
 def test_rows_that_are_no_export_are_masked(file, write, report, export, sqlite_url):
     text = "export DB_PASSWORD=q7Xk2mVb9RtLw4Zp8NcJ"
     for path in (file("", {"title": "Lines", "text": text}), write("a.csv", f"title,text\nTable,{text}\n")):
@@ -249,7 +254,5 @@ def test_a_dry_run_lists_the_changes_and_creates_nothing(tmp_path, file, capsys)
     assert [path.name for path in tmp_path.iterdir()] == ["lessons.jsonl"]
 
 
-def test_the_examples_of_the_manual(tmp_path, export):
-    shell("".join(examples("import.md", "Import and export") + examples("import.md", "CSV and JSON")), tmp_path)
-    assert [lesson["title"] for lesson in export(f"sqlite:///{tmp_path}/copy.db")] == ["Port in use"]
-    assert len(export(f"sqlite:///{tmp_path}/hive.db")) == 2
+def test_the_examples_of_the_manual(tmp_path):
+    follow("import.md", tmp_path)
