@@ -20,6 +20,7 @@ from bhived_server.transfer.reading.files import read_files
             "Logs",
             "<details><summary>Full log</summary>A.</details>",
         ),
+        ("---\nfailures: [dns, tls]\n---\nText.", "my note", "failures: dns, tls\n\nText."),
         ("---\ntitle: 3.10\n---\nText.", "3.10", "Text."),
         (
             "---\ndescription: On NFS.\ntags: [flock, nfs]\n---\n# Locks\nText.",

@@ -18,7 +18,7 @@ from bhived_server.transfer.records import LESSON_TYPES, LONGEST_TITLE, MEMORY_T
 # These steer a site generator or the hive, and say nothing. All other fields stay in the text, where search finds them.
 _NOT_CONTENT = re.compile(
     r"title|type|layout|template|slug|permalink|url|id|uid|draft|weight|order|parent|toc|author|authors|image|icon"
-    r"|lang|linktitle|menu|cssclass(?:es)?|redirect_from|(?:sidebar|nav|hide|custom|ms)[_.].*|folder|failures"
+    r"|lang|linktitle|menu|cssclass(?:es)?|redirect_from|(?:sidebar|nav|hide|custom|ms)[_.].*|folder"
 )
 _LINK_WITHIN_THE_PAGE = re.compile(r"^[ \t\d.*+-]*+\[[^\n]{0,300}\]\(#[^\n)]*+\)", re.MULTILINE)
 _IMAGE_OR_COMMENT = re.compile(r"\[?!\[[^\n\]]{0,300}\]\([^\n)]{0,500}\)(?:\]\([^\n)]{0,500}\))?|<!--[^\n]{0,500}-->")
@@ -39,7 +39,9 @@ def read_note(note: str, place: str, source: str, reader: Reader, file_text: str
         lesson |= {"id": on_one_line(front["id"]), "title": shortened(lesson["title"], LONGEST_TITLE)}
         return [record(place, shared | lesson | ({"type": kind} if kind in MEMORY_TYPES else {}))]
 
-    fields = {key: text for key, value in front.items() if (text := on_one_line(value))}
+    if not (isinstance(kept["failures"], list) and isinstance(kept["failures"][0], dict)):
+        kept["failures"] = None  # A post-mortem may have a field of that name, which is text like any other.
+    fields = {key: text for key, value in front.items() if not kept.get(key) and (text := on_one_line(value))}
     tags = "\n".join(f"{key}: {fields.pop(key)}" for key in TAGS if key in fields)
     summary = "\n".join(
         value if key in ("description", "summary") else f"{key}: {value}"
