@@ -156,7 +156,7 @@ def _trials(
 
 def _outcome(url: str, text: str, steps: list[Record]) -> str | None:
     """The lesson keeps the failure and holds only in a project of its own, so that it alone is shown."""
-    failure = find_failure(_result(steps[0]))
+    failure = find_failure(tool_result(steps[0]))
     if not (failure and failure.lines):
         return None
     with BhivedClient(api_url=url, project=os.urandom(8).hex()) as client:
@@ -209,14 +209,18 @@ def _repository(home: Path, project: str) -> Path:
     return folder
 
 
-def _result(step: Record) -> ToolResult:
+def read_runs(folder: Path) -> list[Record]:
+    return [json.loads(line) for line in lzma.decompress((folder / "runs.jsonl.xz").read_bytes()).splitlines()]
+
+
+def tool_result(step: Record) -> ToolResult:
     call = {"tool": step.get("tool", ""), "arguments": step.get("arguments")}
     return ToolResult(step["output"], step.get("command", ""), step.get("exit"), step.get("raised", False), **call)
 
 
 def _converse(recall: Recall[None], steps: list[Record]) -> str:
     ledger = Ledger()
-    told = "".join(recall.block_for(results=[_result(step)], ledger=ledger) or "" for step in steps)
+    told = "".join(recall.block_for(results=[tool_result(step)], ledger=ledger) or "" for step in steps)
     wait_until_sent(60)
     return told
 
@@ -231,9 +235,7 @@ def main() -> None:
             replay_episodes(args.failures, f"sqlite:///{scratch}/episodes.db")
             judge_outcomes(args.failures, f"sqlite:///{scratch}/outcomes.db")
         if args.runs:
-            runs = [
-                json.loads(line) for line in lzma.decompress((args.runs / "runs.jsonl.xz").read_bytes()).splitlines()
-            ]
+            runs = read_runs(args.runs)
             (home := Path(scratch, "home")).mkdir()
             replay_runs(runs, json.loads((args.runs / "causes.json").read_bytes()), home)
             shutil.rmtree(home / ".bhived/helpers")  # A helper without its socket exits.

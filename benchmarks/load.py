@@ -1,223 +1,191 @@
-"""A served hive under many concurrent clients, beside an earlier release. Prints a Markdown table.
+"""What a team's agents really send, against a served hive and Chroma's server. Prints Markdown tables.
 
-The release's code comes from git. Each version imports the same lessons into a SQLite file of its own and serves it
-with default settings. They take turns under the same load, in which one call in ten is a write.
+Real runs pass through `Recall` once, and its requests are recorded. Many clients then send those again, to each server
+in turn. Chroma's clients run the same model themselves, as its own client does.
 """
 
 import argparse
 import http.client
 import json
-import os
-import random
-import re
+import signal
+import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
-import zipfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, NamedTuple
 
-import psutil
+import httpx
+
+from bhived import BhivedClient
+from bhived.learning import wait_until_sent
+from bhived.recall import Ledger, Recall
 
 from .harness import row, table
+from .learning import read_runs, tool_result
+from .search_peers import PeerModel, peer_vectors
 from .search_sets import read_lines
 
-ROOT = Path(__file__).parents[1]
-SOURCES = ("integrations", "server", "generated")
-RELEASE = "cdbba06"
-WRITE_SHARE = 0.1
-TURNS = 3
+Record = dict[str, Any]
+
+_BIN = Path(sys.executable).parent
+_TURNS = 3
+_RESULTS = 5
 
 
-@dataclass
-class Workload:
-    lessons: list[dict[str, Any]]
-    queries: list[str]
+class Call(NamedTuple):
+    path: str
+    body: Record
 
-    @classmethod
-    def read(cls, folder: Path) -> "Workload":
-        lessons, queries = read_lines(folder / "lessons.jsonl"), read_lines(folder / "queries.jsonl")
-        return cls(lessons, [query["query"] for query in queries])
-
-    @classmethod
-    def invent(cls) -> "Workload":
-        """Lessons of random words, taken from the docstring of a standard module."""
-        choose, words = random.Random(0).choices, re.findall(r"[a-z]{3,}", str(argparse.__doc__))
-        titles = [" ".join(choose(words, k=6))[:100] for _ in range(1000)]
-        lessons = [{"type": "instruction", "title": t, "text": " ".join(choose(words, k=80))} for t in titles]
-        return cls(lessons, titles)
+    @property
+    def kind(self) -> str:
+        return str(self.body.get("trigger") or self.path.rpartition("/")[2])
 
 
 @dataclass
 class Server:
-    """One version's hive, and what has been measured of it."""
-
     name: str
+    process: subprocess.Popen[bytes]
     port: int
-    key: str
-    process: psutil.Process
-    searches: list[float] = field(default_factory=list)
-    writes: list[float] = field(default_factory=list)
-    failed_paths: list[str] = field(default_factory=list)
+    translate: Callable[[Call], Call]
+    key: str = ""
     seconds: float = 0
-    processor_seconds: float = 0
-
-    @property
-    def calls(self) -> int:
-        return len(self.searches) + len(self.writes)
+    durations: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
     @property
     def rate(self) -> float:
-        return (self.calls - len(self.failed_paths)) / self.seconds
+        return sum(map(len, self.durations.values())) / self.seconds
+
+    def take_turn(self, calls: list[Call], clients: int) -> None:
+        """A server runs only in its turns, so work that it puts off slows no other."""
+        waiting = iter(calls)
+        self.process.send_signal(signal.SIGCONT)
+        start = time.perf_counter()
+        with ThreadPoolExecutor(clients) as threads:
+            list(threads.map(self._send, [waiting] * clients))
+        self.seconds += time.perf_counter() - start
+        self.process.send_signal(signal.SIGSTOP)
+
+    def _send(self, calls: Iterator[Call]) -> None:
+        """http.client is lean, which leaves the processor to the server."""
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            for call in calls:
+                start = time.perf_counter()
+                path, body = self.translate(call)
+                headers = {"X-API-Key": self.key, "Content-Type": "application/json"}
+                connection.request("POST", path, json.dumps(body).encode(), headers)
+                answer = (response := connection.getresponse()).read()
+                if response.status >= http.client.MULTIPLE_CHOICES:
+                    sys.exit(f"{self.name} answered {path} with {response.status}: {answer!r}")
+                self.durations[call.kind].append(time.perf_counter() - start)
 
 
-def call(connection: http.client.HTTPConnection, server: Server, path: str, body: dict[str, Any]) -> bool:
-    """http.client is lean, which leaves the processor to the server."""
-    headers = {
-        "X-API-Key": server.key,
-        "Content-Type": "application/json",
-        "Idempotency-Key": uuid.uuid4().hex,
-    }
-    try:
-        connection.request("POST", path, json.dumps(body).encode(), headers)
-        response = connection.getresponse()
-        response.read()
-    except (OSError, http.client.HTTPException):
-        connection.close()
-        return False
-    return response.status < 300
+def record_calls(runs: list[Record], hive: Server) -> list[Call]:
+    """The hive learns from the runs meanwhile, so it has briefings to give and outcomes to record."""
+    calls: list[Call] = []
 
+    def record(request: httpx.Request) -> None:
+        if request.content:
+            calls.append(Call(request.url.path, json.loads(request.content)))
 
-def connect(server: Server) -> closing[http.client.HTTPConnection]:
-    return closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=30))
-
-
-def run_client(server: Server, workload: Workload, deadline: float, seed: int) -> None:
-    dice = random.Random(seed)
-    with connect(server) as connection:
-        while (start := time.perf_counter()) < deadline:
-            build = dice.randrange(10**6)  # No two calls are the same, so no cache can answer them.
-            if dice.random() < WRITE_SHARE:
-                lesson = dice.choice(workload.lessons)
-                text = f"{lesson['text']} Seen in build {build}."
-                body = {"type": "instruction", "title": lesson["title"] or "Untitled", "text": text}
-                path, times = "/v1/memories", server.writes
-            else:
-                path, times, body = "/v2/query", server.searches, {"query": f"{dice.choice(workload.queries)} {build}"}
-            if not call(connection, server, path, body):
-                server.failed_paths.append(path)
-            times.append(time.perf_counter() - start)
-
-
-def take_turn(server: Server, workload: Workload, seeds: range, seconds: float) -> None:
-    """One client for each seed. A server runs only in its turns, so work that it puts off slows no other."""
-    server.process.resume()
-    start, used = time.perf_counter(), sum(server.process.cpu_times()[:2])
-    with ThreadPoolExecutor(len(seeds)) as threads:
-        list(threads.map(lambda seed: run_client(server, workload, start + seconds, seed), seeds))
-    server.seconds += time.perf_counter() - start
-    server.processor_seconds += sum(server.process.cpu_times()[:2]) - used
-    server.process.suspend()
-
-
-def percentiles(durations: list[float]) -> str:
-    cuts = statistics.quantiles(durations, n=100, method="inclusive")
-    return f"{cuts[49] * 1000:.0f} / {cuts[98] * 1000:.0f}"
-
-
-def check_out(commit: str, folder: Path) -> bool:
-    """False if git or the commit is missing, as in a shallow clone or a source archive."""
-    archive = folder.with_suffix(".zip")
-    try:
-        subprocess.run(["git", "archive", "-o", archive, commit, *SOURCES], cwd=ROOT, check=True, capture_output=True)
-    except (OSError, subprocess.CalledProcessError):
-        return False
-    with zipfile.ZipFile(archive) as files:
-        files.extractall(folder)
-    return True
+    with httpx.Client(event_hooks={"request": [record]}) as recording:
+        for run in runs:
+            url = f"http://127.0.0.1:{hive.port}"
+            client = BhivedClient(hive.key, api_url=url, project=run["project"], http_client=recording)
+            recall, ledger = Recall[None](client=client, learn=True, deadline=60), Ledger()
+            recall.block_for(run["task"], ledger=ledger)
+            for step in run["steps"]:
+                recall.block_for(results=[tool_result(step)], ledger=ledger)
+            wait_until_sent(60)
+    return calls
 
 
 @contextmanager
-def serving(name: str, tree: Path, lessons: Path) -> Iterator[Server]:
-    """The code in `tree`, serving these lessons. It is warm, and suspended."""
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(str(tree / source) for source in SOURCES)}
-    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("wb") as log:
+def serving_hive(lessons: Path, folder: Path, log: IO[bytes]) -> Iterator[Server]:
+    def in_a_new_conversation(call: Call) -> Call:  # The hive counts each conversation once, and would write nothing.
+        return Call(call.path, call.body | {"conversation": uuid.uuid4().hex}) if "conversation" in call.body else call
 
-        def start(*arguments: str) -> subprocess.Popen[str]:
-            command = [sys.executable, "-m", "bhived.cli", *arguments, "--db", f"sqlite:///{folder}/hive.db"]
-            return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=log, text=True)
+    database = ("--db", f"sqlite:///{folder}/hive.db")
+    subprocess.run([_BIN / "bhived", "import", lessons, *database], stdout=log, stderr=log, check=True)
+    key = subprocess.check_output([_BIN / "bhived", "keys", "create", *database], stderr=log, text=True).strip()
+    with _started([_BIN / "bhived", "serve", *database], "/health", log) as (process, port):
+        yield Server("bhived", process, port, in_a_new_conversation, key)
 
-        def run(*arguments: str) -> str:
-            output, _ = (process := start(*arguments)).communicate()
-            if process.returncode:
+
+@contextmanager
+def serving_chroma(lessons: list[Record], folder: Path, log: IO[bytes]) -> Iterator[Server]:
+    """A search is a query with the same text, a briefing reads a few lessons, and anything else updates a count."""
+    model, chromadb = PeerModel(padded=False, threads=1), import_module("chromadb")
+    command = [_BIN / "chroma", "run", "--host", "127.0.0.1", "--path", folder / "chroma"]
+    with _started(command, "/api/v2/heartbeat", log) as (process, port):
+        client = chromadb.HttpClient("127.0.0.1", port, settings=chromadb.Settings(anonymized_telemetry=False))
+        cosine = {"hnsw": {"space": "cosine"}}
+        collection = client.create_collection("lessons", embedding_function=None, configuration=cosine)
+        ids = [each["id"] for each in lessons]
+        collection.add(ids, peer_vectors(lessons), documents=[f"{each['title']}\n{each['text']}" for each in lessons])
+        base = f"/api/v2/tenants/{client.tenant}/databases/{client.database}/collections/{collection.id}"
+
+        def translate(call: Call) -> Call:
+            if text := call.body.get("query"):
+                return Call(f"{base}/query", {"query_embeddings": [model.embed(text).tolist()], "n_results": _RESULTS})
+            if call.kind == "briefing":
+                return Call(f"{base}/get", {"ids": ids[:_RESULTS]})
+            return Call(f"{base}/update", {"ids": ids[:1], "metadatas": [{"seen": time.time()}]})
+
+        yield Server("Chroma's server, queries not padded", process, port, translate)
+
+
+@contextmanager
+def _started(command: list[Any], health: str, log: IO[bytes]) -> Iterator[tuple[subprocess.Popen[bytes], int]]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with subprocess.Popen([*command, "--port", str(port)], stdout=log, stderr=log) as process:
+        try:
+            while process.poll() is None:
+                with suppress(httpx.TransportError):
+                    if httpx.get(f"http://127.0.0.1:{port}{health}").is_success:
+                        break
+                time.sleep(0.1)
+            else:
                 sys.exit(Path(log.name).read_text())
-            return output.strip()
-
-        run("import", str(lessons))
-        key = run("keys", "create")
-        with start("serve", "--port", "0") as process:
-            try:
-                while not (address := re.search(r"http://127.0.0.1:(\d+)\n", Path(log.name).read_text())):
-                    if process.poll() is not None:
-                        sys.exit(Path(log.name).read_text())
-                    time.sleep(0.1)
-                server = Server(name, int(address[1]), key, psutil.Process(process.pid))
-                with connect(server) as connection:
-                    while process.poll() is None and not call(connection, server, "/v2/query", {"query": "warm"}):
-                        time.sleep(0.1)
-                server.process.suspend()
-                yield server
-            finally:
-                process.kill()
+            yield process, port
+        finally:
+            process.kill()
 
 
 def print_table(servers: list[Server]) -> None:
-    percentile_columns = ("Search p50 / p99, ms", "Write p50 / p99, ms")
-    table("Version", "Calls/s", "Ratio", "CPU ms a call", *percentile_columns, "Errors", "MB")
+    kinds = sorted(servers[0].durations, key=lambda kind: -len(servers[0].durations[kind]))
+    table("Served", "Calls a second", *(f"{kind} p50 / p99, ms" for kind in kinds))
+    row("Calls in one turn", "", *(str(len(servers[0].durations[kind]) // _TURNS) for kind in kinds))
     for server in servers:
-        row(
-            server.name,
-            f"{server.rate:.0f}",
-            f"{server.rate / servers[0].rate:.2f}x" if len(servers) > 1 else "not measured",
-            f"{server.processor_seconds / server.calls * 1000:.1f}",
-            *map(percentiles, (server.searches, server.writes)),
-            str(len(server.failed_paths)),
-            f"{server.process.memory_info().rss / 1e6:.0f}",
-        )
+        cuts = (statistics.quantiles(server.durations[kind], n=100, method="inclusive") for kind in kinds)
+        rate = f"{server.rate:.0f}, {server.rate / servers[-1].rate:.2f}x"
+        row(server.name, rate, *(f"{each[49] * 1000:.0f} / {each[98] * 1000:.0f}" for each in cuts))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--retrieval", type=Path, help="folder with lessons.jsonl and queries.jsonl (default: invented)"
-    )
-    parser.add_argument("--against", default=RELEASE, metavar="COMMIT", help="default: %(default)s")
-    parser.add_argument("--lessons", type=int, default=500, help="how many to start with (default: %(default)s)")
+    parser.add_argument("--runs", type=Path, required=True, help="a folder with runs.jsonl.xz")
+    parser.add_argument("--lessons", type=Path, required=True, help="a lessons.jsonl that both servers hold")
     parser.add_argument("--clients", type=int, default=64)
-    parser.add_argument("--seconds", type=float, default=15, help="of load, for each version (default: %(default)s)")
     args = parser.parse_args()
-    workload = Workload.read(args.retrieval) if args.retrieval else Workload.invent()
-    lessons = random.Random(0).sample(workload.lessons, min(args.lessons, len(workload.lessons)))
-    print(f"\nServed hive: {args.clients} clients, {len(lessons):,} lessons at the start, one call in ten a write")
-
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        (folder / "lessons.jsonl").write_text("".join(f"{json.dumps(lesson)}\n" for lesson in lessons))
-        trees = {args.against: folder / "release", "this checkout": ROOT}
-        if not check_out(args.against, trees[args.against]):
-            print(f"No comparison: git has no commit {args.against} here. A clone with the full history has it.")
-            del trees[args.against]
-        servers = [stack.enter_context(serving(*each, folder / "lessons.jsonl")) for each in trees.items()]
-        for turn in range(TURNS):
-            for server in servers:
-                take_turn(server, workload, range(turn * args.clients, (turn + 1) * args.clients), args.seconds / TURNS)
+        log = stack.enter_context((folder / "log").open("wb"))
+        hive = stack.enter_context(serving_hive(args.lessons, folder, log))
+        calls = record_calls(read_runs(args.runs), hive)
+        servers = [hive, stack.enter_context(serving_chroma(read_lines(args.lessons), folder, log))]
+        for server in servers * _TURNS:
+            server.take_turn(calls, args.clients)
         print_table(servers)
 
 
