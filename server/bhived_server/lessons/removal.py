@@ -12,7 +12,7 @@ from bhived_server.lessons.reading import may_edit
 from bhived_server.lessons.settings import requires_review
 from bhived_server.lessons.store import Lesson, Store
 from bhived_server.storage.database import Database, Transaction
-from bhived_server.storage.tables import PUBLIC, lessons, now, problems, purges, receipts, showings
+from bhived_server.storage.tables import PUBLIC, lessons, now, problems, purges, receipts, showings, uploads
 
 _WITHDRAWALS = ("lesson.archived", "lesson.rejected")
 
@@ -87,6 +87,7 @@ def _erase(store: Store, lesson_id: str) -> None:
                 store.update(heir.number, failures=own, failure_vectors=None)
         store.delete(lesson)
     connection.execute(receipts.delete().where(receipts.c.memory_id == lesson_id))
+    connection.execute(uploads.delete().filter_by(team=store.team))  # An import that broke off may hold its text.
     connection.execute(showings.delete().filter_by(team=store.team, subject=lesson_id))
     changes.forget_subject(connection, store.team, lesson_id)
     changes.record(connection, operator(store.team), "lesson.purged")
