@@ -27,7 +27,7 @@ def test_the_readme_from_its_export_to_its_agent(tmp_path, monkeypatch):
     from drivers.base import Script
     from drivers.strands_driver import scripted_model
 
-    _, setup, commands, *_ = code_blocks("README.md", "sh")
+    _, _, setup, commands, *_ = code_blocks("README.md", "sh")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     output = subprocess.check_output(["sh", "-ec", setup.partition("\n")[2] + commands], text=True)
@@ -43,13 +43,13 @@ def test_the_readme_from_its_export_to_its_agent(tmp_path, monkeypatch):
 
 
 def test_the_readme_for_a_coding_agent_and_for_a_team(tmp_path, home, monkeypatch):
-    *_, coding_agent, team = code_blocks("README.md", "sh")
+    _, coding_agent, *_, team, _ = code_blocks("README.md", "sh")
     _, load, create_key, serve = team.splitlines()
     shutil.copytree(ROOT / "docs", tmp_path / "docs")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("BHIVED_KEYWORDS_ONLY", "1")
-    subprocess.run(["sh", "-ec", f"{coding_agent.splitlines()[1]}\n{load}"], check=True)
+    subprocess.run(["sh", "-ec", coding_agent.partition("\n")[2] + load], check=True)
     assert "bhived-hook" in (home / ".claude/settings.json").read_text()
 
     key = subprocess.check_output(["sh", "-ec", create_key], text=True).strip()

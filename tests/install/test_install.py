@@ -109,6 +109,7 @@ def test_a_wheel_holds_its_own_typed_packages_and_pins_ours(dist, name):
             "bhived_api",
             "bhived_frameworks",
             "bhived_methods",
+            "bhived_project",
             "bhived_server",
             "bhived_spec",
         }
