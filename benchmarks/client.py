@@ -19,7 +19,7 @@ from .harness import LESSON_TEXT, QUESTION, TRACEBACK, answer, row, server, side
 
 KEY = "bhv_benchmark"  # Like a hosted key, so that the whole guard runs.
 SIZES = [("100 characters, 3 lessons", QUESTION, 3), ("2,000-character traceback, 10 lessons", TRACEBACK, 10)]
-SIZES += [("2,000-character traceback, 100 lessons", TRACEBACK, 100)]
+SIZES += [("100 characters, 100 lessons", QUESTION, 100), ("2,000-character traceback, 100 lessons", TRACEBACK, 100)]
 BARE_SCRIPT = "import httpx, sys; httpx.post(sys.argv[1] + '/v2/query', json={'query': sys.argv[2]}).json()"
 OUR_SCRIPT = f"import bhived, sys; bhived.BhivedClient({KEY!r}, api_url=sys.argv[1]).query(sys.argv[2])"
 

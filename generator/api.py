@@ -1,7 +1,10 @@
 """What the client, the tools and the hive need to know of `spec/openapi.yaml`."""
 
+import re
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import reduce
+from keyword import iskeyword
 from operator import getitem
 from typing import Any
 
@@ -25,6 +28,8 @@ class Operation:
     """The body's fields and the parameters, as one flat object."""
     route: dict[str, Any]
     """The keyword arguments of its `bhived_spec.Route`."""
+    descriptions: dict[str, str]
+    """Of those inputs that have one."""
     result: Schema | None
     """The schema of the JSON that a success has, if it has any."""
 
@@ -39,6 +44,10 @@ class Api:
     limits: dict[str, int]
     enums: dict[str, list[str]]
     operations: dict[str, Operation]
+
+    def enum_name(self, field: Schema) -> str | None:
+        """The name that `bhived_spec` has for this field's choices, if it has one."""
+        return next((name for name, values in self.enums.items() if values == field.get("enum")), None)
 
 
 def read_api(file: YamlFile) -> Api:
@@ -73,6 +82,25 @@ def python_type(field: Schema) -> str:
     if field.get("type") == "array":
         return f"list[{python_type(field['items'])}]"
     return _PYTHON_TYPES.get(field.get("type", ""), "Any")
+
+
+def identifier(name: str, taken: Container[str]) -> str:
+    """A name of the spec, as Python can spell it."""
+    name = re.sub(r"\W|(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return f"{name}_" if iskeyword(name) or name in taken else name
+
+
+def without_null(schema: Schema) -> Schema:
+    """The one thing that a schema allows besides null, however it says so."""
+    parts = [part for keyword in ("anyOf", "oneOf", "allOf") for part in schema.get(keyword, [])]
+    choices = [part for part in parts if part.get("type") != "null"]
+    if len(choices) == 1:
+        schema = choices[0] if schema.keys() <= {"anyOf", "oneOf", "allOf", "description"} else choices[0] | schema
+    if isinstance(schema.get("type"), list):
+        schema = schema | {"type": next(name for name in schema["type"] if name != "null")}
+    if None in schema.get("enum", ()):
+        schema = schema | {"enum": [value for value in schema["enum"] if value is not None]}
+    return schema
 
 
 def _operation(method: str, path: str, operation: Schema, shared_parameters: list[Schema]) -> Operation:
@@ -110,6 +138,7 @@ def _operation(method: str, path: str, operation: Schema, shared_parameters: lis
         summary=operation.get("summary", ""),
         inputs={"properties": {name: _field(schema) for name, schema in fields.items()}, "required": required},
         route={keyword: value for keyword, value in route.items() if value},
+        descriptions={name: each["description"] for name, each in fields.items() if "description" in each},
         result=result,
     )
 
@@ -124,13 +153,13 @@ def _body(request_body: Schema) -> tuple[Schema, list[str], bool]:
         return {"body": schema}, ["body"] if request_body.get("required") else [], True
     required = [name for part in parts for name in part.get("required", [])]
     # A field that must be there but may be null is optional for callers, and null unless they set it.
-    nullable = {name: fields[name] | {_NULL_IF_UNSET: True} for name in required if _allows_null(fields.get(name, {}))}
+    nullable = {name: fields[name] | {_NULL_IF_UNSET: True} for name in required if allows_null(fields.get(name, {}))}
     return fields | nullable, [name for name in required if name not in nullable], False
 
 
-def _allows_null(schema: Schema) -> bool:
+def allows_null(schema: Schema) -> bool:
     choices = [*schema.get("anyOf", []), *schema.get("oneOf", [])]
-    return "null" in schema.get("type", ()) or any(map(_allows_null, choices))
+    return "null" in schema.get("type", ()) or any(map(allows_null, choices))
 
 
 def _json_schema(body_or_response: Schema) -> Schema | None:
@@ -141,19 +170,13 @@ def _json_schema(body_or_response: Schema) -> Schema | None:
 
 def _field(schema: Schema) -> Schema:
     """Only what the client checks, and one type without null: clients leave a field out, and Gemini takes no more."""
-    parts = [part for keyword in ("anyOf", "oneOf", "allOf") for part in schema.get(keyword, [])]
-    choices = [part for part in parts if part.get("type") != "null"]
-    if len(choices) == 1:
-        schema = choices[0] | schema
+    schema = without_null(schema)
     field: Schema = {keyword: schema[keyword] for keyword in _FIELD_KEYWORDS if schema.get(keyword) is not None}
-    if isinstance(schema.get("type"), list):
-        field["type"] = next(name for name in schema["type"] if name != "null")
     if field.get("type") == "string" and "format" in schema:
         field["format"] = schema["format"]
     if field.get("type") == "array":
         field["items"] = _field(schema.get("items", {}))
     if "enum" in field:
-        field["enum"] = [value for value in field["enum"] if value is not None]
         field.setdefault("type", _JSON_TYPES[type(field["enum"][0])])
     if schema.get(_NULL_IF_UNSET):
         field.setdefault("default", None)

@@ -15,6 +15,7 @@ _CONTENTS = {
     "integrations/bhived": "bhived",
     "integrations/bhived_frameworks": "bhived_frameworks",
     "integrations/bhived_project": "bhived_project",
+    "integrations/bhived_results": "bhived_results",
 }
 
 

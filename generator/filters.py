@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from .references import Referenced
@@ -33,6 +34,12 @@ def docstring(text: str) -> str:
         each if each.isprintable() or each == "\n" else repr(each)[1:-1] for each in text.replace("\\", "\\\\")
     )
     return '"""' + escaped.replace('"', '\\"') + '"""'
+
+
+def documented(summary: str, arguments: Mapping[str, str]) -> str:
+    """The text of a docstring."""
+    lines = "".join(f"    {name}: {' '.join(text.split())}\n" for name, text in arguments.items())
+    return f"{summary}\n\nArgs:\n{lines}" if lines else summary
 
 
 def table_cell(text: str) -> str:

@@ -1,20 +1,19 @@
 """The clients' methods, worked out from `spec/client.yaml` and the operations of `spec/openapi.yaml`."""
 
-import keyword
-import re
 from dataclasses import dataclass
 
 from pydantic import Field
 
-from .api import Api, Operation, Schema, python_type
-from .references import Referenced
+from .api import Api, Operation, Schema, identifier, python_type
+from .filters import documented
+from .results import ResultClass, Results
 from .source import YamlFile
 from .tools_file import Entry, Name, Text, Value
 
 # What the clients have besides their generated methods, and the types that those methods' annotations name.
 _TAKEN_NAMES = (
     *("aclose", "around", "base_url", "close", "config", "key_expires_at", "last_query_id", "operations", "with_key"),
-    *("bool", "date", "datetime", "dict", "float", "int", "list", "str"),
+    *("bool", "date", "datetime", "dict", "float", "int", "list", "str", "tuple"),
 )
 _MOMENTS = {"date-time": "datetime | str", "date": "date | str"}
 
@@ -37,30 +36,29 @@ class MethodEntry(Entry):
     """Fields that the method has no argument for."""
     declare: dict[str, Text] = Field(default_factory=dict)
     """An argument's type and default in Python, where the spec cannot say it."""
-    shortcut: bool = False
-    """Whether `bhived` also has it as a function, on the default client."""
 
 
 class ClientFile(Entry):
     argument_names: dict[str, Name]
     result_classes: dict[str, Text]
+    """The classes of `bhived_results`, by the schema that each reads. Any other schema gets a generated class."""
     methods: dict[Name, MethodEntry]
 
 
 @dataclass(frozen=True)
 class Method:
     name: str
-    summary: str
+    documentation: str
     parameters: list[str]
-    arguments: list[str]
-    """The names of the parameters."""
     flow: str
     """The call that makes its flow, on an `Operations`."""
+    own_flow: str | None
+    """The signature of that call, if the method has a flow of its own."""
     returns: str
-    is_shortcut: bool
 
 
-def read_methods(source: YamlFile, api: Api) -> list[Method]:
+def read_methods(source: YamlFile, api: Api) -> tuple[list[Method], dict[str, ResultClass]]:
+    """Also gives the classes that have to be generated for their results."""
     file = source.parsed_as(ClientFile)
     for name, entry in file.methods.items():
         if entry.operation not in api.operations:
@@ -71,10 +69,14 @@ def read_methods(source: YamlFile, api: Api) -> list[Method]:
         if name in file.methods or name in _TAKEN_NAMES:
             cause = f"the clients cannot have a method {name!r}; give the operation {entry.operation!r} another here"
             raise source.mistake(("methods",), cause)
-    return [_method(name, entry, file, api) for name, entry in (file.methods | others).items()]
+    results = Results(api, file.result_classes)
+    methods = [_method(name, entry, file, api, results) for name, entry in (file.methods | others).items()]
+    for name in results.classes.keys() & file.result_classes.values():
+        raise source.mistake(("result_classes",), f"openapi.yaml has another schema that is named {name}")
+    return methods, results.classes
 
 
-def _method(name: str, entry: MethodEntry, file: ClientFile, api: Api) -> Method:
+def _method(name: str, entry: MethodEntry, file: ClientFile, api: Api, results: Results) -> Method:
     operation = api.operations[entry.operation]
     schemas, required = operation.inputs["properties"], operation.inputs["required"]
     shown = [field for field in schemas if field not in entry.fixed and field not in entry.hide]
@@ -89,45 +91,34 @@ def _method(name: str, entry: MethodEntry, file: ClientFile, api: Api) -> Method
     fields = "{" + ", ".join(f"{field!r}: {value}" for field, value in values.items()) + "}"
     if entry.flow:
         flow, returns = f"{entry.flow.name}({fields if schemas else ''})", entry.flow.returns
+        own_flow = f"{entry.flow.name}(self{', fields: Mapping[str, Any]' if schemas else ''}) -> Flow[{returns}]"
     else:
-        returns, read = _result(operation, file)
-        flow = f"call({entry.operation!r}, {fields}, {read})"
+        returns, read = _result(entry.operation, operation, results)
+        flow, own_flow = f"call({entry.operation!r}, {fields}, {read})", None
+    explained = {names[field]: text for field, text in operation.descriptions.items() if field in names}
     return Method(
         name=name,
-        summary=entry.summary or operation.summary,
+        documentation=documented(entry.summary or operation.summary, explained),
         parameters=[*positional, "*", *keywords] if keywords else positional,
-        arguments=list(names.values()),
         flow=flow,
+        own_flow=own_flow,
         returns=returns,
-        is_shortcut=entry.shortcut,
     )
 
 
-def _result(operation: Operation, file: ClientFile) -> tuple[str, str]:
+def _result(name: str, operation: Operation, results: Results) -> tuple[str, str]:
     """The return annotation, and the function that makes such a value from JSON."""
-    if (schema := operation.result) is None:
+    if operation.result is None:
         return "None", "lambda _: None"
-    is_list = schema.get("type") == "array"
-    item = schema["items"] if is_list else schema
-    if not (isinstance(item, Referenced) and item.get("type") == "object"):
-        return "Any", "lambda answer: answer"
-    if own_class := file.result_classes.get(item.name):
-        name, read = own_class, f"{own_class}.from_api"
-    else:
-        name = "models." + "".join(
-            word[:1].upper() + word[1:] for word in re.split(r"[\W_]", item.get("title", item.name))
-        )
-        read = f"{name}.from_dict"
-    if is_list:
-        name, read = f"list[{name}]", f"lambda items: [{read}(item) for item in items]"
+    returns = results.annotation(operation.result, f"{name}_result")
     if operation.route.get("may_answer_nothing"):
-        name, read = f"{name} | None", f"lambda answer: None if answer is None else ({read})(answer)"
-    return name if own_class else repr(name), read  # In quotes, a model is not loaded until it is used.
+        returns += " | None"
+    is_class = returns.isidentifier() and operation.route["answer"] == "object"
+    return returns, f"{returns}.from_api" if is_class else f"reader_for({returns})"
 
 
 def _annotation(field: Schema, api: Api) -> str:
-    unnamed = _MOMENTS.get(field.get("format", "")) or python_type(field)
-    return next((name for name, values in api.enums.items() if values == field.get("enum")), unnamed)
+    return api.enum_name(field) or _MOMENTS.get(field.get("format", "")) or python_type(field)
 
 
 def _optional(field: Schema, api: Api) -> str:
@@ -137,5 +128,4 @@ def _optional(field: Schema, api: Api) -> str:
 
 
 def _identifier(name: str) -> str:
-    name = re.sub(r"\W|(?<=[a-z])(?=[A-Z])", "_", name).lower()
-    return f"{name}_" if keyword.iskeyword(name) or name in ("self", "models") else name
+    return identifier(name, taken=("self", "reader_for"))

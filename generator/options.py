@@ -10,6 +10,7 @@ from importlib.util import resolve_name
 from itertools import pairwise
 from pathlib import Path
 
+from .filters import documented
 from .source import SpecError
 
 _SOURCES = Path(__file__).parent.parent / "integrations"
@@ -32,8 +33,7 @@ class Options:
         return "".join(f"{name}={name}, " for name in self.declarations)
 
     def documented(self, summary: str) -> str:
-        lines = "".join(f"    {name}: {text}\n" for name, text in self.explanations.items())
-        return f"{summary}\n\nArgs:\n{lines}"
+        return documented(summary, self.explanations)
 
 
 def read_options(module: str, class_name: str) -> Options:
@@ -80,5 +80,5 @@ def _add_fields(node: ast.ClassDef, options: Options) -> list[str]:
         options.declarations[name] = ast.unparse(statement)
         used += [each.id for each in ast.walk(statement) if isinstance(each, ast.Name) and each.id != name]
         if isinstance(following, ast.Expr):
-            options.explanations[name] = " ".join(ast.literal_eval(following.value).split())
+            options.explanations[name] = ast.literal_eval(following.value)
     return used

@@ -62,8 +62,8 @@ def _render_templates(root: Path, out: Path, api: Api, file: ToolsFile) -> None:
     templates.render_folder(
         "spec", out / "bhived_spec", tools=tools, mcp_tools=mcp_tools, texts=file.texts, kinds=kinds
     )
-    methods = read_methods(YamlFile(root / "spec/client.yaml"), api)
-    templates.render_folder("methods", out / "bhived_methods", methods=methods)
+    methods, results = read_methods(YamlFile(root / "spec/client.yaml"), api)
+    templates.render_folder("methods", out / "bhived_methods", methods=methods, results=results)
     hosts = coding_agent_values(YamlFile(root / "spec/hosts.yaml"), file.coding_agents.model_dump(), version)
     templates.render_folder("coding_agents", out, **hosts)
     schema = json.dumps(ToolsFile.model_json_schema(), indent=2) + "\n"

@@ -1,12 +1,13 @@
 # The methods of BhivedClient and AsyncBhivedClient. Their arguments come from openapi.yaml: the required fields are
-# positional, and the others are keywords. An operation that is not listed here gets a method of its own name, which
-# returns a model of bhived_api. generator/methods.py explains each key. Run `make generate` after an edit.
+# positional, and the others are keywords. An operation that is not listed here gets a method of its own name, and its
+# result a class named after the answer's schema. generator/methods.py explains each key.
+# Run `make generate` after an edit.
 
 # Arguments that have another name in Python, by their name in openapi.yaml.
 argument_names: {memory_id: lesson_id, status_filter: status, type_filter: type}
 
-# Schemas that are returned as a class of our own.
-result_classes: {Memory: StoredLesson, MemoryList: LessonPage}
+# Schemas whose class is written by hand, in bhived_results.
+result_classes: {Memory: StoredLesson, MemoryList: LessonPage, ScoredMemory: Lesson, Vote: Vote}
 
 methods:
   query:
@@ -14,7 +15,6 @@ methods:
     flow: {name: query, returns: QueryResult}
     summary: Search the lessons, and those of the upstream if there is one. `top_k` applies to each tier.
     hide: [trigger, failure, project]
-    shortcut: true
   write_instruction: &write
     operation: write_memory
     flow: {name: write, returns: WriteResult}
@@ -22,7 +22,6 @@ methods:
     fixed: {type: instruction}
     hide: [project]
     declare: {query_id: str | LastQuery | None = LAST_QUERY}
-    shortcut: true
   write_mistake: {<<: *write, fixed: {type: mistake}}
   write_update: {<<: *write, fixed: {type: update}}
   get_lesson:

@@ -7,13 +7,13 @@ A field's JSON type is written as a Python type, `None` for null, `[item]` for a
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any, TypeGuard, TypeVar, cast
-from urllib.parse import quote
 
 import httpx
 
+from bhived_results.readers import as_float, as_int
+
 from .client import AuthenticatedClient, Client
 from .errors import UnexpectedStatus
-from .readers import as_float, as_int
 from .types import UNSET
 
 T = TypeVar("T")
@@ -73,8 +73,3 @@ def parsed_or_none(parse: Callable[..., T], client: AuthenticatedClient | Client
         if client.raise_on_unexpected_status:
             raise UnexpectedStatus(response.status_code, response.content) from None
         return None
-
-
-def path_segment(value: object) -> str:
-    """Dots are escaped too, or an id of `..` would climb out of its path."""
-    return quote(str(value), safe="").replace(".", "%2E")

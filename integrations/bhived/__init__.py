@@ -4,6 +4,7 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bhived._public import *  # noqa: F403
+    from bhived_methods.results import *  # noqa: F403
 else:
 
     def __getattr__(name):
@@ -12,7 +13,8 @@ else:
         if name in ("__all__", "__version__") or not name.startswith("_"):
             public = import_module("._public", __name__)
             if name == "__all__" or name in getattr(public, "__all__", ()):
-                return globals().setdefault(name, getattr(public, name))
+                globals().update({each: getattr(public, each) for each in ("__all__", *public.__all__)})
+                return globals()[name]
         raise AttributeError(f"module 'bhived' has no attribute {name!r}")
 
     def __dir__():

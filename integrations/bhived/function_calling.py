@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Literal
 
 from bhived._client.options import BhivedClients
 from bhived._core.errors import InvalidArgumentError
-from bhived.rendering.fence import inline
 from bhived.tools import Tool, ToolDefinition, ToolOptions
 from bhived.tools._definition import Arguments
+from bhived_results.rendering.fence import inline
 from bhived_spec import texts
 from bhived_spec.tools import TOOLS
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bhived.rendering.fence import inline
+from bhived_results.rendering.fence import inline
 
 
 def shown_fields(source: object, *names: str) -> dict[str, Any]:

@@ -16,8 +16,8 @@ from bhived._core.recent import Recent
 from bhived.coding_agents.events import read_event, reply
 from bhived.mcp.server import server_of
 from bhived.recall import Entry, Ledger, Step, ToolResult
-from bhived.rendering.recognition import ids_in
 from bhived.tools import Tool
+from bhived_results.rendering.recognition import ids_in
 from bhived_spec.hosts import HOSTS
 
 from ._content import text_of

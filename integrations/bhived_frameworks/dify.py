@@ -8,9 +8,9 @@ from dify_plugin.entities.tool import ToolInvokeMessage
 from dify_plugin.errors.tool import ToolProviderCredentialValidationError
 
 import bhived
-from bhived.rendering.fence import inline
-from bhived.rendering.report import fitted
 from bhived.tools import Tool, ToolDefinition, ToolReply
+from bhived_results.rendering.fence import inline
+from bhived_results.rendering.report import fitted
 from bhived_spec import texts
 
 from ._fields import shown_fields

@@ -12,11 +12,11 @@ from lfx.schema import Data, DataFrame, Message
 from lfx.utils.secrets import unwrap_secret_value
 
 import bhived
-from bhived._hits import FailedApproach, Note, is_mistake
 from bhived.recall import Recall
-from bhived.rendering.fence import inline
-from bhived.rendering.report import fitted
 from bhived.tools import Tool, ToolDefinition, ToolOptions, ToolReply
+from bhived_results.hits import FailedApproach, Note, is_mistake
+from bhived_results.rendering.fence import inline
+from bhived_results.rendering.report import fitted
 from bhived_spec import HIVE_KEY_PREFIX
 
 from ._content import with_text

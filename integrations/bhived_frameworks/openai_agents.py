@@ -11,8 +11,8 @@ from agents.run import CallModelData, ModelInputData
 from bhived._core.recent import Recent
 from bhived.function_calling import strict_schema
 from bhived.recall import Conversation, Entry, Message, MessageFormat
-from bhived.rendering.recognition import is_block
 from bhived.tools import Tool
+from bhived_results.rendering.recognition import is_block
 
 from ._chat import read_message
 from ._hook import Hook

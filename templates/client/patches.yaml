@@ -46,7 +46,8 @@ property_templates/model_property.py.jinja:
 endpoint_module.py.jinja:
   "from ... import errors": |-
     from ... import errors
-    from ...tolerance import has_fields, parsed_or_none, path_segment, status_of
+    from ...tolerance import has_fields, parsed_or_none, status_of
+    from bhived_spec.paths import path_segment
   "HTTPStatus(response.status_code)": "status_of(response)"
   "parsed=_parse_response(client=client, response=response)": "parsed=parsed_or_none(_parse_response, client, response)"
   'quote(str({{parameter.python_name}}), safe="")': "path_segment({{parameter.python_name}})"

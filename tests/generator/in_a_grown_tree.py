@@ -56,12 +56,19 @@ def test_the_client_has_a_method_for_each(configured):
     client = bhived.BhivedClient()
     assert [lesson.title for lesson in client.read_lessons([configured.add(TITLE, TEXT)])] == [TITLE]
     pin = client.set_pin("a", ["x"], until=NOON, parent=Pin(labels=["y"]))
-    assert (pin.until, pin.parent.labels) == (NOON, ["y"])
-    assert client.label_pin("a", ["x", "y"]).labels == ["x", "y"]
+    assert (pin.until, pin.parent.labels) == (NOON, ("y",))
+    assert client.label_pin("a", ["x", "y"]).labels == ("x", "y")
+    assert (type(pin), pin.parent.parent, pin.in_use) == (bhived.Pin, None, None)
+    assert client.set_pin("a", ["z"], parent=pin, in_use=True).parent == pin
+    assert client.label_pin("a", []).to_dict() == {"labels": []}
     assert client.remove_pin("a") is None
     (listed,) = client.list_pins(label=["404", github_token()], from_=NOON.isoformat(), in_use=True)
-    assert (listed.labels[0], listed["from"], listed["in-use"]) == ("404", NOON.isoformat(), True)
+    assert (listed.labels[0], listed.raw["from"], listed.raw["in-use"]) == ("404", NOON.isoformat(), True)
+    assert listed.in_use is True
     assert github_token() not in listed.labels[1]
+    assert client.count_pins() == bhived.CountPinsResult(
+        by_label=(bhived.CountPinsResultByLabel(label="x", times=None),)
+    )
     with pytest.raises(bhived.InvalidArgumentError, match="each item of ids must be text"):
         client.read_lessons([1])
     for moment in ("tomorrow", NOON.replace(tzinfo=None)):
@@ -72,7 +79,7 @@ def test_the_client_has_a_method_for_each(configured):
 def test_null_is_sent_where_it_is_required_and_a_success_may_be_empty(configured):
     client = bhived.BhivedClient()
     pin = client.put_card("a/b", 1, run="all", due=NOON.date())
-    assert (pin["board-id"], pin["run"], pin["due"]) == ("a/b", "all", "2027-01-02")
+    assert (pin.raw["board-id"], pin.raw["run"], pin.raw["due"]) == ("a/b", "all", "2027-01-02")
     assert client.put_card("a", 0, x_dry=True) is None
     assert (configured.requests[-1].body, configured.requests[-1].headers["x-dry"]) == (b'{"due":null}', "true")
 

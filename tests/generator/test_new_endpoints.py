@@ -40,6 +40,24 @@ PATHS = """\
         description: Its pin.
         content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Pin"}]}}}
       "204": {description: Card 0 has no pin.}
+/v1/pin-counts:
+  get:
+    operationId: count_pins
+    responses:
+      "200":
+        description: An answer without a name of its own.
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [byLabel]
+              properties:
+                byLabel:
+                  type: array
+                  items:
+                    type: object
+                    required: [label, times]
+                    properties: {label: {type: string}, times: {type: [integer, "null"]}}
 /v1/pins:
   get:
     operationId: list_pins
@@ -59,6 +77,7 @@ PIN = """\
       properties:
         labels: {type: array, items: {type: string}}
         until: {type: string, format: date-time}
+        in-use: {type: boolean}
         parent: {$ref: "#/components/schemas/Pin"}
 """
 HANDLERS = """
@@ -69,6 +88,7 @@ HANDLERS = """
         "writer",
         writes=True,
     ),
+    "count_pins": Handler(lambda call: Reply({"byLabel": [{"label": "x", "times": None}]}), "reader"),
     "remove_pin": Handler(lambda call: Reply(), "writer", writes=True),
     "list_pins": Handler(lambda call: Reply([{"labels": call.arguments["label"], **call.arguments}]), "reader"),
 """

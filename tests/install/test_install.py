@@ -110,6 +110,7 @@ def test_a_wheel_holds_its_own_typed_packages_and_pins_ours(dist, name):
             "bhived_frameworks",
             "bhived_methods",
             "bhived_project",
+            "bhived_results",
             "bhived_server",
             "bhived_spec",
         }

@@ -9,11 +9,13 @@ from bhived._client.projects import Place, ProjectOption
 from bhived._core import process
 from bhived._core.errors import ConfigurationError
 from bhived._core.settings import BhivedConfig
+from bhived._transport.flow import Flow, arun, run
 from bhived_methods.classes import AsyncMethods, BlockingMethods
 from bhived_project.marks import PROJECT_FILE
 
 Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
 Upstream: TypeAlias = "str | BhivedConfig | BhivedClient | AsyncBhivedClient"
+T = TypeVar("T")
 
 
 class _Client(Generic[Http]):
@@ -34,10 +36,16 @@ class _Client(Generic[Http]):
         upstream: "Upstream | None" = None,
         project: ProjectOption | None = None,
     ) -> None:
-        """
+        """An argument that is None comes from the environment, or else from `~/.bhived/config.json`.
+
         Args:
+            api_key: The key. An embedded hive needs none.
+            api_url: A server, or a database such as `sqlite:///lessons.db`. By default, the hosted service.
+            timeout: The most seconds for each attempt.
+            warmup_retries: How often to ask again while the server loads its model.
             config: Replaces the four settings before it, the environment and the stored file.
             http_client: Your own httpx client, which stays open when this one closes.
+            user_agent: Is added to the User-Agent header.
             approve: Sees each outgoing lesson, and stops it by returning False. It may be async.
             private_only: Refuse to write unless the service confirms that the lesson stays private.
             upstream: A second hive to read from: its URL, its config or a client of it.
@@ -61,11 +69,17 @@ class _Client(Generic[Http]):
         return f"{type(self).__name__}({self.config!r})"
 
     @property
+    def _flows(self) -> Operations:
+        return self.operations
+
+    @property
     def config(self) -> BhivedConfig:
+        """The settings in use."""
         return self.operations.config
 
     @property
     def base_url(self) -> str:
+        """The URL of the hive that it writes to."""
         return self.config.api_url
 
     @property
@@ -75,7 +89,7 @@ class _Client(Generic[Http]):
 
     @property
     def key_expires_at(self) -> str | None:
-        """In ISO 8601, once the hive has said that the key ends soon."""
+        """When the key expires, in ISO 8601. None until an answer has said that this will be soon."""
         return self.operations.key_expires_at
 
     def with_key(self, api_key: str) -> Self:
@@ -88,7 +102,11 @@ class BhivedClient(_Client[httpx.Client], BlockingMethods):
 
     _http_class = httpx.Client
 
+    def _run(self, flow: Flow[T]) -> T:
+        return run(flow)
+
     def close(self) -> None:
+        """Closes its connections or its embedded hive, unless another client uses them."""
         self.operations.close()
 
     def __enter__(self) -> Self:
@@ -103,7 +121,11 @@ class AsyncBhivedClient(_Client[httpx.AsyncClient], AsyncMethods):
 
     _http_class = httpx.AsyncClient
 
+    async def _run(self, flow: Flow[T]) -> T:
+        return await arun(flow)
+
     async def aclose(self) -> None:
+        """Closes its connections or its embedded hive, unless another client uses them."""
         self.operations.close()
 
     async def __aenter__(self) -> Self:
@@ -146,3 +168,17 @@ def get_default_client() -> BhivedClient:
     with process.lock:
         _default_client = _default_client or BhivedClient()
         return _default_client
+
+
+class _DefaultMethods(BlockingMethods):
+    """Its methods are the functions of `bhived`. Naming one does not make the client yet."""
+
+    @property
+    def _flows(self) -> Operations:
+        return get_default_client().operations
+
+    def _run(self, flow: Flow[T]) -> T:
+        return run(flow)
+
+
+default_methods = _DefaultMethods()

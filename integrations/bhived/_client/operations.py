@@ -1,14 +1,13 @@
 """What a client can do, as flows. The clients' methods, the tools and recall all run these."""
 
 import copy
-import enum
 import sys
 import threading
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any, Final, Self, TypeVar
+from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from bhived._client.projects import LESSONS_FOLDER, Place, repository_config
@@ -18,7 +17,6 @@ from bhived._core.errors import APIError, ConfigurationError, InvalidArgumentErr
 from bhived._core.recent import Recent
 from bhived._core.settings import BhivedConfig, user_key
 from bhived._core.tracing import SetAttribute, span
-from bhived._hits import Finder, Origin
 from bhived._policy import audience, delivery
 from bhived._policy.privacy import (
     Recipient,
@@ -29,28 +27,19 @@ from bhived._policy.privacy import (
     screen_search,
     without_keys,
 )
-from bhived._results.lessons import OutgoingLesson, StoredLesson, WriteResult
-from bhived._results.search import QueryResult
 from bhived._transport.connection import Answer, Connection
 from bhived._transport.exchange import HttpClient
 from bhived._transport.flow import Callback, Flow
 from bhived._transport.retry import fetch
+from bhived_results.hits import Finder, Origin
+from bhived_results.lessons import OutgoingLesson, StoredLesson, WriteResult
+from bhived_results.search import LAST_QUERY, QueryResult
 from bhived_spec import INPUTS, ROUTES
 
 T = TypeVar("T")
 Fields = Mapping[str, Any]
 """The arguments of an operation, by their names in the spec. None means unset."""
 Approver = Callable[[OutgoingLesson], bool | Awaitable[bool]]
-
-
-class LastQuery(enum.Enum):
-    LAST_QUERY = enum.auto()
-
-    def __repr__(self) -> str:
-        return self.name
-
-
-LAST_QUERY: Final = LastQuery.LAST_QUERY
 
 _ONLY_FOR_ONES_OWN = frozenset({"project", "failure", "failures", "conversation"})
 _CHANGES_OF_A_FILE = ("edit_memory", "archive_memory", "restore_memory", "detach_failures")

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from bhived._core import process
 from bhived._core.errors import APIConnectionError, APIError, APITimeoutError, AuthenticationError, BhivedError
 from bhived._core.recent import Recent
-from bhived._results.lessons import StoredLesson
-from bhived._results.search import QueryResult
 from bhived._transport.connection import Connection
 from bhived._transport.flow import Flow, Start, Wait
 from bhived._transport.retry import is_transient
+from bhived_results.lessons import StoredLesson
+from bhived_results.search import QueryResult
 
 if TYPE_CHECKING:
     from concurrent.futures import Future

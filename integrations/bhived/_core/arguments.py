@@ -6,6 +6,7 @@ from typing import Any
 
 from bhived._core.errors import InvalidArgumentError
 from bhived._core.text import sendable
+from bhived_results.base import Result
 from bhived_spec import INPUTS
 
 Schema = Mapping[str, Any]
@@ -42,7 +43,7 @@ def checked_fields(fields: Mapping[str, Any], inputs: Schema) -> dict[str, Any]:
 
 
 def _as_json(value: Any) -> Any:
-    """Dates become text, and the models of `bhived_api` mappings, however deeply they are nested."""
+    """Dates become text, and results and the models of `bhived_api` become mappings, at any depth."""
     if isinstance(value, str):
         return sendable(value)
     if isinstance(value, list | tuple):
@@ -51,7 +52,8 @@ def _as_json(value: Any) -> Any:
         return {_as_json(name): _as_json(item) for name, item in value.items()}
     if isinstance(value, date):
         return value.isoformat()
-    return _as_json(value.to_dict()) if type(value).__module__.startswith("bhived_api.models.") else value
+    is_model = isinstance(value, Result) or type(value).__module__.startswith("bhived_api.models.")
+    return _as_json(value.to_dict()) if is_model else value
 
 
 def map_texts(change: Callable[[str], Any], value: Any) -> Any:

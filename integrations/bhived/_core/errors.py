@@ -12,6 +12,7 @@ BhivedError
 │   └── APITimeoutError
 ├── WriteRefusedError
 └── WriteOutcomeUnknownError
+    └── ChangeTimedOutError, ChangeUnansweredError, ChangeFaultError (each also the error that caused it)
 
 A write was not saved if it raises an error that is not a WriteOutcomeUnknownError.
 """
@@ -21,8 +22,8 @@ import json
 from functools import cached_property
 from typing import Any, Literal
 
-from bhived._core.text import one_line, shorten
-from bhived_api.readers import as_float, as_str
+from bhived_results.readers import as_float, as_str
+from bhived_results.text import one_line, shorten
 
 HOW_TO_GET_A_KEY = "Set BHIVED_API_KEY, or run `npx bhived setup` for a key to the hosted service."
 _ASK_FOR_A_KEY = "Ask the hive's administrator for a new one."
@@ -53,7 +54,7 @@ class ConfigurationError(BhivedError, ValueError):
 
 
 class APIError(BhivedError):
-    """The service answered with an error, or with something unreadable."""
+    """The service answered with an error, or with something unreadable. The arguments are its attributes too."""
 
     def __init__(
         self, message: str, *, status_code: int | None = None, body: str = "", retry_after: str | None = None
@@ -90,6 +91,7 @@ class APIError(BhivedError):
 
     @property
     def code(self) -> str | None:
+        """The name that the service gave to the error, such as `not_allowed`."""
         return as_str(self.detail.get("error")) or None
 
 
@@ -110,10 +112,12 @@ class DuplicateLessonError(APIError):
 
     @property
     def duplicate_of(self) -> str | None:
+        """The id of that lesson."""
         return as_str(self.detail.get("duplicate_of"))
 
     @property
     def similarity(self) -> float | None:
+        """How alike the two are, from 0 to 1."""
         return as_float(self.detail.get("jaccard_similarity"))
 
     @property
@@ -133,7 +137,7 @@ class APITimeoutError(APIConnectionError):
 
 
 class WriteRefusedError(BhivedError):
-    """We did not send the lesson. `may_retry` is true if the cause may pass, as an outage does."""
+    """The lesson was not sent, for this `reason`. `may_retry` is true if the cause may pass, as an outage does."""
 
     def __init__(
         self, message: str, reason: Literal["credential", "not_approved", "not_private"], *, may_retry: bool = False
@@ -151,18 +155,21 @@ class WriteOutcomeUnknownError(BhivedError):
         self.reason = reason
 
 
-class _ChangeTimedOutError(WriteOutcomeUnknownError, APITimeoutError): ...
+class ChangeTimedOutError(WriteOutcomeUnknownError, APITimeoutError):
+    """A change other than a new lesson was not answered in time."""
 
 
-class _ChangeUnansweredError(WriteOutcomeUnknownError, APIConnectionError): ...
+class ChangeUnansweredError(WriteOutcomeUnknownError, APIConnectionError):
+    """The answer to a change other than a new lesson was lost."""
 
 
-class _ChangeFaultError(WriteOutcomeUnknownError, APIError): ...
+class ChangeFaultError(WriteOutcomeUnknownError, APIError):
+    """The server failed while it made a change other than a new lesson."""
 
 
 def unknown_change(cause: Exception, reason: UnknownReason) -> WriteOutcomeUnknownError:
     """For a change other than a new lesson. It can also be caught as the kind of error that caused it."""
-    kinds = (_ChangeTimedOutError, _ChangeUnansweredError, _ChangeFaultError)
+    kinds = (ChangeTimedOutError, ChangeUnansweredError, ChangeFaultError)
     kind = next((each for each in kinds if isinstance(cause, each.__bases__[1])), WriteOutcomeUnknownError)
     error = kind(f"outcome unknown: the change may or may not have been made ({cause})", reason)
     vars(error).update(vars(cause) if isinstance(cause, APIError) else {})

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from bhived._core.errors import AuthenticationError, BhivedError, ConfigurationError, RateLimitError, WriteRefusedError
 from bhived._core.recent import Recent
-from bhived._results.lessons import Visibility
 from bhived._transport.connection import Connection
 from bhived._transport.flow import Flow
 from bhived._transport.retry import fetch, is_transient
-from bhived_api.readers import as_str
+from bhived_results.lessons import Visibility
+from bhived_results.readers import as_str
 from bhived_spec import TEAM_KEY_PREFIX
 
 VISIBILITY_BY_PLAN: dict[str | None, Visibility] = {"team": "private", "free": "public", "pro": "public"}

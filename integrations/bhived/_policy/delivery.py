@@ -23,7 +23,7 @@ from bhived._core.recent import Recent
 from bhived._transport.connection import Answer, Connection
 from bhived._transport.flow import Flow, Sleep
 from bhived._transport.retry import RETRY_WAIT, is_transient, requested_wait
-from bhived_api.readers import as_str
+from bhived_results.readers import as_str
 from bhived_spec import ROUTES
 
 _DEADLINE = 150.0

@@ -1,1 +1,0 @@
-"""What the client's calls return."""

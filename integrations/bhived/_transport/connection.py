@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,13 +11,13 @@ import httpx
 from bhived._core.errors import APIConnectionError, APIError, APITimeoutError, ConfigurationError
 from bhived._core.recent import Recent
 from bhived._core.settings import BhivedConfig
-from bhived._core.text import one_line, shorten
-from bhived._hits import Origin
 from bhived._transport import pools
 from bhived._transport.exchange import Exchange, HttpClient
 from bhived._transport.flow import Flow
-from bhived_api.tolerance import path_segment
+from bhived_results.hits import Origin
+from bhived_results.text import one_line, shorten
 from bhived_spec import ROUTES, VERSION, Route
+from bhived_spec.paths import path_segment
 
 _BEFORE_SENDING = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 _ERROR_BODY_BYTES = 65_536
@@ -26,8 +25,6 @@ _JSON_TYPES: dict[str, type] = {"object": dict, "array": list, "any": object}
 _SQLITE = "sqlite:///"
 
 _expiries: Recent[int, str] = Recent(4096)
-_parsed_url = lru_cache(maxsize=256)(httpx.URL)  # Parsing is half the cost of building a request.
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Answer(NamedTuple):
@@ -114,19 +111,9 @@ class Connection:
         if idempotency_key and route.takes_idempotency_key:
             headers["Idempotency-Key"] = idempotency_key
         path = route.path.format_map({name: path_segment(_as_text(fields[name])) for name in route.in_path})
-        url = _parsed_url((str(self.config.url) if self.config.is_embedded else self.config.api_url) + path)
+        url = str(self.config.url if self.config.is_embedded else self.config.api_url) + path
         body = given(route.in_body) if route.in_body else fields.get("body") if route.takes_whole_body else None
-        params = given(route.in_query) or None
-        if body is None:
-            return httpx.Request(route.method, url, params=params, headers=headers)
-        # Given a stream, httpx does not work out these headers itself, which would double the cost of this method.
-        content = _to_json(body).encode()
-        headers |= {
-            "Host": url.netloc.decode(),
-            "Content-Type": "application/json",
-            "Content-Length": str(len(content)),
-        }
-        return httpx.Request(route.method, url, params=params, headers=headers, stream=httpx.ByteStream(content))
+        return httpx.Request(route.method, url, params=given(route.in_query) or None, headers=headers, json=body)
 
     def _api_error(self, response: httpx.Response, body: bytes, reason: str) -> APIError:
         text = self._masked(body[:_ERROR_BODY_BYTES].decode(errors="replace"))
@@ -155,7 +142,7 @@ class Connection:
 
 def _as_text(value: object) -> str:
     """For a path or a header. JSON spells `true` as servers expect it."""
-    return value if isinstance(value, str) else _to_json(value)
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _parsed(body: bytes, route: Route) -> Any:

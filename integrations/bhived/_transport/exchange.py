@@ -32,9 +32,7 @@ class Exchange(NamedTuple):
         outer = _deadline.set(body.deadline)
         try:
             with closing(self._send()) as response:
-                # httpx's decoding layers cost as much as reading ten hits, so a plain body goes around them.
-                chunks: Any = response.iter_bytes() if "Content-Encoding" in response.headers else response.stream
-                for chunk in chunks:
+                for chunk in response.iter_bytes():
                     body.add(chunk)
         finally:
             _deadline.reset(outer)
@@ -61,8 +59,7 @@ class Exchange(NamedTuple):
             request = self._built_by(self.http_client)
             request.extensions["trace"] = _limit_new_connections
             return self.http_client.send(request, stream=True, follow_redirects=False)
-        timeouts = dict.fromkeys(("connect", "read", "write", "pool"), self.timeout)
-        self.request.extensions = {"timeout": timeouts, "trace": _limit_new_connections}
+        self.request.extensions = {"timeout": httpx.Timeout(self.timeout).as_dict(), "trace": _limit_new_connections}
         return self.shared_transport().handle_request(self.request)
 
     def _built_by(self, client: HttpClient) -> httpx.Request:
@@ -78,8 +75,6 @@ def _limit_new_connections(event: str, info: dict[str, Any]) -> None:
 
     This is called through httpx's `trace` extension, and makes every read on a new socket end at our deadline.
     """
-    if event == "http11.send_request_body.started" and info["request"].method != b"CONNECT":
-        info["request"].extensions.pop("trace", None)  # The socket is open, so further events would only cost time.
     if not event.endswith(("connect_tcp.complete", "connect_unix_socket.complete", "start_tls.complete")):
         return
     stream = info["return_value"]

@@ -8,7 +8,7 @@ from typing import Any
 from bhived._core.errors import APIConnectionError, APIError, BhivedError
 from bhived._transport.connection import Answer, Connection
 from bhived._transport.flow import Flow, Sleep
-from bhived_api.readers import as_float
+from bhived_results.readers import as_float
 
 RETRY_WAIT = 0.5
 _LONGEST_WARMUP_WAIT = 10

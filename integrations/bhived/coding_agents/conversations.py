@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bhived.recall import Entry
-from bhived.rendering.fence import fenced
-from bhived.rendering.recognition import ids_in
+from bhived_results.rendering.fence import fenced
+from bhived_results.rendering.recognition import ids_in
 
 from .files import conversation_file, write_private
 

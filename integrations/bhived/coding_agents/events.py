@@ -111,7 +111,7 @@ def reply(host: Host, name: str, text: str | None, notices: Sequence[str] = ()) 
     """What the hook prints so that the model gets the text, and the person the notices."""
     answer: dict[str, Any] = {}
     if text and host["escapes_tags"]:
-        from bhived.rendering.fence import square_fenced
+        from bhived_results.rendering.fence import square_fenced
 
         text = square_fenced(text)
     if text and host["reply"] == "hookSpecificOutput":

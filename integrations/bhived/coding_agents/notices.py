@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from bhived._core.text import one_line, shorten
+from bhived_results.text import one_line, shorten
 
 from .files import conversation_file, write_private
 

@@ -6,10 +6,10 @@ from typing import Any
 from mcp.server.lowlevel import Server
 
 from bhived import BhivedClients
-from bhived._results.lessons import StoredLesson, WriteResult
-from bhived.rendering.fence import inline
-from bhived.rendering.report import whole_text
 from bhived.tools import Tool, ToolDefinition, ToolOptions, ToolReply
+from bhived_results.lessons import StoredLesson, WriteResult
+from bhived_results.rendering.fence import inline
+from bhived_results.rendering.report import whole_text
 from bhived_spec import texts
 from bhived_spec.tools import MCP_TOOLS
 

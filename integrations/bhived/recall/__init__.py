@@ -1,5 +1,6 @@
 """Automatic recall, for every framework: from a user's message or a failed tool to a block of lessons."""
 
+from bhived._public import publish
 from bhived.failures import ToolResult
 from bhived.learning import Edit, Remark, Step
 
@@ -24,3 +25,4 @@ __all__ = [
     "ToolCall",
     "ToolResult",
 ]
+publish(__name__, globals())

@@ -1,5 +1,7 @@
 """The tool runner, for every framework: raw arguments in, text for the model out."""
 
+from bhived._public import publish
+
 from ._definition import ToolDefinition, narrowed_scope
 from ._failures import failure_text
 from ._options import ToolOptions
@@ -7,3 +9,4 @@ from ._replies import ToolReply
 from ._runner import Tool
 
 __all__ = ["Tool", "ToolDefinition", "ToolOptions", "ToolReply", "failure_text", "narrowed_scope"]
+publish(__name__, globals())

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from bhived._core.arguments import Schema, checked_fields
 from bhived._core.errors import InvalidArgumentError
-from bhived.rendering.fence import inline
+from bhived_results.rendering.fence import inline
 from bhived_spec import ROUTES
 
 Arguments = Mapping[str, Any] | str | None

@@ -11,7 +11,7 @@ from bhived._core.errors import (
     WriteOutcomeUnknownError,
     WriteRefusedError,
 )
-from bhived.rendering.fence import code, inline
+from bhived_results.rendering.fence import code, inline
 from bhived_spec import texts
 
 from ._definition import ToolDefinition

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from bhived._core.text import shorten
-from bhived._results.lessons import StoredLesson, WriteResult
-from bhived._results.search import QueryResult
 from bhived.guard import mask_credentials
-from bhived.rendering.fence import fenced, quoted
-from bhived.rendering.report import REPORT_CHARS
+from bhived_results.lessons import StoredLesson, WriteResult
+from bhived_results.rendering.fence import fenced, quoted
+from bhived_results.rendering.report import REPORT_CHARS
+from bhived_results.search import QueryResult
+from bhived_results.text import shorten
 from bhived_spec import texts
 
 from ._definition import ToolDefinition

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bhived import QueryResult
-from bhived.rendering.excerpt import Excerpter
-from bhived.rendering.fence import cleaned, guttered_length
-from bhived.rendering.report import fitted
+from bhived_results.rendering.excerpt import Excerpter
+from bhived_results.rendering.fence import cleaned, guttered_length
+from bhived_results.rendering.report import fitted
 
 FILLER = "This paragraph explains the background of the service at some length. " * 12
 PAGE = "\n\n".join(

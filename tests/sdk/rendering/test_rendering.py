@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bhived import DisputedPair, FailedApproach, Lesson, LessonWarning, QueryResult, StoredLesson, WriteResult
-from bhived.rendering.block import lines_of
-from bhived.rendering.fence import square_fenced
-from bhived.rendering.recognition import ids_in, is_block, without_blocks
-from bhived.rendering.report import REPORT_CHARS, fitted
+from bhived_results.rendering.block import lines_of
+from bhived_results.rendering.fence import square_fenced
+from bhived_results.rendering.recognition import ids_in, is_block, without_blocks
+from bhived_results.rendering.report import REPORT_CHARS, fitted
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 TRICKS = [

@@ -3,6 +3,8 @@ from typing import Any
 
 import httpx
 
+from bhived_spec.paths import path_segment
+
 from ... import errors
 from ...client import AuthenticatedClient, Client
 from ...models.coded_error import CodedError
@@ -10,7 +12,7 @@ from ...models.field_errors import FieldErrors
 from ...models.memory import Memory
 from ...models.outcome_request import OutcomeRequest
 from ...models.plain_error import PlainError
-from ...tolerance import has_fields, parsed_or_none, path_segment, status_of
+from ...tolerance import has_fields, parsed_or_none, status_of
 from ...types import Response
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from bhived._core.recent import Recent
-from bhived._core.text import one_line
+from bhived_results.text import one_line
 from bhived_spec.hosts import HOSTS
 
 from ..events import Event, read_event

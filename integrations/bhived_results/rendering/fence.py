@@ -7,9 +7,10 @@ pass for a heading, an entry, a `query_id` or the end of the fence. The text is 
 import re
 import textwrap
 
-from bhived._core.text import one_line, printable, shorten
 from bhived_spec import texts
 from bhived_spec.hosts import HOST_TAGS
+
+from ..text import one_line, printable, shorten
 
 OPEN, CLOSE = "<bhived-notes>", "</bhived-notes>"
 GUTTER = "\n  | "
@@ -35,8 +36,7 @@ def cleaned(text: str) -> str:
     text = printable(text)
     if text[:1].isspace():  # Taking the indentation from the first line alone would change what code means.
         text = textwrap.dedent(text)
-    text = text.strip()
-    return _FORGED_TAG.sub("‹", text) if "-" in text or "<" in text else text
+    return _FORGED_TAG.sub("‹", text.strip())
 
 
 def guttered(text: str) -> str:

@@ -1,10 +1,5 @@
 """Readers of parsed JSON. Each gives None for a value that is missing or of the wrong type."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
-
-T = TypeVar("T")
-
 
 def as_str(value: object) -> str | None:
     return value if isinstance(value, str) else None
@@ -20,7 +15,3 @@ def as_float(value: object) -> float | None:
     if type(value) is float:
         return value
     return float(value) if type(value) is int and value.bit_length() < 1024 else None
-
-
-def as_models(value: object, read: Callable[[dict[str, Any]], T]) -> list[T] | None:
-    return [read(item) for item in value if isinstance(item, dict)] if isinstance(value, list) else None

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from bhived._core.text import shorten
 from bhived_spec import texts
 
+from ..text import shorten
 from .fence import guttered_length
 
 # The pieces that are shown whole or not at all. Each takes the white space before it.

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from bhived._core.text import fair_limit
-from bhived._hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note
 from bhived_spec import texts
 
+from ..hits import DisputedPair, FailedApproach, Hit, Lesson, LessonWarning, Note
+from ..text import fair_limit
 from .entry import Body, facts, id_fact
 from .excerpt import Excerpter
 from .fence import GUTTER, cleaned, code, fenced, guttered, inline
