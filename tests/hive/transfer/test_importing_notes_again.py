@@ -39,7 +39,7 @@ def test_an_edited_note_updates_its_lesson_and_a_deleted_one_is_pruned(notes, id
 
 @pytest.mark.parametrize("in_git", [False, True])
 @pytest.mark.parametrize("one_by_one", [False, True])
-def test_notes_of_the_same_name_are_all_kept(tmp_path, write, load, repository, in_git, one_by_one):
+def test_notes_of_the_same_name_are_kept_apart(tmp_path, write, load, repository, local, in_git, one_by_one):
     if in_git:
         repository(tmp_path, "app")
     for place, advice in [("production", "Page the lead."), ("staging", "Just drop it."), ("test", "Just drop it.")]:
@@ -47,6 +47,8 @@ def test_notes_of_the_same_name_are_all_kept(tmp_path, write, load, repository, 
         for path in files if one_by_one else [files[0].parent]:
             texts = load(path, "--prune")
     assert texts == ["Just drop it."] * 4 + ["Page the lead."] * 2
+    hits = local.post("/v2/query", json={"query": "db is full: page the lead"}).json()["team_recommendations"]
+    assert hits[0]["folder"].endswith("production")
 
 
 @pytest.mark.parametrize("by_name", [False, True])

@@ -80,8 +80,8 @@ COMMAND = "make *_test 2>&1 |\n  tee <log>"
 ESCAPED = "make *_test 2&gt;&amp;1 |\n  tee &lt;log&gt;"
 
 
-def node(kind, *content):
-    return {"type": kind, "content": [{"type": "text", "text": x} if isinstance(x, str) else x for x in content]}
+def node(kind, *content, key="content"):
+    return {"type": kind, key: [{"type": "text", "text": x} if isinstance(x, str) else x for x in content]}
 
 
 @pytest.mark.parametrize(
@@ -97,6 +97,15 @@ def node(kind, *content):
             {"type": kind, kind: {"rich_text": [{"type": "text", "text": {"content": text}, "plain_text": text}]}}
             for kind, text in [("paragraph", "Run my_job:"), ("code", COMMAND)]
         ],
+        node(
+            "rich_text",
+            node("rich_text_section", "Run my_job:"),
+            node("rich_text_preformatted", COMMAND),
+            key="elements",
+        ),
+        {"root": node("root", node("paragraph", "Run my_job:"), node("code", COMMAND, key="children"), key="children")},
+        {"ops": [{"insert": "Run "}, {"insert": f"my_job:\n\n```\n{COMMAND}\n```\n"}]},
+        {"nodeType": "document", "content": [node("paragraph", "Run my_job:"), {"nodeType": "code", "value": COMMAND}]},
     ],
 )
 def test_a_body_in_html_or_rich_text_has_its_commands_as_typed(read, body):

@@ -37,10 +37,13 @@ class Identities:
 
     def placed(self, file: str, records: list[Record]) -> list[Record]:
         """A note's lessons belong to its project and its folder. Where a file of tickets lies says nothing of them."""
-        if not (is_note(file) and (project := self._project(file)).is_repository):
+        if not is_note(file):
             return records
-        place = storable(place_of({"id": project.id, "name": project.name, "folder": project.folder}))
-        return [Record(each.place, place | each.fields) for each in records]
+        if (project := self._project(file)).is_repository:
+            place = place_of({"id": project.id, "name": project.name, "folder": project.folder})
+        else:  # Nothing but this may tell a reader staging's note from production's.
+            place = {"folder": Path(self._name or self._folder.name, file).parent.as_posix()}
+        return [Record(each.place, storable(place) | each.fields) for each in records]
 
     def find(self, known: Iterable[Origin]) -> tuple[dict[str, list[Origin]], list[GoneFile]]:
         """Of the files that a hive knows: those that were just read, by their paths, and those that are gone."""
