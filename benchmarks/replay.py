@@ -22,7 +22,7 @@ from strands import Agent, tool
 from benchmarks.harness import row, table
 from benchmarks.search_peers import Bhived, Lesson, Mem0, System, UnpaddedChroma, peer_vectors
 from benchmarks.search_sets import our_vectors, read_lines
-from bhived.rendering.recognition import ids_in
+from bhived_results.rendering.recognition import ids_in
 from examples.scripted_strands import Answer, ScriptedModel
 from strands_bhived import BhivedPlugin
 

@@ -30,7 +30,7 @@ from benchmarks.harness import QUESTION, row, side_by_side, table
 from benchmarks.search_peers import Bhived, Chroma, Mem0, Results, System, UnpaddedChroma, peer_vectors, unit
 from benchmarks.search_sets import HELD_OUT, Record, index_of, our_vectors, passages_of, read_lines, search_model
 from bhived.recall import Recall
-from bhived.rendering.recognition import ids_in
+from bhived_results.rendering.recognition import ids_in
 from bhived_server.search.query import Query, Trigger
 from bhived_server.search.vectors import pack, unpack
 

@@ -1,7 +1,5 @@
 """Makes text fit to send."""
 
-from bhived_results.text import *  # noqa: F403  # For the modules that still import these from here.
-
 _GAP = "\n…\n"
 
 

@@ -160,4 +160,4 @@ def plain(result: Any) -> dict[str, Any]:
     """A result as `--json` prints it."""
     from dataclasses import asdict
 
-    return {name: value for name, value in asdict(result).items() if name != "raw"}
+    return asdict(result, dict_factory=lambda fields: {name: value for name, value in fields if name != "raw"})

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bhived
-from bhived._core.text import one_line
 from bhived.coding_agents import settings
 from bhived.coding_agents.choice import Choice
+from bhived_results.text import one_line
 
 from .client_options import add_command, open_client
 from .hive_options import open_database
 from .output import print_facts, print_json
 
 if TYPE_CHECKING:
-    from bhived_api.models import Identity
+    from bhived import Identity
 
 _PATIENCE_SECONDS = 5
 _SEARCH = {

@@ -6,7 +6,7 @@ from argparse import Namespace, _SubParsersAction
 from typing import Any
 
 import bhived
-from bhived._core.text import one_line
+from bhived_results.text import one_line
 
 from .client_options import add_command, add_paging, add_project_filter, open_client, or_standard_input, project_filter
 from .output import print_done, print_json, print_text, say

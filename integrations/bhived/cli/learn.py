@@ -7,7 +7,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import bhived
-from bhived._core.text import one_line
+from bhived_results.text import one_line
 
 from .hive_options import add_json_option
 from .output import print_json, say

@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bhived._core.text import one_line, printable, shorten
+from bhived_results.text import one_line, printable, shorten
 
 
 def print_json(value: object) -> None:

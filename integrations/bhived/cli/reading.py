@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, get_args
 
 import bhived
-from bhived._core.text import one_line
+from bhived_results.text import one_line
 from bhived_spec import MemoryFilter, MemoryOrder, MemoryStatus, MemoryType, Scope
 
 from .client_options import (
@@ -24,7 +24,7 @@ from .client_options import (
 from .output import print_facts, print_json, print_table, print_text, say
 
 if TYPE_CHECKING:
-    from bhived._hits import Note
+    from bhived_results.hits import Note
 
 
 def register(commands: _SubParsersAction[Any]) -> None:
@@ -71,7 +71,7 @@ def _score(note: Note) -> float:
 
 
 def _print_note(note: Note) -> None:
-    from bhived.rendering.entry import facts, source
+    from bhived_results.rendering.entry import facts, source
 
     print(f"{_score(note):.2f} [{facts(note, source(note))}]", one_line(note.title), sep="\n  ")
     print_text(note.passage or note.text, indent="    ")

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 
 import bhived
-from bhived._core.text import one_line
+from bhived_results.text import one_line
 
 from .client_options import add_command, add_project_filter, open_client, project_filter
 from .output import print_json, print_table, say

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace, _SubParsersAction
 from typing import Any
 
-from bhived._core.text import one_line
+from bhived_results.text import one_line
 
 from .client_options import add_command, add_id, open_client, plain
 from .output import print_done

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import bhived
-from bhived._core.text import one_line
+from bhived_results.text import one_line
 
 from .client_options import add_command, add_paging, open_client
 from .output import print_done, print_facts, print_json, print_table, print_text, say

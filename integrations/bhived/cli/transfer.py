@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import bhived
-from bhived._core.text import one_line
+from bhived_results.text import one_line
 from bhived_spec import INPUTS, LessonType
 
 from .hive_options import (

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import bhived
-from bhived._core.text import one_line
+from bhived_results.text import one_line
 from bhived_spec import LIMITS, LessonType, Verdict, WriteAction
 
 from .client_options import add_command, add_id, open_client, or_standard_input, plain

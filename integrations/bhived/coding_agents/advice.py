@@ -4,9 +4,9 @@ from typing import Any
 
 from bhived import BhivedClients, Lesson, LessonWarning, StoredLesson
 from bhived._core.recent import Recent
-from bhived._core.text import shorten
 from bhived.learning import wait_until_sent
 from bhived.recall import Ledger, Recall, Recalled, Remark
+from bhived_results.text import shorten
 
 from .choice import Choice
 from .conversations import Memory

@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
-from bhived._hits import Lesson
 from bhived.failures import Failure
+from bhived_results.hits import Lesson
 
 from ._actions import Edit, Run, is_setting, shell_actions
 from ._files import Change, names_in

@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator, Sequence
 from posixpath import basename
 from typing import NamedTuple
 
-from bhived._core.text import one_line, shorten
 from bhived.failures import Failure
 from bhived.guard import mask_credentials
+from bhived_results.text import one_line, shorten
 from bhived_spec import texts
 
 from ._actions import Run, is_setting

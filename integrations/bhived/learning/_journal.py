@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from bhived._hits import Lesson, Note, is_mistake
 from bhived.failures import Failure, ToolResult, has_passed
+from bhived_results.hits import Lesson, Note, is_mistake
 
 from ._actions import Edit, Run, Step, actions_of
 from ._advice import Advice

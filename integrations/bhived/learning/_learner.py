@@ -11,9 +11,9 @@ from bhived._client.operations import Operations, recent_writes
 from bhived._core import process
 from bhived._core.errors import BhivedError
 from bhived._policy.audience import is_own
-from bhived._results.lessons import StoredLesson
 from bhived._transport.flow import Callback, Flow, Start, Wait
 from bhived.failures import Failure
+from bhived_results.lessons import StoredLesson
 from bhived_spec import LIMITS
 
 from ._journal import Finding, Fixed, Outcome, Written, is_worth_learning

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
 
-from bhived._hits import Lesson, Note
-from bhived._results.search import QueryResult
+from bhived_results.hits import Lesson, Note
+from bhived_results.search import QueryResult
 
 from ._subjects import Subject
 

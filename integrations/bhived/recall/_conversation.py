@@ -12,7 +12,7 @@ from zlib import crc32
 
 from bhived.failures import ToolResult
 from bhived.learning import Remark, Step
-from bhived.rendering.recognition import is_block
+from bhived_results.rendering.recognition import is_block
 from bhived_spec.texts import BLOCK_HEADING
 
 from ._ledger import Entry, Ledger

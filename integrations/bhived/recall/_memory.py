@@ -11,7 +11,7 @@ from typing import Any
 
 from bhived._core.recent import Recent
 from bhived.learning import Journal
-from bhived.rendering.recognition import ids_in
+from bhived_results.rendering.recognition import ids_in
 
 from ._conversation import Conversation
 from ._ledger import Entry, Ledger, digest

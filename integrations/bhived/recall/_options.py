@@ -10,9 +10,9 @@ from bhived._client.operations import Approver
 from bhived._client.options import BhivedClients, ConnectionOptions
 from bhived._core.arguments import check_search_options
 from bhived._core.errors import InvalidArgumentError
-from bhived._hits import Lesson, LessonWarning
-from bhived._results.lessons import StoredLesson
 from bhived.failures import ToolResult
+from bhived_results.hits import Lesson, LessonWarning
+from bhived_results.lessons import StoredLesson
 from bhived_spec import Scope
 
 Context = TypeVar("Context")

@@ -12,11 +12,11 @@ from bhived._core.errors import InvalidArgumentError
 from bhived._core.settings import user_key
 from bhived._core.small_talk import is_small_talk
 from bhived._core.tracing import span
-from bhived._hits import Lesson, LessonWarning, Note
 from bhived._transport.flow import Callback, Flow, arun, run
 from bhived.learning import Followed, Learner, Step
-from bhived.rendering.block import NO_BLOCK, Block, Line, block_of, briefing_of, lines_of
-from bhived.rendering.recognition import ids_in, is_among, without_blocks
+from bhived_results.hits import Lesson, LessonWarning, Note
+from bhived_results.rendering.block import NO_BLOCK, Block, Line, block_of, briefing_of, lines_of
+from bhived_results.rendering.recognition import ids_in, is_among, without_blocks
 from bhived_spec.tools import TOOLS
 
 from . import _memory

@@ -13,9 +13,9 @@ from bhived._core.recent import Recent
 from bhived._core.text import keep_both_ends
 from bhived._policy.audience import is_own
 from bhived._policy.privacy import LONGEST_SCANNED, without_keys
-from bhived._results.search import QueryResult
 from bhived._transport.flow import Flow, Start, Wait
 from bhived.learning import Learner
+from bhived_results.search import QueryResult
 from bhived_spec import LIMITS
 
 from . import _pauses

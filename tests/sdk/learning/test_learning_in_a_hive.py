@@ -7,7 +7,7 @@ from steps import NO_PYTEST, NO_TABLE, PYTEST_FIX, bad, call, converse, ok, sett
 
 import bhived
 from bhived.recall import Ledger, Recall
-from bhived.rendering.block import CHARS_PER_TOKEN
+from bhived_results.rendering.block import CHARS_PER_TOKEN
 from bhived_server import faults
 from bhived_spec import texts
 from support import bodies, github_token
@@ -296,4 +296,4 @@ def test_the_report_counts_prompts_and_failures_apart(recall, client, hive):
     ]
     assert [(each.line, each.times) for each in report.recurring] == [(locked.output, 2)]
     assert [trend.times for trend in report.trends] == [[0] * 6 + [2]] * 2
-    assert client.get_report(project="blog").projects == []
+    assert client.get_report(project="blog").projects == ()

@@ -1,3 +1,0 @@
-"""Moved to `bhived_results.hits`."""
-
-from bhived_results.hits import *  # noqa: F403

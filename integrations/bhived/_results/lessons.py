@@ -1,3 +1,0 @@
-"""Moved to `bhived_results.lessons`."""
-
-from bhived_results.lessons import *  # noqa: F403

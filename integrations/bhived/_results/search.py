@@ -1,3 +1,0 @@
-"""Moved to `bhived_results.search`."""
-
-from bhived_results.search import *  # noqa: F403
