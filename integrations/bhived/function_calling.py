@@ -7,11 +7,12 @@ from typing import Any, ClassVar, Literal
 
 from bhived._client.options import BhivedClients
 from bhived._core.errors import InvalidArgumentError
-from bhived.tools import Tool, ToolDefinition, ToolOptions
+from bhived.tools import Tool, ToolDefinition, ToolOptions, inline
 from bhived.tools._definition import Arguments
-from bhived_results.rendering.fence import inline
 from bhived_spec import texts
 from bhived_spec.tools import TOOLS
+
+__all__ = ["FunctionTools", "Provider", "strict_schema"]
 
 Provider = Literal[
     "openai", "openai-strict", "openai-responses", "openai-responses-strict", "anthropic", "gemini", "bedrock"
@@ -52,7 +53,7 @@ _FORMS: dict[Provider, Callable[[Tool], dict[str, Any]]] = {
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class FunctionTools(ToolOptions):
-    """For a tool loop of your own."""
+    """The tools, for a tool loop of your own. It takes the keywords of `ToolOptions`."""
 
     clients_class: ClassVar[type[BhivedClients]] = BhivedClients
     tool_definitions: ClassVar[Sequence[ToolDefinition]] = tuple(ToolDefinition(**each) for each in TOOLS)
@@ -73,6 +74,7 @@ class FunctionTools(ToolOptions):
         return self._tools[name].run(arguments).text if name in self._tools else self._unknown(name)
 
     async def arun(self, name: str, arguments: Arguments) -> str:
+        """`run`, for asyncio."""
         return (await self._tools[name].arun(arguments)).text if name in self._tools else self._unknown(name)
 
     def _unknown(self, name: str) -> str:

@@ -14,11 +14,9 @@ from agent_framework import (
 )
 from agent_framework import Message as ChatMessage
 
-from bhived._core.recent import Recent
-from bhived.recall import Conversation, Message, MessageFormat, Recall, ToolCall, ToolResult
+from bhived.recall import Conversation, Hook, Message, MessageFormat, Recall, Recent, ToolCall, ToolResult
 from bhived.tools import Tool, ToolOptions
 
-from ._hook import Hook
 from ._inputs import ForgivingInput
 
 _loops: Recent[object, bool] = Recent(1024)

@@ -9,11 +9,10 @@ from agno.models.base import Model
 from agno.models.message import Message as AgnoMessage
 from agno.tools.function import Function
 
-from bhived.recall import Conversation, Message, MessageFormat, ToolCall, ToolResult
+from bhived.recall import Conversation, Hook, Message, MessageFormat, ToolCall, ToolResult
 from bhived.tools import Tool
 
 from ._content import text_of
-from ._hook import Hook
 
 AnyModel = TypeVar("AnyModel", bound=Model)
 

@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field, InstanceOf
 
 from bhived import ConfigurationError
 from bhived.function_calling import strict_schema
+from bhived.recall import Hook
 from bhived.tools import Tool
 
-from ._hook import Hook
 from .crewai_prompts import DROPPED_REPLY, conversation_of
 
 

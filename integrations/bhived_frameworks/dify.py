@@ -8,12 +8,9 @@ from dify_plugin.entities.tool import ToolInvokeMessage
 from dify_plugin.errors.tool import ToolProviderCredentialValidationError
 
 import bhived
-from bhived.tools import Tool, ToolDefinition, ToolReply
-from bhived_results.rendering.fence import inline
-from bhived_results.rendering.report import fitted
+from bhived.tools import Tool, ToolDefinition, ToolReply, fitted, inline, shown_fields
 from bhived_spec import texts
 
-from ._fields import shown_fields
 from ._forms import connect, is_ticked
 
 _LESSON_FIELDS = (

@@ -10,10 +10,8 @@ from google.adk.plugins.base_plugin import BasePlugin
 from google.adk.tools.base_tool import BaseTool
 from google.genai import types
 
-from bhived.recall import Conversation, Message, MessageFormat, ToolCall, ToolResult
+from bhived.recall import Conversation, Hook, Message, MessageFormat, ToolCall, ToolResult
 from bhived.tools import Tool
-
-from ._hook import Hook
 
 
 class AdkTool(BaseTool):

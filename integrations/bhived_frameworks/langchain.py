@@ -14,12 +14,10 @@ from langgraph.types import Command
 from pydantic import ConfigDict, Field
 
 from bhived import BhivedClients, Scope
-from bhived._core.recent import Recent
-from bhived.recall import Conversation, Entry, Ledger, Message, MessageFormat, ToolCall, ToolResult
+from bhived.recall import Conversation, Entry, Hook, Ledger, Message, MessageFormat, Recent, ToolCall, ToolResult
 from bhived.tools import Tool, ToolDefinition, ToolReply
 
 from ._content import text_of, with_text
-from ._hook import Hook
 
 
 class LangChainTool(BaseTool):

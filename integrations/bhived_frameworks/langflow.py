@@ -12,15 +12,12 @@ from lfx.schema import Data, DataFrame, Message
 from lfx.utils.secrets import unwrap_secret_value
 
 import bhived
+from bhived import FailedApproach, Lesson, LessonWarning
 from bhived.recall import Recall
-from bhived.tools import Tool, ToolDefinition, ToolOptions, ToolReply
-from bhived_results.hits import FailedApproach, Note, is_mistake
-from bhived_results.rendering.fence import inline
-from bhived_results.rendering.report import fitted
+from bhived.tools import Tool, ToolDefinition, ToolOptions, ToolReply, fitted, inline, is_mistake, shown_fields
 from bhived_spec import HIVE_KEY_PREFIX
 
 from ._content import with_text
-from ._fields import shown_fields
 from ._forms import connect
 
 
@@ -108,9 +105,9 @@ class RecallComponent(BhivedComponent):
         return message.model_copy(update={"text": text, "data": message.data | {"text": text}})
 
 
-def _facts(hit: Note | FailedApproach) -> dict[str, Any]:
+def _facts(hit: Lesson | LessonWarning | FailedApproach) -> dict[str, Any]:
     kind = "failed_approach" if isinstance(hit, FailedApproach) else "warning" if is_mistake(hit) else "lesson"
     facts = {"kind": kind} | shown_fields(hit, "id", "title", "tier", "origin")
-    if isinstance(hit, bhived.Lesson):
+    if isinstance(hit, Lesson):
         return facts | shown_fields(hit, "type", "score", "status")
     return facts | {"type": "mistake", "score": getattr(hit, "confidence", 0.0), "status": "active"}

@@ -10,10 +10,9 @@ from litellm.llms.base_llm.chat.transformation import BaseConfig
 from litellm.types.utils import CallTypes, LlmProviders
 from litellm.utils import ProviderConfigManager
 
-from bhived.recall import Conversation, MessageFormat
+from bhived.recall import Conversation, Hook, MessageFormat
 
 from ._chat import fields_of, listed, read_message, then_block, tool_names, with_block
-from ._hook import Hook
 
 _CHAT_CALLS = ("completion", "acompletion")
 _HISTORY_FIELDS = {

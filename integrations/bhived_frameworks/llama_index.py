@@ -12,11 +12,19 @@ from pydantic import Field
 from workflows import Context
 from workflows.errors import WorkflowRuntimeError
 
-from bhived.recall import Conversation, Entry, Message, MessageFormat, Recall, ToolResult
+from bhived.recall import (
+    Conversation,
+    Entry,
+    Hook,
+    Message,
+    MessageFormat,
+    Recall,
+    ToolResult,
+    is_block,
+    without_blocks,
+)
 from bhived.tools import Tool, ToolReply
-from bhived_results.rendering.recognition import is_block, without_blocks
 
-from ._hook import Hook
 from ._inputs import ToolInput
 
 

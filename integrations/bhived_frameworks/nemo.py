@@ -15,8 +15,7 @@ from nat.plugin_api import (
 from pydantic import BaseModel, Field, ImportString
 
 from bhived import DuplicateLessonError, InvalidArgumentError, Lesson, Scope
-from bhived._core.recent import Recent
-from bhived.recall import Ledger, Recall, ToolCall, ToolResult
+from bhived.recall import Ledger, Recall, Recent, ToolCall, ToolResult
 from bhived.tools import Tool, ToolOptions, narrowed_scope
 from bhived_spec import INPUTS
 
@@ -83,7 +82,7 @@ def _ledger_of_run() -> Ledger:
     """The toolkit keeps no history, so a conversation is one run of a workflow."""
     if not (run_id := Context.get().workflow_run_id):
         return Ledger()
-    return _ledgers.get(run_id) or _ledgers.put(run_id, Ledger())
+    return _ledgers.setdefault(run_id, Ledger())
 
 
 class FailureMiddleware(FunctionMiddleware):

@@ -8,14 +8,11 @@ from typing import Any
 from agents import FunctionTool, RunConfig, ToolErrorFormatterArgs
 from agents.run import CallModelData, ModelInputData
 
-from bhived._core.recent import Recent
 from bhived.function_calling import strict_schema
-from bhived.recall import Conversation, Entry, Message, MessageFormat
+from bhived.recall import Conversation, Entry, Hook, Message, MessageFormat, Recent, is_block
 from bhived.tools import Tool
-from bhived_results.rendering.recognition import is_block
 
 from ._chat import read_message
-from ._hook import Hook
 
 
 def as_tool(tool: Tool) -> FunctionTool:
@@ -79,9 +76,8 @@ class RecallHook(Hook[CallModelData[Any]]):
             return ledger
         if server is None and session is None:
             return None
-        key = self.clients.async_.operations.identity, server.conversation_id if server else session.session_id
-        known = _ledgers.get(key)
-        return _ledgers.put(key, []) if known is None else known
+        key = self.clients.identity, server.conversation_id if server else session.session_id
+        return _ledgers.setdefault(key, [])
 
 
 def _still_in_session(entries: list[Entry], items: list[Any]) -> list[Entry]:

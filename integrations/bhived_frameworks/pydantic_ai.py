@@ -18,10 +18,8 @@ from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
 from pydantic_ai.exceptions import ToolFailed
 from pydantic_ai.models import ModelRequestContext
 
-from bhived.recall import Conversation, Message, MessageFormat, ToolCall, ToolResult
+from bhived.recall import Conversation, Hook, Message, MessageFormat, ToolCall, ToolResult
 from bhived.tools import Tool
-
-from ._hook import Hook
 
 
 def as_tool(tool: Tool) -> pydantic_ai.Tool[Any]:

@@ -8,12 +8,10 @@ import smolagents
 from smolagents import ChatMessage, MessageRole, MultiStepAgent
 from smolagents.memory import ActionStep, PlanningStep, TaskStep
 
-from bhived.recall import Conversation, Message, MessageFormat, Step, ToolResult
+from bhived.recall import Conversation, Hook, Message, MessageFormat, Step, ToolResult, without_blocks
 from bhived.tools import Tool
-from bhived_results.rendering.recognition import without_blocks
 
 from ._content import text_of
-from ._hook import Hook
 
 AnyAgent = TypeVar("AnyAgent", bound=MultiStepAgent)
 

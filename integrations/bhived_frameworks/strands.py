@@ -15,10 +15,8 @@ from strands.types.tools import ToolSpec, ToolUse
 from strands.vended_plugins.context_injector import ContextInjector
 
 from bhived import InvalidArgumentError
-from bhived.recall import Conversation, Entry, Message, MessageFormat, ToolCall, ToolResult
+from bhived.recall import Conversation, Entry, Hook, Message, MessageFormat, ToolCall, ToolResult
 from bhived.tools import Tool
-
-from ._hook import Hook
 
 try:
     from strands.middleware import InvokeModelStage

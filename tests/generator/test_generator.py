@@ -1,6 +1,7 @@
 import json
 import re
 import runpy
+import tomllib
 
 import pytest
 from checkout import Checkout, recipe
@@ -136,6 +137,11 @@ def test_the_docs_steps_for_adding_a_framework(checkout):
     assert checkout.generate().stderr == ""
     modules = {path.stem for path in (checkout.root / "generated/acme-bhived/acme_bhived").glob("*.py")}
     assert modules == {"__init__", "definitions", "recall", "tools"}
+
+
+def test_the_import_rules_cover_every_target():
+    covered = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["root_packages"]
+    assert {path.parent.name for path in ROOT.glob("generated/*-*/*/definitions.py")} <= set(covered)
 
 
 def test_only_a_target_itself_imports_its_package():

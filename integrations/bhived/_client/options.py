@@ -11,7 +11,7 @@ from bhived._core.settings import BhivedConfig
 
 
 class BhivedClients:
-    """A blocking and an async client with the same settings."""
+    """A blocking client in `sync` and an async one in `async_`, with the same settings."""
 
     integration: ClassVar[str] = ""
     """Set by each integration, and added to the User-Agent header."""
@@ -29,7 +29,10 @@ class BhivedClients:
         upstream: str | BhivedConfig | BhivedClient | AsyncBhivedClient | None = None,
         project: ProjectOption | None = None,
     ) -> None:
-        """A given client lends its connection and rules. An `api_key` beside it is used in place of its own key."""
+        """The arguments are those of `BhivedClient`.
+
+        A given `client` or `async_client` lends its connection and its rules. An `api_key` replaces that client's key.
+        """
         user_agent = f"{self.integration} {user_agent or ''}".strip()
         given = client or async_client
         first = given or BhivedClient(api_key, api_url=api_url, user_agent=user_agent)
@@ -48,9 +51,16 @@ class BhivedClients:
 
     @property
     def config(self) -> BhivedConfig:
+        """The settings in use."""
         return self.sync.config
 
+    @property
+    def identity(self) -> int:
+        """Stands for the hive and the key. Put it in the keys of a table that must keep users apart."""
+        return hash((self.sync.operations.identity, self.async_.operations.identity))
+
     def with_key(self, api_key: str) -> Self:
+        """Both clients for one user's key, on the same connections."""
         return type(self)(client=self.sync.with_key(api_key), async_client=self.async_.with_key(api_key))
 
     def __repr__(self) -> str:

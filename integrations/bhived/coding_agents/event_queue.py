@@ -43,9 +43,7 @@ class EventQueue:
             return lambda: None
         event = event._replace(folder=message.get("folder", event.folder))
         choice = Choice(message.get("settings") or settings.from_environment(), event.folder)
-        state = self._conversations.get(event.conversation) or self._conversations.put(
-            event.conversation, _Conversation()
-        )
+        state = self._conversations.setdefault(event.conversation, _Conversation())
         # With hooks in both the user's and the project's files, some hosts send each event twice.
         occurrence = hash(repr([name, payload])) if payload.keys() & _MARKS_OF_ONE_OCCURRENCE else None
         if occurrence is None or occurrence != state.last_payload:

@@ -29,12 +29,10 @@ def hive_route(api: ASGIApp) -> ASGIApp:
             return await Response(status_code=405, headers={"Allow": "POST"})(scope, receive, send)
         headers = Headers(scope=scope)
         if "origin" in headers and headers["origin"].lower().partition("://")[2] != headers.get("host", "").lower():
-            refusal = Response(
-                "A page of another site may not call this hive.", 403
-            )  # The protocol demands this check.
-            return await refusal(scope, receive, send)
+            # The protocol demands this check.
+            return await Response("A page of another site may not call this hive.", 403)(scope, receive, send)
         key, writes = scope["state"]["key"], scope["state"]["writes"]
-        limiter = limiters.get(hash(key)) or limiters.put(hash(key), anyio.CapacityLimiter(_THREADS_FOR_A_KEY))
+        limiter = limiters.setdefault(hash(key), anyio.CapacityLimiter(_THREADS_FOR_A_KEY))
         # The SDK takes a second to load. Neither the hive's start nor its other requests should wait for that.
         answer = await anyio.to_thread.run_sync(_endpoint, http, key, writes, limiter)
         return await answer(scope, receive, send)

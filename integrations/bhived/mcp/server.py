@@ -1,4 +1,4 @@
-"""Our tools and their replies in the protocol's terms."""
+"""Our tools and their replies in the protocol's terms. This module is public."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -15,6 +15,8 @@ from bhived_spec.tools import MCP_TOOLS
 
 from .sdk import Json, invalid_request, tool_server
 
+__all__ = ["server_for", "server_of", "tools_for"]
+
 _Run = Callable[[Tool, Json | None], Awaitable[ToolReply]]
 
 _DEFINITIONS = [ToolDefinition(**fields) for fields in MCP_TOOLS]
@@ -23,15 +25,17 @@ _DEFINITIONS = [ToolDefinition(**fields) for fields in MCP_TOOLS]
 def server_for(
     options: ToolOptions, clients_class: type[BhivedClients] = BhivedClients, run: _Run = Tool.arun
 ) -> Server[Any]:
+    """An MCP server with the tools that these options ask for."""
     return server_of(tools_for(options, clients_class), run)
 
 
 def tools_for(options: ToolOptions, clients_class: type[BhivedClients] = BhivedClients) -> list[Tool]:
-    """As MCP clients know them."""
+    """The tools, with the names and arguments that MCP clients know."""
     return options.bind(_DEFINITIONS, clients_class)
 
 
 def server_of(tools: list[Tool], run: _Run = Tool.arun, *, structured: bool = True) -> Server[Any]:
+    """An MCP server with these tools. With `structured`, a lesson or a write also comes back as typed fields."""
     by_name = {tool.name: tool for tool in tools}
 
     async def call(name: str, arguments: Json | None) -> Json:

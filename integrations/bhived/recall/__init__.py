@@ -1,10 +1,13 @@
 """Automatic recall, for every framework: from a user's message or a failed tool to a block of lessons."""
 
+from bhived._core.recent import Recent
 from bhived._public import publish
 from bhived.failures import ToolResult
 from bhived.learning import Edit, Remark, Step
+from bhived_results.rendering.recognition import is_block, without_blocks
 
 from ._conversation import Conversation, Message, MessageFormat, ToolCall
+from ._hook import Hook
 from ._ledger import Entry, Ledger
 from ._options import Recalled, RecallOptions
 from ._recall import WRITE_TOOL_NAMES, Recall
@@ -14,15 +17,19 @@ __all__ = [
     "Conversation",
     "Edit",
     "Entry",
+    "Hook",
     "Ledger",
     "Message",
     "MessageFormat",
     "Recall",
     "RecallOptions",
     "Recalled",
+    "Recent",
     "Remark",
     "Step",
     "ToolCall",
     "ToolResult",
+    "is_block",
+    "without_blocks",
 ]
 publish(__name__, globals())

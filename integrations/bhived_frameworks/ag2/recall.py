@@ -19,9 +19,8 @@ from ag2.middleware import BaseMiddleware, LLMCall
 from ag2.utils import AGENT_CONTEXT_DEPENDENCY_KEY
 
 from bhived import BhivedError, Scope
-from bhived.recall import Conversation, Entry, Message, MessageFormat, Recall, ToolCall, ToolResult
+from bhived.recall import Conversation, Entry, Hook, Message, MessageFormat, Recall, ToolCall, ToolResult
 
-from .._hook import Hook
 from .variables import resolved
 
 _SCHEMA_REMINDER = "Your previous response could not be validated"

@@ -4,12 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bhived import DuplicateLessonError, QueryResult, WriteResult
-from bhived.tools import ToolReply
-from bhived_results.rendering.fence import inline
-from bhived_results.rendering.report import fitted
+from bhived.tools import ToolReply, fitted, inline, shown_fields
 from bhived_spec import texts
-
-from .._fields import shown_fields
 
 
 @dataclass(slots=True)

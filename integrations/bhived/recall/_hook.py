@@ -1,16 +1,14 @@
 """What every framework's recall hook starts from."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
-from bhived.recall import Recall, RecallOptions
-
-Context = TypeVar("Context")
+from ._options import Context, RecallOptions
+from ._recall import Recall
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Hook(RecallOptions[Context]):
-    """Takes recall's options as keywords, and holds the `Recall` that they describe."""
+    """The base of a framework's hook. It takes recall's options as keywords, and has their `Recall` in `recall`."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
