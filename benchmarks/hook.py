@@ -48,7 +48,7 @@ def _time_reading(paths: list[str]) -> None:
     table("Transcripts of", "Size", "Events", "Speed")
     for host, group in itertools.groupby(sorted(conversations(paths), key=attrgetter("host")), attrgetter("host")):
         transcripts, started = list(group), time.process_time()
-        count = sum(1 for each in transcripts for _ in each.events())
+        count = sum(1 for each in transcripts for _ in each.events(print))
         megabytes = sum({each.path: each.size for each in transcripts}.values()) / 1e6
         row(host, f"{megabytes:.0f} MB", str(count), f"{megabytes / (time.process_time() - started):.0f} MB/s")
 

@@ -27,7 +27,7 @@ Record = dict[str, Any]
 
 _BIN = Path(sys.executable).parent
 _STEPS_TO_GET_PAST = 8
-_HISTORY_MB = 300
+_HISTORY_MB = 100
 
 
 class Session:
@@ -42,7 +42,8 @@ class Session:
         """Gives what the model is told after this step."""
         lines = _transcript_lines(self._about["session_id"], self._about["cwd"], number, step)
         Path(self._about["transcript_path"]).write_text("".join(lines[:2]))
-        call = {"tool_name": "Bash", "tool_input": {"command": step["command"]}, "tool_use_id": f"t{number}"}
+        call_id = f"{self._about['session_id']}-{number}"
+        call = {"tool_name": "Bash", "tool_input": {"command": step["command"]}, "tool_use_id": call_id}
         if step["exit"]:
             told = self._hook("PostToolUseFailure", **call, error=f"Exit code {step['exit']}\n{step['output']}")
         else:
@@ -190,8 +191,8 @@ def time_history(runs: list[Record], home: Path) -> None:
 
 def _transcript_lines(session: str, folder: str, number: int, step: Record) -> list[str]:
     text = f"Exit code {step['exit']}\n{step['output']}" if step["exit"] else step["output"]
-    call = {"type": "tool_use", "id": f"t{number}", "name": "Bash", "input": {"command": step["command"]}}
-    result = {"type": "tool_result", "tool_use_id": f"t{number}", "is_error": bool(step["exit"]), "content": text}
+    call = {"type": "tool_use", "id": f"{session}-{number}", "name": "Bash", "input": {"command": step["command"]}}
+    result = {"type": "tool_result", "tool_use_id": call["id"], "is_error": bool(step["exit"]), "content": text}
     details = f"Error: {text}" if step["exit"] else {"stdout": text, "stderr": "", "interrupted": False}
     records = [
         {"type": "assistant", "message": {"id": f"m{number}", "content": [{"type": "text", "text": step["says"]}]}},

@@ -94,12 +94,12 @@ def test_a_real_transcript_gives_the_events_that_the_hooks_gave(user, host):
 
     warnings = []
     found = sorted(conversations(warn=warnings.append), key=lambda each: each.is_subagent)
-    read = [event for each in found for event in each.events()]
+    read = [event for each in found for event in each.events(pytest.fail)]
     assert (warnings, len(found)) == ([], 1 + bool(delegating(host)))
     acts = [[facts(event) for event in events if event.kind in ("command", "edit")] for events in (read, live)]
     assert acts[0] == sorted(acts[1], key=lambda each: each[2])
 
-    own = list(found[0].events())
+    own = list(found[0].events(pytest.fail))
     assert [(event.kind, event.prompt or event.words) for event in own] == [
         *[("start", ""), ("prompt", "Fix the import."), ("remark", "I will run it."), ("command", ""), ("edit", "")],
         *[("remark", "It is os."), ("edit", ""), ("command", ""), ("end", "Fixed.")],
@@ -131,7 +131,7 @@ def lines(*records):
 
 def results_in(*paths):
     warnings = []
-    events = [event for each in conversations(paths, warnings.append) for event in each.events()]
+    events = [event for each in conversations(paths, warnings.append) for event in each.events(warnings.append)]
     return [(event.result.command, event.result.exit_code) for event in events if event.result], warnings
 
 
@@ -203,7 +203,7 @@ def test_memory_does_not_grow_with_a_transcript(tmp_path):
     [transcript] = conversations([put(tmp_path / "long.jsonl", "".join(lines(*each) for each in steps))])
     tracemalloc.start()
     try:
-        assert sum(event.kind == "command" for event in transcript.events()) == 1500
+        assert sum(event.kind == "command" for event in transcript.events(pytest.fail)) == 1500
         assert tracemalloc.get_traced_memory()[1] < transcript.size / 4
     finally:
         tracemalloc.stop()

@@ -66,18 +66,22 @@ def _read_all(history: History, paths: list[str]) -> tuple[list[str], Counter[st
     from rich.progress import Progress
 
     from bhived.coding_agents.history import conversations
+    from bhived.coding_agents.history.moments import moments_of_each
 
-    problems: list[str] = []
-    skipped: Counter[str] = Counter()
-    transcripts, console = list(conversations(paths, problems.append)), Console(stderr=True)
+    problems, skipped, unread = list[str](), Counter[str](), []
+    for transcript in conversations(paths, problems.append):
+        if history.has_read(transcript):
+            skipped["they were read before"] += 1
+        elif not transcript.folder:
+            problems.append(f"{transcript.path}: it does not say in which folder it ran")
+        elif history.learns_from(transcript):
+            unread.append(transcript)
+        else:
+            skipped["learning is off for their project"] += 1
+    console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Reading transcripts", total=sum(each.size for each in transcripts))
-        for transcript in transcripts:
-            if history.has_read(transcript):
-                skipped["they were read before"] += 1
-            elif not transcript.folder:
-                problems.append(f"{transcript.path}: it does not say in which folder it ran")
-            elif not history.read(transcript):
-                skipped["learning is off for their project"] += 1
+        task = progress.add_task("Reading transcripts", total=sum(each.size for each in unread))
+        for transcript, moments in zip(unread, moments_of_each(unread, problems.append), strict=True):
+            history.learn(transcript, moments)
             progress.advance(task, transcript.size)
     return problems, skipped

@@ -5,6 +5,7 @@ Of all this, only the program's name and the first name in a request's path are 
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from bhived_spec import errors
@@ -114,6 +115,7 @@ def _fields(arguments: Any) -> Mapping[str, Any]:
     return fields if isinstance(fields, Mapping) else {}
 
 
+@lru_cache(4)  # One result asks several times.
 def _steps(command: str) -> list[re.Match[str]]:
     """The start of each simple command, with its program as the first group."""
     return [start for step in re.split(r"[;&|\n()]+", _bare(command)) if (start := re.match(_PROGRAM, step[:300]))]

@@ -139,6 +139,7 @@ def _detach_failures(call: Call) -> Reply:
 
 
 def _record_outcome(call: Call) -> Reply:
+    _save_usage(call.hive)  # Or another process's report would have this outcome, and not yet its failure.
     with _changing(call) as (store, lesson):
         outcomes.record(store, call.caller, lesson, call.arguments)
         return Reply(call.reader(store.connection).in_brief(store.get(lesson.number)))

@@ -12,7 +12,8 @@ Fix = dict[str, Any]
 _NEARLY_AS_COMMON = 0.8
 _RELATED_NAMES = 1 / 3
 _FEWEST_WORDS = 3
-_LINES_COMPARED = 3
+_LINES_COMPARED = _WORDS_OF_A_LINE = 3
+MOST_WORDS = _LINES_COMPARED * _WORDS_OF_A_LINE
 # What says who printed a message: `bash: line 1: `, `npm error `, and an exception's module.
 _SENDER = re.compile(r"^(?:[\w/.-]+: (?:line \d+: |\d+: )?(?=\S+ \S+ \S)|npm error )|\b(?:[a-z_]\w*\.)+(?=[A-Z])")
 
@@ -34,8 +35,8 @@ def message_words(failure: Failure, index: int = 0) -> set[str]:
 def longest_words(failure: Failure) -> list[str]:
     """A problem that this failure is like has one of these."""
     lines = range(min(len(failure["lines"]), _LINES_COMPARED))
-    longest = (sorted(message_words(failure, index), key=lambda word: (len(word), word))[-3:] for index in lines)
-    return [word for words in longest for word in words] or [""]
+    longest = (sorted(message_words(failure, index), key=lambda word: (len(word), word)) for index in lines)
+    return [word for words in longest for word in words[-_WORDS_OF_A_LINE:]] or [""]
 
 
 def is_same_failure(failure: Failure, known: Failure) -> bool:

@@ -1,12 +1,14 @@
 """The failures that an author's agents meet in a project. One with a fix is a draft, and a lesson once it recurs."""
 
 import math
+import re
 import secrets
 import time
 from datetime import UTC, datetime, timedelta
+from itertools import cycle
 from typing import Any, TypeAlias
 
-from sqlalchemy import Connection, Row, or_, select
+from sqlalchemy import Connection, Row, bindparam, or_, select
 
 from bhived_server.keys import Caller, changes
 from bhived_server.learning import matching
@@ -26,6 +28,22 @@ LEARNED = "learned"
 
 _MOST_FIXES = 12
 _MOST_CONVERSATIONS = 200
+
+# Building a statement takes longer than running it, and these run at every failure.
+_WORDS = [f"word_{index}" for index in range(matching.MOST_WORDS)]
+_SHARING = (
+    select(problems)
+    .filter_by(team=bindparam("team"), author=bindparam("author"))
+    .where(problems.c.project.in_(bindparam("projects")))
+    .where(or_(*(problems.c.words.contains(bindparam(name)) for name in _WORDS)))
+)
+_CHANGE = problems.update().filter_by(number=bindparam("changed")).returning(problems)
+_EXPIRE = (
+    problems.delete()
+    .filter_by(team=bindparam("team"), lesson=None)
+    .where(problems.c.last_seen_at < bindparam("oldest"))
+    .where(problems.c.decision.is_distinct_from("reject"))  # What a person dismissed must not come back.
+)
 
 
 def find(connection: Connection, caller: Caller, project: dict[str, Any], failure: Failure) -> Problem | None:
@@ -53,7 +71,7 @@ def find(connection: Connection, caller: Caller, project: dict[str, Any], failur
 def record(store: Store, caller: Caller, sighting: dict[str, Any]) -> Lesson | None:
     """Count a sighting, and keep its fix. Returns the lesson that it gave rise to, if any."""
     moment = timestamp(datetime.fromtimestamp(min(sighting.get("seen_at", math.inf), time.time()), UTC))
-    _expire(store.connection, caller, moment)
+    store.connection.execute(_EXPIRE, {"team": caller.team, "oldest": oldest_kept(moment)})
     problem = _count(store.connection, caller, sighting, moment)
     if problem is None or problem.decision == "reject":
         return None
@@ -126,9 +144,9 @@ def _has_another_cause(problem: Problem, project: dict[str, Any], fix: Fix) -> b
 
 def _sharing(connection: Connection, caller: Caller, project: dict[str, Any], words: list[str]) -> list[Problem]:
     """The author's problems in this project that have one of these words."""
-    own = select(problems).filter_by(team=caller.team, author=caller.author)
-    has_a_word = or_(*(problems.c.words.contains(word, autoescape=True) for word in words))
-    return list(connection.execute(own.where(problems.c.project.in_(project_ids(project)), has_a_word)))
+    patterns = dict(zip(_WORDS, cycle(re.sub(r"\W", "_", word) for word in words), strict=False))
+    own = {"team": caller.team, "author": caller.author, "projects": project_ids(project)}
+    return list(connection.execute(_SHARING, own | patterns))
 
 
 def _joined_with_twin(store: Store, caller: Caller, project: dict[str, Any], problem: Problem) -> Problem:
@@ -154,7 +172,7 @@ def _joined_with_twin(store: Store, caller: Caller, project: dict[str, Any], pro
 def _new(connection: Connection, caller: Caller, project: dict[str, Any], moment: str) -> Problem:
     row = {"team": caller.team, "author": caller.author, "id": _short_id(), "last_seen_at": moment, "times_seen": 0}
     row |= place_of({"folder": "", **project}) | {"words": "", "failures": [], "fixes": [], "conversations": []}
-    return connection.execute(problems.insert().values(row).returning(problems)).one()
+    return connection.execute(problems.insert().returning(problems), row).one()
 
 
 def _improve(store: Store, problem: Problem, lesson: Lesson) -> None:
@@ -191,18 +209,10 @@ def _hand_over(store: Store, problem: Problem, written: Lesson | None) -> None:
     _change(store.connection, problem, fixes=[], lesson=written and written.number, decision="written")
 
 
-def _expire(connection: Connection, caller: Caller, moment: str) -> None:
-    """What a person dismissed is kept, so that it does not come back."""
-    is_undecided = problems.c.lesson.is_(None) & problems.c.decision.is_distinct_from("reject")
-    has_expired = problems.c.last_seen_at < oldest_kept(moment)
-    connection.execute(problems.delete().filter_by(team=caller.team).where(is_undecided, has_expired))
-
-
 def _change(connection: Connection, problem: Problem, **values: Any) -> Problem:
     words = {word for each in values.get("failures", problem.failures) for word in matching.message_words(each)}
     words |= {mark for fix in values.get("fixes", problem.fixes) for mark in fix["marks"]}
-    change = problems.update().filter_by(number=problem.number).values(words=" ".join(sorted(words)), **values)
-    return connection.execute(change.returning(problems)).one()
+    return connection.execute(_CHANGE, {"changed": problem.number, "words": " ".join(sorted(words)), **values}).one()
 
 
 def _short_id() -> str:

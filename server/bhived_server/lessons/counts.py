@@ -4,9 +4,10 @@ import hmac
 import re
 import time
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, Update, bindparam, select
 
 from bhived_server.storage.tables import failure_days, now, project_days, state
 
@@ -15,9 +16,15 @@ COUNTED = [column.name for column in project_days.c if column.default is not Non
 
 def add(connection: Connection, table: Table, key: Mapping[str, Any], counts: Mapping[str, int], **latest: Any) -> None:
     """Add to the row with this key, which is made if need be. `latest` replaces other values in it."""
-    sums = {name: table.c[name] + count for name, count in counts.items()}
-    if not connection.execute(table.update().filter_by(**key).values(sums | latest)).rowcount:
+    given = {f"given_{name}": value for name, value in {**key, **counts}.items()}
+    if not connection.execute(_adding(table, tuple(key), tuple(counts)), given | latest).rowcount:
         connection.execute(table.insert(), {**key, **counts, **latest})
+
+
+@cache  # Building a statement takes longer than running it.
+def _adding(table: Table, key: tuple[str, ...], counts: tuple[str, ...]) -> Update:
+    sums = {name: table.c[name] + bindparam(f"given_{name}") for name in counts}
+    return table.update().filter_by(**{name: bindparam(f"given_{name}") for name in key}).values(sums)
 
 
 def add_for_project(

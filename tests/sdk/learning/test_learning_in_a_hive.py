@@ -295,5 +295,5 @@ def test_the_report_counts_prompts_and_failures_apart(recall, client, hive):
         | {"failures": 6, "failures_answered": 3, "worked": 3, "failed": 0, "learned": 1}
     ]
     assert [(each.line, each.times) for each in report.recurring] == [(locked.output, 2)]
-    assert [trend.times for trend in report.trends] == [[0] * 6 + [2]] * 2
+    assert [trend.times for trend in report.trends] == [(0,) * 6 + (2,)] * 2
     assert client.get_report(project="blog").projects == ()

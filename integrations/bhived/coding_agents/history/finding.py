@@ -37,7 +37,7 @@ def conversations(paths: Iterable[str | Path] = (), warn: Warn = log.warning) ->
         if found := next(filter(None, (_described_by(record, path) for _, record in records)), None):
             host, session, agent, folder = found
             name = f"{host}/{session}" if host == "copilot" else f"{host}/{session}/{agent}"
-            yield (whole := Transcript(name, host, path, folder, bool(agent), status.st_size, status.st_mtime, warn))
+            yield (whole := Transcript(name, host, path, folder, bool(agent), status.st_size, status.st_mtime))
             yield from _subagents_in(whole) if host == "copilot" else ()
         elif status.st_size:
             warn(

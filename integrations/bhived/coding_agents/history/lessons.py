@@ -9,13 +9,13 @@ from bhived import BhivedClient, BhivedConfig, StoredLesson
 from bhived._client.operations import Operations
 from bhived._client.projects import Place
 from bhived._transport.flow import run
-from bhived.learning import Fixed, Followed, Journal, Learner
+from bhived.learning import Learner
 from bhived.recall import Ledger
 
 from ..choice import choice_for
-from ..events import Event
 from ..files import write_private
 from ..settings import own_path
+from .moments import Moment
 from .transcript import Transcript
 
 
@@ -42,34 +42,27 @@ class History(ExitStack):
     def has_read(self, transcript: Transcript) -> bool:
         return self._sizes.get(transcript.id) == transcript.size
 
-    def read(self, transcript: Transcript) -> bool:
+    def learns_from(self, transcript: Transcript) -> bool:
         """False if learning is off for its project, in which case it may be read at a later time."""
-        if not (home := self._hive_for(transcript.folder, transcript)):
-            return False
-        journal, conversation = Journal(), Ledger(conversation=transcript.id).conversation
-        for event in transcript.events():
-            followed = Followed(journal, learns=True)
-            followed.take(event.steps)
-            is_telling = followed.failures or followed.findings
-            if is_telling and self._is_new(event) and (hive := self._hive_for(event.folder, transcript)):
-                self._send(followed, hive, conversation, int(event.time or transcript.modified))
-        self.counts[_name_of(home)]["conversations"] += 1
+        return self._hive_for(transcript.folder, transcript) is not None
+
+    def learn(self, transcript: Transcript, moments: list[Moment]) -> None:
+        conversation = Ledger(conversation=transcript.id).conversation
+        for moment in filter(self._is_new, moments):
+            if hive := self._hive_for(moment.folder, transcript):
+                on_learn, seen_at = self.lessons[_name_of(hive)].append, int(moment.time or transcript.modified)
+                learner = Learner(hive, conversation, True, on_learn=on_learn, seen_at=seen_at)
+                run(learner.deliver(moment.fixes))
+                for failure in moment.failures:
+                    run(learner.meet(failure))
+                self.counts[_name_of(hive)]["fixes"] += len(moment.fixes)
+        self.counts[_name_of(self._hive_for(transcript.folder, transcript))]["conversations"] += 1
         self._sizes[transcript.id] = transcript.size
-        return True
 
-    def _send(self, followed: Followed, hive: Operations, conversation: str, moment: int) -> None:
-        name = _name_of(hive)
-        learner = Learner(hive, conversation, True, on_learn=self.lessons[name].append, seen_at=moment)
-        fixes = [finding for finding in followed.findings if isinstance(finding, Fixed)]
-        run(learner.deliver(fixes))
-        for failure in followed.failures:
-            run(learner.meet(failure))
-        self.counts[name]["fixes"] += len(fixes)
-
-    def _is_new(self, event: Event) -> bool:
-        call = f"{event.call_id} {event.time}"
+    def _is_new(self, moment: Moment) -> bool:
+        call = f"{moment.call_id} {moment.time}"
         is_new = call not in self._calls
-        self._calls |= {call} if event.call_id and event.time else set()
+        self._calls |= {call} if moment.call_id and moment.time else set()
         return is_new
 
     def _hive_for(self, folder: str, transcript: Transcript) -> Operations | None:
@@ -87,6 +80,6 @@ class History(ExitStack):
         write_private(self._path, json.dumps({"sizes": self._sizes, "calls": sorted(self._calls)}))
 
 
-def _name_of(hive: Operations) -> str:
-    assert hive.place
+def _name_of(hive: Operations | None) -> str:
+    assert hive and hive.place  # noqa: PT018
     return str(hive.place.fields["name"])

@@ -36,14 +36,13 @@ class Transcript:
     size: int
     """Of the file, in bytes. With `modified`, it tells whether the conversation has gone on since it was last read."""
     modified: float
-    warn: Warn
     span: range | None = None
     """Where its records lie, if it shares the file with its parent."""
 
-    def events(self) -> Iterator[Event]:
+    def events(self, warn: Warn) -> Iterator[Event]:
         """Reads the file anew, a record at a time. What the agent says before a prompt or last is a turn's end."""
         previous = None
-        for event in self._with_remarks():
+        for event in self._with_remarks(warn):
             if previous and previous.kind not in ("start", "restart", "prompt") and event.kind == "prompt":
                 yield from _ending_with(previous)
             elif previous:
@@ -51,12 +50,12 @@ class Transcript:
             previous = event
         yield from _ending_with(previous) if previous else ()
 
-    def _with_remarks(self) -> Iterator[Event]:
+    def _with_remarks(self, warn: Warn) -> Iterator[Event]:
         calls: Recent[str, Record] = Recent(_MOST_OPEN_CALLS)
         jobs: dict[str, str] = {}
         own: dict[str, Any] = {"conversation": self.id, "transcript": str(self.path), "is_subagent": self.is_subagent}
         folder, now = self.folder, 0.0
-        for number, (record, step) in enumerate(self._steps()):
+        for number, (record, step) in enumerate(self._steps(warn)):
             folder, now = str(record.get("cwd") or folder), max(now, _time_of(record))
             if number == 0:
                 yield Event(**own, kind="start", folder=folder, time=now)
@@ -73,9 +72,9 @@ class Transcript:
                 if event := read_event(HOSTS[self.host], step.name, payload, jobs):
                     yield event._replace(**own, time=now, call_id=call or event.call_id)
 
-    def _steps(self) -> Iterator[tuple[Record, Step]]:
+    def _steps(self, warn: Warn) -> Iterator[tuple[Record, Step]]:
         unknown: Counter[str] = Counter()
-        records = (record for _, record in records_in(self.path, self.warn, self.span))
+        records = (record for _, record in records_in(self.path, warn, self.span))
         for record, step in _steps_in(records, self.id, self.is_subagent):
             if step.name != UNKNOWN:
                 yield record, step
@@ -83,7 +82,7 @@ class Transcript:
                 kind = one_line(str(step.fields))[:40]
                 unknown[kind if kind in unknown or len(unknown) < _MOST_KINDS_NAMED else "others"] += 1
         if unknown:
-            self.warn(f"{self.path}: skipped {unknown.total()} records that are new to us ({', '.join(unknown)})")
+            warn(f"{self.path}: skipped {unknown.total()} records that are new to us ({', '.join(unknown)})")
 
 
 def last_remark(event: Event, wait: float = 0.0) -> str:
