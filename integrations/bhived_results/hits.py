@@ -168,7 +168,7 @@ Hit = Note | DisputedPair | FailedApproach
 
 
 def is_mistake(note: Note) -> bool:
-    """The hosted service also lists mistakes among its recommendations."""
+    """Whether a hit is a known mistake. The hosted service lists some of those among its recommendations."""
     return isinstance(note, LessonWarning) or note.type == "mistake"
 
 

@@ -62,43 +62,33 @@ class Operations(Connection):
         self._last_query_ids: WeakKeyDictionary[object, str] = WeakKeyDictionary()
 
     def with_key(self, api_key: str) -> Self:
-        return self._with(replace(self.config, api_key=user_key(api_key), key_source="argument"))
+        return self._with(config=replace(self.config, api_key=user_key(api_key), key_source="argument"))
 
     def with_rules(self, approve: Approver | None, private_only: bool) -> Self:
         """Adds to the rules for writing. It never lifts one."""
         if not (approve or private_only):
             return self
-        ruled = self._with(replace(self.config, private_only=private_only or self.config.private_only))
-        ruled.approvers += (approve,) if approve else ()
-        return ruled
+        config = replace(self.config, private_only=private_only or self.config.private_only)
+        return self._with(config=config, approvers=(*self.approvers, approve) if approve else self.approvers)
 
     def labelled(self, origin: Origin) -> Self:
-        changed = self._with(self.config)
-        changed.origin = origin
-        return changed
+        return self._with(origin=origin)
 
     def beside(self, origin: Origin, other: "Operations") -> Self:
         """Reads from another hive too."""
-        joined = self._with(replace(self.config, upstream=other.config) if origin == "upstream" else self.config)
-        joined.others = self.others | {origin: other.labelled(origin)}
-        return joined
+        config = replace(self.config, upstream=other.config) if origin == "upstream" else self.config
+        return self._with(config=config, others=self.others | {origin: other.labelled(origin)})
 
     def without(self, origin: Origin) -> Self:
-        fewer = self._with(self.config)
-        fewer.others = {name: other for name, other in self.others.items() if name != origin}
-        return fewer
+        return self._with(others={name: other for name, other in self.others.items() if name != origin})
 
     def within(self, place: Place | None) -> Self:
-        """For one project. Its repository's lessons are read too."""
-        others = self.others
+        """A copy that works in this project, and also reads its repository's lessons."""
+        joined = self
         if place and place.root:
-            repository = Operations(repository_config(place.root), None, self.user_agent)
-            others = others | {"repository": repository.labelled("repository")}
-        moved = self._with(self.config)
-        moved.place, moved.others = place, {origin: other._with(other.config) for origin, other in others.items()}
-        for other in moved.others.values():
-            other.place = place
-        return moved
+            joined = self.beside("repository", Operations(repository_config(place.root), None, self.user_agent))
+        others = {origin: other._with(place=place) for origin, other in joined.others.items()}
+        return self._with(place=place, others=others)
 
     def sources(self, scope: str | None = None) -> list["Operations"]:
         """Where a search looks, the nearest first."""
@@ -153,9 +143,8 @@ class Operations(Connection):
         """A search shows the ids of every source, so a lesson is looked for in each."""
         try:
             holder = yield from self._holder(fields)
-            return replace(
-                (yield from holder.call_here("read_memory", fields, StoredLesson.from_api)), origin=holder.origin
-            )
+            lesson = yield from holder.call_here("read_memory", fields, StoredLesson.from_api)
+            return replace(lesson, origin=holder.origin)
         except APIError as error:
             if error.status_code != 404 or not (upstream := self.others.get("upstream")):
                 raise
@@ -207,7 +196,7 @@ class Operations(Connection):
         return self
 
     def call_here(self, operation: str, fields: Fields, read: Callable[[Any], T]) -> Flow[T]:
-        """The same, in this hive alone."""
+        """`call`, in this hive alone."""
         fields = self._checked(operation, fields)
         private = fields.keys() & _ONLY_FOR_ONES_OWN if ROUTES[operation].in_body else set()
         needs_to_know = private or prose_in(operation, fields)
@@ -249,9 +238,11 @@ class Operations(Connection):
                 raise WriteRefusedError("the lesson was not approved, so nothing was sent.", "not_approved")
 
     def _checked(self, operation: str, fields: Fields) -> dict[str, Any]:
-        """The hosted service may ignore an extension, and its answer would then pass for a filtered one."""
+        """Also refuses a field that only our own hive knows, since the hosted service would silently ignore it."""
         checked, schemas = checked_fields(fields, INPUTS[operation]), INPUTS[operation]["properties"]
-        for name in () if self.config.is_self_hosted else checked.keys() & ROUTES[operation].extensions:
+        if self.config.is_self_hosted:
+            return checked
+        for name in checked.keys() & ROUTES[operation].extensions:
             if checked[name] is False and "default" not in schemas[name]:
                 del checked[name]
             elif "default" not in schemas[name]:
@@ -264,13 +255,14 @@ class Operations(Connection):
         return Recipient(self.config, (yield from audience.is_surely_own(self)))
 
     def _for(self, to: Recipient, operation: str, fields: Fields) -> dict[str, Any]:
-        """With the project and with masked failures for a hive of one's own, and without either for any other."""
+        """A hive of one's own gets the project, and failures with their secrets masked. Any other gets neither."""
         if not to.is_own:
             return {name: value for name, value in fields.items() if name not in _ONLY_FOR_ONES_OWN}
         fields = dict(fields)
         if self.place and operation in ("query", "write_memory"):
             fields["project"] = self.place.fields
-        if "failure" in fields and not (operation == "query" and self.config.is_embedded):  # That one stays in here.
+        stays_in_this_process = operation == "query" and self.config.is_embedded
+        if "failure" in fields and not stays_in_this_process:
             fields["failure"] = masked_failure(fields["failure"], to)
         if "failures" in fields:
             fields["failures"] = [masked_failure(each, to) for each in fields["failures"]]
@@ -292,9 +284,10 @@ class Operations(Connection):
         server = {"server.address": self.config.url.host} if remote else {}
         return span(name, {"gen_ai.operation.name": name, **server}, remote=remote)
 
-    def _with(self, config: BhivedConfig) -> Self:
+    def _with(self, **attributes: Any) -> Self:
+        """A copy on the same connections, which has made no search yet."""
         changed = copy.copy(self)
-        changed.config, changed._last_query_ids = config, WeakKeyDictionary()
+        vars(changed).update(attributes, _last_query_ids=WeakKeyDictionary())
         return changed
 
 

@@ -24,11 +24,11 @@ class Place(NamedTuple):
     """Where an agent works."""
 
     fields: dict[str, Any]
-    """As the API's `Project` has it."""
+    """The fields of the API's `Project`."""
     root: str | None = None
     """The top of its worktree, if it is on this machine."""
     marks: frozenset[str] = frozenset()
-    """How its own file narrows where its data goes."""
+    """What the project's own file sets, such as `private` or `off`."""
 
     @classmethod
     def of(cls, project: ProjectOption) -> Self:
@@ -52,7 +52,7 @@ class Place(NamedTuple):
 
 
 def is_path(text: str) -> bool:
-    """Only if it starts as no name does, so that a name means the same in every working folder."""
+    """A bare word is a name even if such a folder exists, so that it means the same in every working folder."""
     return text.startswith((".", "~")) or Path(text).is_absolute()
 
 

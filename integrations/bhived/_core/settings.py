@@ -20,20 +20,24 @@ _YES, _NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
 
 
 def stored_config_path() -> Path:
+    """The path of `~/.bhived/config.json`."""
     return Path.home() / ".bhived" / "config.json"
 
 
 @dataclass(frozen=True, repr=False)
 class BhivedConfig:
-    """Built directly, it reads neither the environment nor the stored file. `resolve` reads both."""
+    """A client's settings. Built directly, it reads neither the environment nor the stored file; `resolve` does."""
 
     api_key: str | None = None
     api_url: str = DEFAULT_API_URL
     timeout: float = 30.0
+    """The most seconds for each attempt."""
     warmup_retries: int = 5
     private_only: bool = False
     allow_http: bool = False
+    """Whether the key may go over plain HTTP to another machine."""
     ca_file: str | None = None
+    """The certificate authority to trust, in place of the usual ones."""
     create_hive: bool = True
     """Whether an embedded hive is made if it does not exist."""
     key_source: str = field(default="argument", compare=False)
@@ -74,6 +78,7 @@ class BhivedConfig:
         warmup_retries: int | None = None,
         private_only: bool | None = None,
     ) -> Self:
+        """Takes what is None from the environment, and else from `~/.bhived/config.json`."""
         config = cls._from_sources(api_key, api_url, "BHIVED_API", timeout, warmup_retries)
         has_upstream = _variable("BHIVED_UPSTREAM_URL") or _variable("BHIVED_UPSTREAM_KEY")
         return replace(
@@ -84,7 +89,7 @@ class BhivedConfig:
 
     @classmethod
     def resolve_upstream(cls, url: str | None = None) -> Self:
-        """Its key is `BHIVED_UPSTREAM_KEY`, or the stored key of that URL, and never `BHIVED_API_KEY`."""
+        """The settings of an upstream. Its key is `BHIVED_UPSTREAM_KEY`, or else the one stored for that URL."""
         try:
             return replace(cls._from_sources(None, url, "BHIVED_UPSTREAM"), create_hive=False)
         except ConfigurationError as error:
@@ -123,10 +128,12 @@ class BhivedConfig:
 
     @property
     def shown_url(self) -> str:
+        """The URL without a database's password."""
         return re.sub(r"(?<=://)[^/].*(?=@)|(?<=password=).*", "***", self.api_url)
 
     @cached_property
     def is_embedded(self) -> bool:
+        """Whether the URL is that of a database, so that the hive runs inside this process."""
         return self.api_url.startswith(_DATABASE_SCHEMES)
 
     @property

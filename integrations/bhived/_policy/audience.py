@@ -34,7 +34,7 @@ def is_own(connection: Connection) -> Flow[bool]:
 
 
 def is_surely_own(connection: Connection) -> Flow[bool]:
-    """For a call that can go ahead either way, with less in it."""
+    """False in doubt. For a call that can go ahead anyway, without what only a hive of one's own may get."""
     try:
         return (yield from is_own(connection))
     except BhivedError:

@@ -55,7 +55,7 @@ def screen_search(fields: Mapping[str, Any], to: Recipient, query_limit: int | N
 
 
 def without_keys(fields: Mapping[str, Any], config: BhivedConfig) -> dict[str, Any]:
-    """For a read that goes to another source, whose own screening does not know the main hive's key."""
+    """Hides the main hive's key in a read for another source, which would not recognise that key itself."""
     return {name: map_texts(partial(_keys_hidden, config=config), value) for name, value in fields.items()}
 
 
@@ -70,7 +70,7 @@ def screen_change(operation: str, fields: Mapping[str, Any], to: Recipient) -> t
         return text
 
     for name in _free_fields(operation, fields):
-        if name in route.in_path and name not in route.in_body:  # An id is never stored. Masked, it names nothing.
+        if name in route.in_path and name not in route.in_body:  # An id is not stored, so masking it is enough.
             screened[name] = map_texts(partial(_masked, to=to), fields[name])
             continue
         map_texts(partial(_refuse_credential, name, config), fields[name])

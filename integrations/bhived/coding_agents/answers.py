@@ -1,6 +1,7 @@
 """What the helper process needs the client for: advice at an event, a request for its hive, and doctor's check."""
 
 import logging
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -22,13 +23,12 @@ from .events import Event
 from .notices import Advice, Notice
 
 _CHECK_SECONDS = 5
-_WITHOUT_LAST_WORDS = "copilot/", "gemini/"  # Gemini CLI tells its hooks all that was said in the turn.
 
 log = logging.getLogger("bhived.helper")
 
 
 class Answers:
-    """For the settings in this process's environment."""
+    """Answers the hook's questions with the hives that this process's environment names."""
 
     def __init__(self) -> None:
         self._events = EventQueue(self.advice_for)
@@ -44,32 +44,31 @@ class Answers:
         return None
 
     def advice_for(self, event: Event, choice: Choice) -> Advice:
-        if event.kind == "end" and choice.learns and event.conversation.startswith(_WITHOUT_LAST_WORDS):
-            from .history import last_remark  # It needs the server extra, as learning does.
-
-            event = event._replace(words=last_remark(event, wait=0.3) or event.words)
         try:
             with conversations.remembered(event.conversation) as memory:
                 advice = text_for(event, choice, self._recall, memory)
         except BhivedError as error:
             log.warning("%s", error)
             return Advice()
+        return advice._replace(notices=[*advice.notices, *self._notices_about_the_key()])
+
+    def _notices_about_the_key(self) -> Iterator[Notice]:
         pause, config = current_pause(self._client.operations), self._client.config
         if pause and isinstance(pause.cause, AuthenticationError) and pause.cause.status_code:
             text = f"{config.shown_url} no longer accepts your key, so its lessons are missing. Run `bhived doctor`."
-            return advice._replace(notices=[*advice.notices, Notice(text, once=f"{config.api_key} was refused")])
-        if ends_at := self._client.key_expires_at:
+            yield Notice(text, once=f"{config.api_key} was refused")
+        elif ends_at := self._client.key_expires_at:
             text = f"your key to {config.shown_url} ends on {ends_at[:10]}. Run `bhived login`, or ask for a new one."
-            return advice._replace(notices=[*advice.notices, Notice(text, once=f"{config.api_key} ends {ends_at}")])
-        return advice
+            yield Notice(text, once=f"{config.api_key} ends {ends_at}")
 
     def warm_up(self, private_url: str) -> None:
         """Opens the embedded hives and loads their model, while the user still types the first prompt."""
-        with suppress(BhivedError):  # The first search meets it again, and logs it.
-            has_private_hive = Path(private_url.removeprefix("sqlite:///")).exists()
-            for client in [self._client, *[BhivedClient(config=BhivedConfig(api_url=private_url))] * has_private_hive]:
-                transport = transport_for(self, client.config, client.operations.destination)
-                if load := getattr(transport, "load", None):  # Only an embedded hive has it.
+        with suppress(BhivedError):  # The first search meets the same error, and logs it.
+            configs = [self._client.config]
+            if Path(private_url.removeprefix("sqlite:///")).exists():
+                configs.append(BhivedConfig(api_url=private_url))
+            for config in configs:
+                if load := getattr(self._hive(config), "load", None):  # Only an embedded hive has it.
                     load()
 
     @cached_property

@@ -1,10 +1,9 @@
-"""The one answer to "where does this go?", for the hook, the MCP server and the commands.
+"""Decides which hives hold in a folder, and what may be sent to them, for the hook, the MCP server and the commands.
 
-What setup saved for the project lies over what it saved for the user, and that over `config.json`. The environment
-lies over these, but cannot undo a choice for privacy. A repository's own file comes last, and can only narrow.
+Settings are read in this order, and a later source overrides an earlier one: `config.json`, what setup saved for the
+user, what it saved for the project, the environment, and the repository's own file. The environment cannot undo a
+choice for privacy, and the repository's file can only make less be sent.
 """
-
-# Importing pathlib would slow the hook by a quarter.
 
 import os
 
@@ -44,7 +43,7 @@ ENVIRONMENT, DEFAULT = "the environment", "the default"
 
 
 class Choice:
-    """With `settings` as the environment, a client reads from and writes to the chosen hive."""
+    """What holds in one folder. A client that has `settings` as its environment uses the chosen hive."""
 
     def __init__(self, settings: Settings, folder: str, sources: dict[str, Settings] | None = None) -> None:
         self.settings, self.folder, self.sources = settings, folder, sources or {}
@@ -57,14 +56,14 @@ class Choice:
         self.learns = is_on(settings, LEARN, default=True) and not self.is_off
         self.shows_notices = is_on(settings, NOTICES, default=True)
         self.shares_learned = self.learns and is_on(settings, SHARE_LEARNED) and reach(settings) == OWN_SERVER
-        """Only the hive can tell a team's key from a public one, so the client must still check that."""
+        """Whether learned lessons go to the team. The client must still check that the key is not a public one."""
 
     @property
     def project(self) -> Project:
         return Project(self.folder)
 
     def source_of(self, *names: str) -> str:
-        """Where the first of these that is set comes from, in words."""
+        """In words, the source of the first of these settings that is set."""
         for name in filter(self.settings.get, names):
             for source, settings in reversed(self.sources.items()):
                 if settings.get(name) == self.settings[name]:
@@ -73,7 +72,7 @@ class Choice:
 
     @property
     def ignored_variables(self) -> list[str]:
-        """Those that would have sent more, or sent it further."""
+        """The variables of the environment that were overruled, because they would have sent more or further."""
         given = self.sources.get(ENVIRONMENT, {})
         return sorted(name for name in without(given, *held_in(given)) if given[name] != self.settings.get(name))
 
@@ -81,9 +80,9 @@ class Choice:
 def choice_for(
     folder: str | None = None, environment: Settings | None = None, saved: Saved | None = None, session: str = ""
 ) -> Choice:
-    """`folder` is where the agent works just now. The choices of the folder in which its session began hold too.
+    """The choice for an agent that works in `folder`. The choices of the folder where its session began hold too.
 
-    That folder is found from this process, so pass `session` for a conversation that ran elsewhere.
+    That second folder is found from this process. For a conversation that ran elsewhere, pass it as `session`.
     Raises OSError if what was saved cannot be read. Then nothing may be sent.
     """
     # Codex runs us in that folder, and the other hosts set this variable.
@@ -95,7 +94,7 @@ def choice_for(
     is_projects = any(names_hive(saved.settings[place]) for place in sure)
 
     for place in places | (saved.places_for(folder) if folder != session else {}):
-        if place not in sure and place in saved.settings:  # These can only narrow.
+        if place not in sure and place in saved.settings:  # A fork, or a project that the agent has entered.
             sources[f"setup in {place}"] = entry = saved.settings[place]
             settings = _narrowed(settings, entry, is_projects)
             is_projects = is_projects or names_hive(entry)
@@ -120,7 +119,10 @@ def saved_for(saved: Saved, places: list[str], folder: str) -> tuple[Settings, d
 
 
 def as_meant(environment: Settings, saved: Settings, folder: str) -> Settings:
-    """A relative database that setup ran with is still exported in other folders, and means the same file there."""
+    """The environment with absolute paths.
+
+    A shell that exports `sqlite:///lessons.db` does so in every folder. If setup saved that file, it is the one meant.
+    """
     given = with_absolute_paths(environment, folder)
     for name in given.keys() & saved.keys():
         relative = environment[name].removeprefix("sqlite:///").lstrip("./")
@@ -131,7 +133,7 @@ def as_meant(environment: Settings, saved: Settings, folder: str) -> Settings:
 
 
 def settled(settings: Settings) -> Settings:
-    """With the private hive in place of any other where that was asked for, or where there is no other."""
+    """Makes the private hive the one that writes go to, if the user asked for that or has no other."""
     if is_on(settings, LOCAL_ONLY) or is_on(settings, OFF):
         settings = without(overlaid(settings, {URL: _private_url(settings)}), *UPSTREAM)
     elif not names_hive(settings) and stored_login() == []:

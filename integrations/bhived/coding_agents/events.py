@@ -1,8 +1,5 @@
 """Translates between a host's hook JSON and our own terms, by the host's entry in `spec/hosts.yaml`."""
 
-# Importing pathlib would slow the hook.
-# ruff: noqa: PTH118
-
 import os
 import re
 import time
@@ -35,10 +32,10 @@ class Edit(NamedTuple):
 class Event(NamedTuple):
     conversation: str
     kind: Kind
-    """At a `restart` the model loses what it was shown. `end` is that of a turn. Only transcripts have a `remark`."""
+    """At a `restart` the model loses what it was shown. An `end` closes a turn. Only transcripts have a `remark`."""
     prompt: str | None = None
     result: ToolResult | None = None
-    """Of a `command`. Its exit code is None unless the host tells it."""
+    """What a `command` ended in. Its exit code is None unless the host tells it."""
     edits: tuple[Edit, ...] = ()
     words: str = ""
     """What the agent said, in a `remark` or last before the `end`."""
@@ -88,7 +85,7 @@ def read_event(host: Host, name: str, payload: Payload, jobs: dict[str, str] | N
         )
     if means == "end":
         return event._replace(kind="end", words=text_at(payload, *fields["last_words"]))
-    if "bhived_write_" in subject:  # Somewhere in the payload are the lesson's words and its id.
+    if "bhived_write_" in subject:  # Hosts differ in where they put the lesson and its id, so all is passed on.
         return event._replace(result=ToolResult(str(payload), exit_code=0, tool=subject, arguments=payload))
     if means == "edit" or re.fullmatch(fields["edit"]["tools"] or "(?!)", subject):
         edits = () if first(payload, fields["failed"]) else tuple(_edits(fields["edit"], payload))

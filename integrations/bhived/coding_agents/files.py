@@ -12,12 +12,12 @@ from .settings import own_path
 
 
 def conversation_file(name: str) -> Path:
-    """These go after a month without change."""
+    """The helper deletes such a file after a month without change."""
     return Path(own_path("conversations", f"{hashlib.blake2b(ascii(name).encode(), digest_size=16).hexdigest()}.json"))
 
 
 def expanded(path: str) -> Path:
-    """A path of `spec/hosts.yaml`."""
+    """A path from `spec/hosts.yaml`, with `~` and `${NAME:-default}` filled in."""
     return Path(re.sub(r"\$\{(\w+):-(.*?)\}", lambda found: os.environ.get(found[1]) or found[2], path)).expanduser()
 
 

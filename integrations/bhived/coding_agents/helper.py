@@ -50,7 +50,7 @@ class Helper:
             self._accept(_SECONDS_BETWEEN_CHECKS)
         if self._has_socket():
             self._path.unlink()
-        while self._accept(0):  # Those that connected at the last moment.
+        while self._accept(0):  # Serves the hooks that connected at the last moment.
             pass
 
     def _answers(self) -> "Answers":

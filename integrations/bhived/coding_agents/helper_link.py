@@ -4,10 +4,7 @@ A helper serves one set of hives, and its socket is named after a digest of thei
 that agree share a helper, and those that differ can never be given each other's hive or key.
 """
 
-# Importing pathlib would slow the hook by a quarter.
-# ruff: noqa: PTH101, PTH103, PTH108, PTH110, PTH112, PTH116, PTH118, PTH119, PTH120, PTH123
-
-import _socket  # With `_blake2`: what `socket` and `hashlib` wrap. Those two would slow the hook by a third.
+import _socket  # This and `_blake2` stand in for `socket` and `hashlib`, which would slow the hook by a third.
 import json
 import os
 import sys
@@ -60,7 +57,7 @@ class HelperLink:
             raise NoHelperError(f"the helper process cannot start: {error}") from None
 
     def socket_path(self) -> str:
-        """Changes with everything that could change an answer, an upgrade of this package included."""
+        """The name changes with everything that could change an answer, including an upgrade of this package."""
         installed = os.stat(__file__)
         facts = [os.uname().nodename, sys.executable, installed.st_ino, installed.st_mtime_ns]
         facts += [sorted(self.settings.items()), _stored_login(), self._network_variables()]

@@ -1,8 +1,5 @@
 """What a host does not tell its hooks, but leaves in a file. These formats are internal, so each lookup may fail."""
 
-# Importing pathlib would slow the hook.
-# ruff: noqa: PTH111, PTH112, PTH113, PTH114, PTH116, PTH118, PTH120, PTH123
-
 import json
 import os
 import re
@@ -28,7 +25,7 @@ def completed(host: str, payload: Payload) -> Payload:
 
 
 def _claude(payload: Payload) -> Payload:
-    """A subagent's own transcript. And the end of a background job, which arrives as a prompt."""
+    """Finds a subagent's own transcript, and reads the end of a background job, which arrives as a prompt."""
     found: Payload = {}
     if (agent := text_at(payload, "agent_id")) and (parents := text_at(payload, "transcript_path")):
         found["transcript_path"] = os.path.join(parents.removesuffix(".jsonl"), "subagents", f"agent-{agent}.jsonl")
@@ -42,7 +39,7 @@ def _claude(payload: Payload) -> Payload:
 
 
 def _codex(payload: Payload) -> Payload:
-    """A command's exit code."""
+    """Finds a command's exit code."""
     if (call := text_at(payload, "tool_use_id")) and payload.get("tool_name") == "Bash":
         for record in _last_records(text_at(payload, "transcript_path"), call):
             if at(record, "payload.item.id") == call:
@@ -51,13 +48,14 @@ def _codex(payload: Payload) -> Payload:
 
 
 def _gemini(payload: Payload) -> Payload:
-    """Whose call it is. A subagent's looks like its parent's, but is the open one in a transcript of its own."""
+    """Finds out whether a subagent made the call. If so, that subagent's transcript ends with it, unanswered."""
     parents = text_at(payload, "transcript_path")
     if "tool_name" not in payload:
         return {}
     folder = os.path.join(os.path.dirname(parents), text_at(payload, "session_id"))
     has_own_transcripts = bool(parents) and os.path.isdir(folder)
-    if payload["tool_name"] == "invoke_agent":  # Without them, what the subagent was shown counted as the parent's.
+    if payload["tool_name"] == "invoke_agent":
+        # Without its own transcript, a subagent passed for its parent, which has not seen those lessons.
         return {"means": None if has_own_transcripts else "restart"}
     with suppress(OSError):
         for file in os.scandir(folder) if has_own_transcripts else ():
@@ -71,7 +69,7 @@ def _gemini(payload: Payload) -> Payload:
 
 
 def _copilot(payload: Payload) -> Payload:
-    """The transcript, the shell that a command ran in, and the output of a slow or a large command."""
+    """Finds the transcript, the shell that a command ran in, and the output of a slow or a large command."""
     home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
     usual = os.path.join(home, "session-state", text_at(payload, "parentAgentId", "sessionId"), "events.jsonl")
     found: Payload = {"agent": text_at(payload, "agentId", "sessionId")}
@@ -100,14 +98,14 @@ def _announced_output(message: str, transcript: str) -> str:
 
 
 def _last_records(path: str, holding: str) -> Iterator[str]:
-    """The newest first."""
+    """The lines near the end of a file that hold this text, the newest first."""
     for length in END_OF_FILE_BYTES:
         lines = reversed(end_of(path, length).split(b"\n"))
         yield from (line.decode(errors="replace") for line in lines if holding.encode() in line)
 
 
 def _end_of_output(path: str) -> str:
-    """A command can print what looks like such a path. So only the host's own names count, and no link."""
+    """A command can print a path that looks like the host's own, so a link is not followed."""
     return "" if os.path.islink(path) else end_of(path, END_OF_FILE_BYTES[0]).decode(errors="replace")
 
 

@@ -23,7 +23,7 @@ class Advice(NamedTuple):
 
 
 def lines_to_show(notices: Iterable[Notice]) -> list[str]:
-    """Call it only when they will be shown. A lesson's title is a stranger's text, and must not steer a terminal."""
+    """Counts the notices as told. They are cleaned, because a lesson's title must not steer a terminal."""
     texts = dict.fromkeys(notice.text for notice in notices if notice.once is None or _is_news(notice.once))
     return [shorten(f"bhived: {one_line(text)}", _LONGEST_NOTICE) for text in texts]
 

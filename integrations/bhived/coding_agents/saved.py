@@ -4,9 +4,6 @@ An editor seldom inherits the shell's environment, which is why setup saves its 
 which setup ran to them, and keeps that project's identity beside them, so that they follow it to other folders.
 """
 
-# Importing pathlib would slow the hook by a quarter.
-# ruff: noqa: PTH110, PTH112, PTH113, PTH118, PTH120, PTH123
-
 import json
 import os
 
@@ -30,10 +27,10 @@ def saved_path() -> str:
 
 
 class Saved:
-    """A damaged file raises OSError, since any other hive would be the wrong one."""
+    """The file's contents. A damaged file raises OSError, since going on without it could choose the wrong hive."""
 
     def __init__(self, *, is_draft: bool = False) -> None:
-        """A draft is written only on request. Otherwise what is learned about a project's identity is kept at once."""
+        """Unless it `is_draft`, it rewrites the file by itself when a project has moved or got a new identity."""
         self._is_draft = is_draft
         self.settings: dict[str, Settings] = {}
         self.identities: dict[str, dict[str, Any]] = {}
@@ -77,13 +74,7 @@ class Saved:
         for place in places:
             if not self.identities.get(place, {}).get("has_remote") and os.path.isdir(place):
                 self.identify(place)  # It may have got its first commit or a remote since.
-            identity = self.identities.get(place, {})
-            tops = [(place, True), (tokens.get(identity.get("token", ""), ""), True)]
-            for project in repositories:
-                if set(project.ids) & set(identity.get("ids", ())):
-                    top = os.path.normpath(os.path.join(project.root, identity["folder"]))
-                    tops.append((top, project.id == identity["ids"][0]))
-            if tops := [each for each in tops if each[0] in around]:
+            if tops := [each for each in self._tops_of(place, repositories, tokens) if each[0] in around]:
                 top, is_sure = max(tops, key=lambda each: (len(each[0]), each[1]))
                 if is_sure and not os.path.exists(place) and top not in self.settings:
                     place = self._follow(place, top)
@@ -91,7 +82,7 @@ class Saved:
         if repr(vars(self)) != before and not self._is_draft:
             from contextlib import suppress
 
-            with suppress(OSError):  # The answer is right all the same.
+            with suppress(OSError):  # It is only a record: the answer is right without it.
                 self.write()
         sure = {depth for depth, is_sure, _ in ranks.values() if is_sure}
         ranked = sorted(ranks.items(), key=lambda each: each[1])
@@ -108,8 +99,21 @@ class Saved:
             "token": _token_in(place) or known.get("token", ""),
         }
 
+    def _tops_of(self, place: str, repositories: "list[Project]", tokens: dict[str, str]) -> list[tuple[str, bool]]:
+        """The folders in which a saved project may be now, and whether each is surely that project."""
+        identity = self.identities.get(place, {})
+        tops = [(place, True), (tokens.get(identity.get("token", ""), ""), True)]
+        for project in repositories:
+            if set(project.ids) & set(identity.get("ids", ())):
+                top = os.path.normpath(os.path.join(project.root, identity["folder"]))
+                tops.append((top, project.id == identity["ids"][0]))
+        return tops
+
     def _follow(self, old: str, new: str) -> str:
-        """After a move. A hive inside the project has moved with it, and a copy without that hive is not the place."""
+        """Moves a project's entry to its new folder, and returns the folder that it is now saved under.
+
+        If the project's hive was inside it and the new folder lacks that hive, this is a copy, and nothing is moved.
+        """
         if (url := self.settings[old].get(URL, "")).startswith(inside := f"sqlite:///{old}{os.sep}"):
             if not os.path.exists(path := os.path.join(new, url.removeprefix(inside))):
                 return old

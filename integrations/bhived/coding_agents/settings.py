@@ -1,7 +1,4 @@
-"""Settings, which here are `BHIVED_*` variables by name, and how one source of them is laid over another."""
-
-# Importing pathlib would slow the hook by a quarter.
-# ruff: noqa: PTH111, PTH118, PTH123
+"""Settings, as a mapping of `BHIVED_*` variables, and how one source of them overrides another."""
 
 import json
 import os
@@ -16,7 +13,7 @@ ON_FAILURE, LEARN, SHARE_LEARNED = "BHIVED_ON_FAILURE", "BHIVED_LEARN", "BHIVED_
 NOTICES = "BHIVED_NOTICES"
 
 NARROW = {LOCAL_ONLY: True, OFF: True, PRIVATE_ONLY: True, ON_FAILURE: False, LEARN: False, SHARE_LEARNED: False}
-"""The switches that concern privacy, each with the position in which less is sent or kept."""
+"""The switches that concern privacy, each with its narrow value: the one with which less is sent or kept."""
 THIS_MACHINE, OWN_SERVER, ANYONE = range(3)
 
 _YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
@@ -65,7 +62,7 @@ def is_on(settings: Settings, name: str, default: bool = False) -> bool:
 
 
 def held_in(settings: Settings) -> Settings:
-    """The switches that were set to their narrow position."""
+    """The switches that are set to their narrow value."""
     return {name: settings[name] for name in NARROW.keys() & settings.keys() if is_on(settings, name) == NARROW[name]}
 
 
@@ -74,7 +71,7 @@ def names_hive(settings: Settings) -> bool:
 
 
 def reach(settings: Settings) -> int:
-    """How far data goes, as far as can be told without asking a server."""
+    """Where data goes, judged without asking a server: `THIS_MACHINE`, `OWN_SERVER` or `ANYONE`."""
     if (url := settings.get(URL, "")).startswith("sqlite:"):
         return THIS_MACHINE
     keys = [settings[KEY]] if KEY in settings else stored_login() or []
@@ -87,7 +84,10 @@ def without(settings: Settings, *names: str) -> Settings:
 
 
 def overlaid(lower: Settings, upper: Settings) -> Settings:
-    """A key or a permission never passes from one hive to another. A private hive that is left is remembered."""
+    """`upper` over `lower`. If it names another hive, the old hive's key and permissions are dropped.
+
+    If the old hive was the private one, it stays known as that.
+    """
     is_other_hive = upper[URL] != lower.get(URL) if URL in upper else _differs(lower, upper, KEY)
     if is_other_hive:
         left = {PRIVATE_URL: lower[URL]} if reach(lower) == THIS_MACHINE else {}
@@ -98,7 +98,11 @@ def overlaid(lower: Settings, upper: Settings) -> Settings:
 
 
 def without_wider_hive(lower: Settings, upper: Settings, is_projects: bool) -> Settings:
-    """What of `upper` may apply. A project's hive gives way only to a narrower one, a user's to any of their own."""
+    """`upper`, without its hive if that may not replace the one in `lower`.
+
+    A hive that was chosen for a project gives way only to one of less reach. One that was chosen for the user also
+    gives way to any hive of their own.
+    """
     widest = reach(lower) - 1 if is_projects else max(reach(lower), OWN_SERVER)
     if names_hive(lower) and reach(upper) > widest:
         upper = without(upper, URL, KEY)

@@ -19,6 +19,8 @@ _WAYS_TO_SAY_UNSET = ("", "none", "null")
 
 @dataclass(frozen=True, kw_only=True)
 class ToolDefinition:
+    """A tool as a model sees it, and the operation that it calls. The generator writes these."""
+
     name: str
     key: str
     """Its name in `spec/tools.yaml`, which is the same in every framework."""
@@ -36,6 +38,7 @@ class ToolDefinition:
 
     @property
     def writes(self) -> bool:
+        """Whether it changes anything."""
         return ROUTES[self.operation].writes
 
     @property
@@ -48,6 +51,7 @@ class ToolDefinition:
         return ROUTES[self.operation].repeatable
 
     def description_for(self, own_hive: bool) -> str:
+        """The write tools have another description for a hive whose lessons are private."""
         return (own_hive and self.own_hive_description) or self.description
 
     def from_bare_text(self, text: str) -> dict[str, Any]:
@@ -73,6 +77,7 @@ class ToolDefinition:
         return checked_fields(meant, {"properties": properties, "required": required})
 
     def wire_fields(self, arguments: Arguments) -> dict[str, Any]:
+        """The cleaned arguments and the fixed fields, by the API's names."""
         fields = {self.field_names.get(name, name): value for name, value in self.clean(arguments).items()}
         return fields | dict(self.fixed)
 

@@ -20,6 +20,7 @@ _LONGEST_CAUSE = 600
 
 
 def failure_text(tool: ToolDefinition, error: Exception) -> str:
+    """What a model reads about this error: its cause, and what to do next."""
     if isinstance(error, DuplicateLessonError):
         return _duplicate(tool, error)
     if isinstance(error, WriteOutcomeUnknownError):

@@ -15,6 +15,8 @@ from ._runner import Tool
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ToolOptions(ConnectionOptions):
+    """The keywords that every framework's tools take."""
+
     read_only: bool = False
     """Leaves out the tools that change anything."""
     extra_tools: Collection[str] = ()
@@ -35,6 +37,7 @@ class ToolOptions(ConnectionOptions):
         return [Tool(each, clients, self.scope) for each in self.chosen(definitions, clients.config.is_self_hosted)]
 
     def chosen(self, definitions: Iterable[ToolDefinition], own_hive: bool) -> list[ToolDefinition]:
+        """Those of the definitions that these options ask for."""
         by_key = {each.key: each for each in definitions}
         names = [self.extra_tools] if isinstance(self.extra_tools, str) else self.extra_tools or ()
         extras = {name.removeprefix("bhived_") for name in names}

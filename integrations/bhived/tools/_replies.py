@@ -37,6 +37,8 @@ Outcome = QueryResult | WriteResult | StoredLesson | JsonAnswer
 
 @dataclass(frozen=True)
 class ToolReply:
+    """What a tool call ended in."""
+
     definition: ToolDefinition
     outcome: Outcome | Exception
 
@@ -46,6 +48,7 @@ class ToolReply:
 
     @cached_property
     def text(self) -> str:
+        """What the model reads, also after a failure."""
         if isinstance(self.outcome, Exception):
             return failure_text(self.definition, self.outcome)
         return self.definition.reply or self.outcome.to_markdown()

@@ -36,12 +36,15 @@ class Tool:
 
     @property
     def schema(self) -> dict[str, Any]:
-        return deepcopy(self.definition.schema)  # Frameworks edit schemas in place.
+        """The JSON Schema of its arguments. It is a copy, because frameworks edit schemas in place."""
+        return deepcopy(self.definition.schema)
 
     def run(self, arguments: Arguments) -> ToolReply:
+        """Takes the model's arguments as they came: a mapping, or JSON text."""
         return run(self._reply(self.clients.sync.operations, arguments))
 
     async def arun(self, arguments: Arguments) -> ToolReply:
+        """`run`, for asyncio."""
         return await arun(self._reply(self.clients.async_.operations, arguments))
 
     def _reply(self, operations: Operations, arguments: Arguments) -> Flow[ToolReply]:

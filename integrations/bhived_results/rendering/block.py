@@ -37,7 +37,7 @@ NO_BLOCK = Block("", [])
 
 
 def briefing_of(notes: Sequence[Note]) -> Block:
-    """As many whole fixes as fit, since half a fix warns of nothing. The agents' reasons give way to more fixes."""
+    """As many whole fixes as fit. An agent's reason for its fix is shown only if there is room left after that."""
     reason = "\n" + texts.FIX_REASON.partition("{")[0]
     brief = [replace(note, text=note.text.partition(reason)[0]) for note in notes]
     room = _BRIEFING_TOKENS * CHARS_PER_TOKEN - len("\n".join([texts.BLOCK_HEADING, fenced(texts.BRIEFING_WORKED)]))
@@ -49,7 +49,8 @@ def briefing_of(notes: Sequence[Note]) -> Block:
     lines: list[str] = []
     for whole, short in kept:
         has_room = whole.longest - short.longest <= room and whole.longest <= _LONGEST_IN_A_BRIEFING
-        room -= (whole.longest - short.longest) * has_room
+        if has_room:
+            room -= whole.longest - short.longest
         text = (whole if has_room else short).within(_LONGEST_IN_A_BRIEFING, Excerpter(whole.note.title))
         lines.append(f"{len(lines) + 1}. {text}")
     text = "\n".join([texts.BLOCK_HEADING, fenced(texts.BRIEFING_WORKED, *lines)])
@@ -146,7 +147,7 @@ def _that_fit(entries: Sequence[_Entry], room: int) -> tuple[list[_Entry], int]:
 
 
 def _share(entry: _Entry, weaker: Sequence[_Entry], room: int) -> int:
-    """All that it needs if the weaker entries can spare that, as one whole fix beats three stubs. Else about half."""
+    """The room for an entry: all that it needs if the weaker entries can spare that, and else about half."""
     spare = room - sum(each.shortest for each in weaker)
     if entry.longest <= spare:
         return entry.longest

@@ -20,7 +20,7 @@ log = logging.getLogger("bhived")
 
 
 def conversations(paths: Iterable[str | Path] = (), warn: Warn = log.warning) -> Iterator[Transcript]:
-    """Those in these files and under these folders, or else in each host's own place. The oldest come first.
+    """The transcripts at these paths, or without any, those where each host keeps its own. The oldest come first.
 
     `warn` gets a sentence for each thing that could not be read.
     """
@@ -40,12 +40,8 @@ def conversations(paths: Iterable[str | Path] = (), warn: Warn = log.warning) ->
             yield (whole := Transcript(name, host, path, folder, bool(agent), status.st_size, status.st_mtime))
             yield from _subagents_in(whole) if host == "copilot" else ()
         elif status.st_size:
-            warn(
-                next(
-                    (each for each in problems if "cannot be read" in each),
-                    f"{path}: holds no conversation that we know",
-                )
-            )
+            unreadable = (each for each in problems if "cannot be read" in each)
+            warn(next(unreadable, f"{path}: holds no conversation that we know"))
 
 
 def _usual() -> list[Path]:
@@ -56,9 +52,10 @@ def _usual() -> list[Path]:
 def _files_in(path: Path, pattern: str, warn: Warn) -> list[Path]:
     if path.is_dir():
         return [file for file in path.glob(pattern) if file.name.endswith((".jsonl", ".jsonl.zst")) and file.is_file()]
-    if not path.is_file():
-        warn(f"{path}: there is no such file or folder")
-    return [path] * path.is_file()
+    if path.is_file():
+        return [path]
+    warn(f"{path}: there is no such file or folder")
+    return []
 
 
 def _described_by(record: Record, path: Path) -> tuple[str, str, str, str] | None:
@@ -76,11 +73,8 @@ def _described_by(record: Record, path: Path) -> tuple[str, str, str, str] | Non
         for parent in path.parents[:3]:
             with suppress(OSError, ValueError):
                 folder = folder or (parent / ".project_root").read_text("utf-8").strip()
-        return (
-            ("gemini", path.parent.name, own, folder)
-            if record.get("kind") == "subagent"
-            else ("gemini", own, "", folder)
-        )
+        session, agent = (path.parent.name, own) if record.get("kind") == "subagent" else (own, "")
+        return "gemini", session, agent, folder
     return None
 
 

@@ -21,8 +21,9 @@ SAID, CALL, FOLDER, UNKNOWN = "said", "call", "folder", "unknown"
 
 class Step(NamedTuple):
     name: str
-    """That of a hook's event, whose input is `fields` over those of its call. Or one of the four above."""
+    """The name of a hook's event, or one of the four constants above."""
     fields: Any
+    """For an event, what its input has besides the fields of its call."""
     call: str = ""
 
 
@@ -86,10 +87,8 @@ class Codex:
         if kind == "session_meta" and not self._has_items:
             self._has_items = body.get("history_mode") == "paginated"
             self._first_own = body.get("subagent_history_start_ordinal") or 0
-        elif (
-            record.get("ordinal", self._first_own) < self._first_own
-        ):  # A subagent may start with its parent's history.
-            return
+        elif record.get("ordinal", self._first_own) < self._first_own:
+            return  # A subagent's file may start with its parent's history.
         elif kind == "message" and body["role"] == "assistant":
             yield Step(SAID, _text(body["content"]))
         elif kind == "user_message":
@@ -123,26 +122,23 @@ class Codex:
             yield Step("PostToolUse", self._running("\n".join(["*** Begin Patch", *files])), item["id"])
 
     def _call(self, body: Record) -> Record:
-        if self._has_items:  # They tell all that matters.
+        if self._has_items:  # Then the completed item has the command too.
             return {}
         arguments = json.loads(body.get("arguments", "{}"))
         command = body.get("input") or arguments.get("cmd") or arguments.get("command") or ""
-        return self._running(command) | {
-            "cwd": text_at(arguments, "workdir"),
-            "job": str(arguments.get("session_id", "")),
-        }
+        job = str(arguments.get("session_id", ""))
+        return self._running(command) | {"cwd": text_at(arguments, "workdir"), "job": job}
 
     @staticmethod
     def _running(command: str | list[str]) -> Record:
         if not isinstance(command, str):
-            command = (
-                command[-1] if len(command) > 2 and command[-2] in ("-lc", "-c", "-Command") else shlex.join(command)
-            )
+            is_in_a_shell = len(command) > 2 and command[-2] in ("-lc", "-c", "-Command")
+            command = command[-1] if is_in_a_shell else shlex.join(command)
         is_patch = re.match(r"\*\*\* Begin Patch|apply_patch\b", command)
         return {"tool_name": "apply_patch" if is_patch else "Bash", "tool_input": {"command": command}}
 
     def _output(self, text: str) -> Record:
-        """Older files tell a command's end only as its model was told."""
+        """Older files have a command's result only as the text that the model was given."""
         if isinstance(code := at(text, "metadata.exit_code"), int):
             return {"tool_response": at(text, "output"), "exit_code": code, "has_failed": code != 0}
         head, _, output = text.partition("\nOutput:\n")
@@ -155,7 +151,9 @@ class Codex:
 
 
 class Gemini:
-    """A message is written again whenever one of its calls gets on."""
+    """Gemini CLI writes a message again whenever one of its calls changes state."""
+
+    _BOOKKEEPING = "sessionId", "$set", "$patch", "$rewindTo"
 
     def __init__(self) -> None:
         self._seen: Recent[tuple[str, str], bool] = Recent(1000)
@@ -175,12 +173,7 @@ class Gemini:
                 if call["status"] == "success" and call["name"] != "invoke_agent" and self._is_new("ended", call["id"]):
                     output = text_at(call, "result.0.functionResponse.response.output").partition("\n\n<hook_context>")
                     yield Step("AfterTool", {"tool_response": {"llmContent": output[0]}}, call["id"])
-        elif kind not in ("info", "warning", "error") and not record.keys() & {
-            "sessionId",
-            "$set",
-            "$patch",
-            "$rewindTo",
-        }:
+        elif kind not in ("info", "warning", "error") and not record.keys() & self._BOOKKEEPING:
             yield Step(UNKNOWN, kind or next(iter(record)))
 
     def _is_new(self, what: str, name: str) -> bool:

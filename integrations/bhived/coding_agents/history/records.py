@@ -16,7 +16,7 @@ _LONGEST_RECORD = 8 * 2**20
 
 
 def records_in(path: Path, warn: Warn, span: range | None = None, holding: bytes = b"") -> Iterator[tuple[int, Record]]:
-    """Each with its place in the file. Only those that start in `span`, and whose line has the bytes `holding`."""
+    """The records that start in `span` and whose line has the bytes `holding`, each with its place in the file."""
     try:
         with path.open("rb", buffering=2**16) as raw:
             raw.seek(end := span.start if span else 0)

@@ -1,7 +1,6 @@
 """One conversation in a transcript, as events."""
 
 import json
-import os
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -27,20 +26,20 @@ _OTHER_SHAPE = AttributeError, LookupError, StopIteration, RuntimeError, TypeErr
 @dataclass(frozen=True)
 class Transcript:
     id: str
-    """As a hook's `Event.conversation` has it."""
+    """The same as `Event.conversation` in a hook."""
     host: str
     path: Path
     folder: str
     """Where the conversation began. Empty if the host did not record it."""
     is_subagent: bool
     size: int
-    """Of the file, in bytes. With `modified`, it tells whether the conversation has gone on since it was last read."""
+    """The size of the file in bytes. It tells whether the conversation has gone on since it was last read."""
     modified: float
     span: range | None = None
     """Where its records lie, if it shares the file with its parent."""
 
     def events(self, warn: Warn) -> Iterator[Event]:
-        """Reads the file anew, a record at a time. What the agent says before a prompt or last is a turn's end."""
+        """Reads the file anew, a record at a time. Each turn is closed with an `end`."""
         previous = None
         for event in self._with_remarks(warn):
             if previous and previous.kind not in ("start", "restart", "prompt") and event.kind == "prompt":
@@ -67,7 +66,7 @@ class Transcript:
                 yield Event(**own, kind="remark", words=step.fields.strip(), folder=folder, time=now)
             elif step.name != SAID:
                 payload = {**(calls.get(call := str(step.call)) or {}), **step.fields}
-                payload["cwd"] = os.path.join(folder, payload["cwd"]) if payload.get("cwd") else folder  # noqa: PTH118
+                payload["cwd"] = str(Path(folder, payload["cwd"])) if payload.get("cwd") else folder
                 calls.forget(call)
                 if event := read_event(HOSTS[self.host], step.name, payload, jobs):
                     yield event._replace(**own, time=now, call_id=call or event.call_id)
@@ -90,9 +89,8 @@ def last_remark(event: Event, wait: float = 0.0) -> str:
 
     Claude Code and Copilot write their transcripts about 0.1 s late. For up to `wait` seconds, this looks again.
     """
-    if event.conversation.partition("/")[0] not in FORMATS or not (
-        event.transcript and Path(event.transcript).parent.is_dir()
-    ):
+    has_transcript = event.transcript and Path(event.transcript).parent.is_dir()
+    if not has_transcript or event.conversation.partition("/")[0] not in FORMATS:
         return ""
     give_up_at = time.monotonic() + wait
     while True:
@@ -107,13 +105,14 @@ def last_remark(event: Event, wait: float = 0.0) -> str:
 
 
 def _ending_with(event: Event) -> Iterator[Event]:
+    """A turn's last event, and its `end`. A last remark becomes that `end`."""
     if event.kind != "remark":
         yield event
     yield event._replace(kind="end", prompt=None, result=None, edits=(), call_id="")
 
 
 def _said_before(event: Event, steps: Iterable[tuple[Record, Step]]) -> str | None:
-    """None if the steps do not tell."""
+    """The agent's words directly before the event, or None if the steps do not include that event."""
     words = found = call = last = None
     for record, step in steps:
         if step.name in (FOLDER, UNKNOWN):
@@ -130,7 +129,7 @@ def _said_before(event: Event, steps: Iterable[tuple[Record, Step]]) -> str | No
 
 
 def _is_call_of(event: Event, call: Step) -> bool:
-    """Where hooks get no id, by its command, or by its file and the first line that it adds."""
+    """If the hook got no id, a command is known by its text, and an edit by its file and its first new line."""
     if event.call_id:
         return call.call == event.call_id
     texts = [text for edit in event.edits[:1] for text in (Path(edit.path).name, edit.added.partition("\n")[0])]

@@ -24,7 +24,7 @@ class Finding(NamedTuple):
 
 
 def check_coding_agents(choice: Choice) -> list[Finding]:
-    """For the user's files and those of the current project. Empty if no host is connected."""
+    """Checks the user's files and those of the current project. It finds nothing if no host is connected."""
     candidates = [Installation(name, each) for each in (Path.cwd(), Path(Project(".").root), None) for name in HOSTS]
     connected = {each.hooks_path.resolve(): each for each in candidates if each.is_connected}
     if not connected:
@@ -46,7 +46,7 @@ def _check_files(installation: Installation) -> Finding:
 
 
 def _check_helper(choice: Choice) -> Finding:
-    """Goes the way that a hook goes."""
+    """Asks the helper process, as a hook would."""
     try:
         answer = HelperLink(choice.settings).ask({"check": True}, _PATIENCE_SECONDS)
     except NoHelperError as error:

@@ -22,7 +22,7 @@ _WHOLE = "whole"
 
 @dataclass
 class File:
-    """None stands for a file that does not exist."""
+    """A file's text before and after setup. None means that the file does not exist."""
 
     path: Path
     before: str | None
@@ -132,7 +132,7 @@ class Edits:
         return rewrite(path, text.encode(file.encoding))
 
     def _put_back(self, file: File, mode: int) -> None:
-        with suppress(OSError):  # As for the file that could not be written in the first place.
+        with suppress(OSError):  # It may be the very file that could not be written.
             self._put(file, file.before, mode)
 
     def _create(self, path: Path, mode: int) -> None:
@@ -143,7 +143,7 @@ class Edits:
         path.touch(mode)
 
     def _delete(self, path: Path) -> None:
-        """Also the folders that this leaves empty."""
+        """Deletes the file, and the folders that this leaves empty."""
         path.unlink()
         with suppress(OSError):
             for folder in path.parents:

@@ -18,7 +18,7 @@ from .edits import Edits
 
 
 def choose(saved: Saved, project: Path | None, environment: Settings, options: Settings) -> None:
-    """Changes `saved`, but not yet its file.
+    """Puts the hive that this run of setup chooses into `saved`, without writing its file.
 
     Only `options` can move a hive to a wider audience. A key in the environment may be there for another program.
     """
@@ -83,14 +83,17 @@ def forget(saved: Saved, edits: Edits, project: Path | None) -> bool:
 
 
 def clear_away() -> None:
-    """For when nothing is connected any more. A helper without its socket exits."""
+    """Deletes our working files once nothing is connected any more. A helper exits when its socket is gone."""
     for folder in (sockets_folder(), settings.own_path("conversations")):
         shutil.rmtree(folder, ignore_errors=True)
     Path(settings.own_path("helper.log")).unlink(missing_ok=True)
 
 
 def _place_of(saved: Saved, project: Path | None) -> tuple[str, list[str]]:
-    """Under which folder its settings are saved, which may be another worktree's, and all that hold in it."""
+    """The folder under which a project's settings are saved, and all the saved projects that hold in it.
+
+    That folder may be another worktree of the same repository.
+    """
     if project is None:
         return EVERY_PROJECT, []
     here = Project(project)

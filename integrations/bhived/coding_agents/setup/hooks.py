@@ -1,4 +1,4 @@
-"""Our entries in a host's file of hooks. What the user has changed in them, or taken out, stays so."""
+"""Our entries in a host's file of hooks. Setup keeps the user's changes to them, and does not undo a removal."""
 
 import re
 import shlex
@@ -25,7 +25,7 @@ class HookEntries:
         self.pattern = re.compile(rf"{HOOK}(?:\.exe)?\W* {host['name']}\b", re.IGNORECASE)
 
     def add(self, file: File, program: str) -> list[str]:
-        """Returns remarks on what was kept."""
+        """Adds or updates our hooks. Returns remarks on what it kept of the user's changes."""
         with file.as_json() as document:
             file.make_room(document, ("hooks",), {})
             if self._host["flat_hooks"] and "version" not in document.data:
@@ -47,8 +47,10 @@ class HookEntries:
                 like = [hook | {"command": hook["command"].replace(other, event)} for other, hook in own.items()]
                 self._append(file, document, event, self._updated(like[-1] if like else {}, event, program))
         left_out = [event for event in self._events if event not in [*due, *(keys[1] for keys in present)]]
-        remarks = [f"kept your own command for {', '.join(own)}"] * bool(own)
-        return remarks + [f"left out {', '.join(left_out)}, as you did (--remove starts afresh)"] * bool(left_out)
+        remarks = [f"kept your own command for {', '.join(own)}"] if own else []
+        if left_out:
+            remarks.append(f"left out {', '.join(left_out)}, as you did (--remove starts afresh)")
+        return remarks
 
     def remove(self, file: File) -> None:
         with file.as_json() as document:
@@ -65,17 +67,18 @@ class HookEntries:
         return [f"the {event} hook" for event in self._due_in(document)]
 
     def programs(self, document: JsonText) -> set[str]:
-        """Those that the commands name, if setup wrote them."""
+        """The programs that our hooks run, leaving out the commands that the user changed."""
         commands = (hook["command"] for keys, hook in self._found_in(document).items() if self._is_plain(hook, keys[1]))
         quoted = {_PROGRAM.findall(command)[0] for command in commands}
         return {shlex.split(each)[0] if SHELL == "posix" else each.strip("'").replace("''", "'") for each in quoted}
 
     def _found_in(self, document: JsonText) -> dict[Keys, Hook]:
-        """In the file's order."""
+        """Our hooks, in the file's order."""
         hooks = _hooks_in(document.data.get("hooks"), ("hooks",))
         return {keys: hook for keys, hook in hooks if self.pattern.search(hook["command"])}
 
     def _due_in(self, document: JsonText) -> list[str]:
+        """The events that are newer than any of our hooks in the file. The user took out an older one that is gone."""
         revisions = [self._events[keys[1]]["since"] for keys in self._found_in(document) if keys[1] in self._events]
         return [event for event, details in self._events.items() if details["since"] > max(revisions, default=0)]
 

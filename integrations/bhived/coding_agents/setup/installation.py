@@ -22,7 +22,7 @@ _MARK_OF_OUR_SKILL = "generated-by: bhived"
 
 
 class Installation:
-    """In a project's files, or in the user's if `project` is None."""
+    """One host's files in a project, or those of the user if `project` is None."""
 
     def __init__(self, name: str, project: Path | None) -> None:
         self.host, self.project = HOSTS[name], project
@@ -93,10 +93,14 @@ class Installation:
                 yield f"take the comments out of {self.hooks_path}, or {self.title} ignores that file"
         with edits.file(self.server_path).as_json_or_toml() as servers:
             server = self._server_in(servers.data)
-        missing += ["the MCP server"] * (server is None) + ["the skill"] * (not self.skill_path.is_file())
-        if _is_our_server(server):
+        if not self.skill_path.is_file():
+            missing.append("the skill")
+        if server is None:
+            missing.append("the MCP server")
+        elif _is_our_server(server):
             programs.add(server["command"])
-            missing += ["the MCP server's newer options"] * (_completed(server, self.host["server"]) != server)
+            if _completed(server, self.host["server"]) != server:
+                missing.append("the MCP server's newer options")
         missing += [program for program in programs if not shutil.which(program)]
         if missing:
             yield f"run `{self._setup_command}` again, to add {', '.join(sorted(missing))}"
