@@ -11,8 +11,8 @@ from bhived import BhivedClient
 from bhived.coding_agents import conversations
 from bhived.coding_agents.answers import Answers
 from bhived.coding_agents.event_queue import EventQueue
-from bhived.coding_agents.events import Edit
 from bhived.coding_agents.notices import Advice, Notice
+from bhived.recall import Edit
 from bhived_server import faults
 
 every_host = pytest.mark.parametrize("host", HOSTS)
@@ -49,7 +49,7 @@ def test_every_kind_of_event_arrives_as_plain_data(host):
     assert (failed.result.exit_code, passed.result.exit_code) == {"codex": (None, None), "cursor": (None, 0)}.get(
         host, (1, 0)
     )
-    assert (edit.edits, edit.folder) == ((Edit("/app/a.py", "frob", "os"),), "/app")
+    assert (edit.edits, edit.folder) == ((Edit("/app/a.py", added="os", removed="frob"),), "/app")
     assert end.words == ("" if host in ("cursor", "copilot") else "Fixed.")
 
 
@@ -71,9 +71,9 @@ def test_a_patch_may_add_change_and_delete_files():
     adviser = Adviser("copilot")
     adviser.send(ran("copilot", toolName="apply_patch", toolArgs=patch, cwd="/app"))
     assert adviser.events[0].edits == (
-        Edit("/app/a", "", "1\n2\n", True),
-        Edit("/app/b", is_whole=True),
-        Edit("/c", "3"),
+        Edit("/app/a", added="1\n2\n", removed=None),
+        Edit("/app/b", added="", removed=None),
+        Edit("/c", added="", removed="3"),
     )
 
 

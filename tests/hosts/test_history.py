@@ -16,8 +16,9 @@ from host_files import put
 from host_formats import COMMAND, ERROR, ran
 from model_mock import ModelMock, Step
 
-from bhived.coding_agents.events import Edit, read_event
+from bhived.coding_agents.events import read_event
 from bhived.coding_agents.history import conversations, last_remark, records
+from bhived.recall import Edit
 from bhived_spec.hosts import HOSTS
 from support import BIN
 
@@ -105,7 +106,7 @@ def test_a_real_transcript_gives_the_events_that_the_hooks_gave(user, host):
         *[("remark", "It is os."), ("edit", ""), ("command", ""), ("end", "Fixed.")],
     ]
     assert (own[3].result.exit_code, own[3].result.output.endswith(ERROR), own[7].result.exit_code) == (1, True, 0)
-    assert own[4].edits == (Edit(path, added="import frob\n", is_whole=True),)
+    assert own[4].edits == (Edit(path, added="import frob\n", removed=None),)
     assert 0 < own[-1].time - own[0].time < 120
     assert (live[0].kind, live[0].conversation) == ("start", found[0].id)
     remarks = [last_remark(event) for event in live if event.kind in ("command", "edit") or event is live[-1]]

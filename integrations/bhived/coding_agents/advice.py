@@ -5,11 +5,10 @@ from typing import Any
 from bhived import BhivedClients, Lesson, LessonWarning, StoredLesson
 from bhived._core.recent import Recent
 from bhived.learning import wait_until_sent
-from bhived.recall import Ledger, Recall, Recalled, Remark
+from bhived.recall import Entry, Ledger, Recall, Recalled, Remark
 from bhived_results.text import shorten
 
 from .choice import Choice
-from .conversations import Memory
 from .events import Event, needs_answer
 from .notices import Advice, Notice
 from .sharing import share_learned
@@ -23,13 +22,12 @@ _LONGEST_TITLE = 80
 _untold: Recent[str, list[Notice]] = Recent(512)
 
 
-def text_for(event: Event, choice: Choice, recall: Recall[Any], memory: Memory) -> Advice:
-    """Gets each conversation's events one at a time, in order. `memory` is that conversation's, and is updated.
+def text_for(event: Event, choice: Choice, recall: Recall[Any], entries: list[Entry]) -> Advice:
+    """Gets each conversation's events one at a time, in order. `entries` is its ledger, and is updated.
 
     What the host cannot take at this event, or does not wait for, is handed over at the conversation's next one.
     """
-    if (notices := _untold.get(event.conversation)) is None:
-        notices = _untold.put(event.conversation, [])
+    notices = _untold.setdefault(event.conversation, [])
     learns = choice.learns and has_server_extra()
     client = with_every_source(recall.clients.sync, choice, creates_private_hive=learns)
     learned_ids = set()
@@ -48,13 +46,13 @@ def text_for(event: Event, choice: Choice, recall: Recall[Any], memory: Memory) 
     if event.kind == "end":
         wait_until_sent(_SECONDS_AT_THE_END)
     else:
-        ledger = Ledger([] if event.kind == "restart" else memory.ledger, event.conversation)
+        ledger = Ledger([] if event.kind == "restart" else entries, event.conversation)
         recall = recall.with_options(
             clients=BhivedClients(client=client), learn=learns, on_learn=on_learn, on_recall=on_recall
         )
         steps = [*(_remark_before(event) if learns and recall.is_following(ledger) else ()), *event.steps]
         block = recall.block_for(event.prompt, results=steps, ledger=ledger)
-        memory.ledger = ledger.entries
+        entries[:] = ledger.entries
     return Advice(block, [notices.pop(0) for _ in range(len(notices))])
 
 

@@ -45,8 +45,8 @@ class Answers:
 
     def advice_for(self, event: Event, choice: Choice) -> Advice:
         try:
-            with conversations.remembered(event.conversation) as memory:
-                advice = text_for(event, choice, self._recall, memory)
+            with conversations.remembered(event.conversation) as entries:
+                advice = text_for(event, choice, self._recall, entries)
         except BhivedError as error:
             log.warning("%s", error)
             return Advice()

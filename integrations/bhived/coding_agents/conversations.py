@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from bhived.recall import Entry
@@ -16,25 +15,16 @@ from .files import conversation_file, write_private
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
-@dataclass
-class Memory:
-    ledger: list[Entry] = field(default_factory=list)
-
-
 @contextmanager
-def remembered(conversation: str) -> Iterator[Memory]:
-    """Saves what the caller changes. Of a block only the lessons' ids are kept, so a purge leaves no text here."""
+def remembered(conversation: str) -> Iterator[list[Entry]]:
+    """Gives the ledger, and saves a change to it. A block is saved as its lessons' ids, so a purge leaves no text."""
     path = conversation_file(conversation)
-    memory = _read(path)
-    before = json.dumps(vars(memory))
-    yield memory
-    if json.dumps(vars(memory)) != before:
-        for entry in memory.ledger:
-            entry["block"] = entry["block"] and fenced(
-                *(f"  (bhived_id `{id}`)" for id in sorted(ids_in(entry["block"])))
-            )
+    before = _read(path)
+    yield (entries := before.copy())
+    if entries != before:
+        ledger = [entry | {"block": entry["block"] and _ids_only(entry["block"])} for entry in entries]
         with suppress(OSError):  # With a full disk, a lesson shown twice is better than none.
-            write_private(path, json.dumps(vars(memory)))
+            write_private(path, json.dumps({"ledger": ledger}))
 
 
 def forget_old() -> None:
@@ -52,9 +42,12 @@ def forget_lesson(lesson_id: str) -> None:
                 path.unlink()
 
 
-def _read(path: Path) -> Memory:
+def _ids_only(block: str) -> str:
+    return fenced(*(f"  (bhived_id `{each}`)" for each in sorted(ids_in(block))))
+
+
+def _read(path: Path) -> list[Entry]:
     try:
-        saved = json.loads(path.read_bytes())
-        return Memory(**{name: saved[name] for name in vars(Memory()) if name in saved})
-    except (OSError, TypeError, ValueError):
-        return Memory()
+        return list(json.loads(path.read_bytes())["ledger"])
+    except (LookupError, OSError, TypeError, ValueError):
+        return []

@@ -4,29 +4,19 @@ import os
 import re
 import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from bhived._core.small_talk import is_small_talk
+from bhived._steps import Edit, Remark, Step
 from bhived.failures import ToolResult, find_failure
 
 from .host_details import Payload, at, completed, first, text_at
-
-if TYPE_CHECKING:
-    from bhived.learning import Step
 
 Host = dict[str, Any]
 Kind = Literal["start", "restart", "prompt", "command", "edit", "end", "remark"]
 
 _STARTS: dict[str, Kind] = {"": "start", "startup": "start", "new": "start", "clear": "restart", "compact": "restart"}
 _FILE_IN_PATCH = r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)\n?"
-
-
-class Edit(NamedTuple):
-    path: str
-    removed: str = ""
-    added: str = ""
-    is_whole: bool = False
-    """The file was written anew as `added`, or deleted if that is empty. What it held before is not known."""
 
 
 class Event(NamedTuple):
@@ -46,11 +36,10 @@ class Event(NamedTuple):
     time: float = 0.0
 
     @property
-    def steps(self) -> "list[Step]":
-        from bhived import learning  # The hook itself never needs it.
-
-        edits = [learning.Edit(each.path, each.added, None if each.is_whole else each.removed) for each in self.edits]
-        return [*[learning.Remark(self.words)] * (self.kind == "remark"), *edits, *filter(None, [self.result])]
+    def steps(self) -> list[Step]:
+        if self.kind == "remark":
+            return [Remark(self.words)]
+        return [self.result] if self.result else [*self.edits]
 
 
 def is_foreign(host: Host, payload: Payload) -> bool:
@@ -120,24 +109,20 @@ def reply(host: Host, name: str, text: str | None, notices: Sequence[str] = ()) 
     return answer
 
 
-def edit_in_diff(path: str, diff: str) -> Edit:
-    removed, added = ("\n".join(re.findall(rf"(?m)^\{sign}(.*)", diff)) for sign in "-+")
-    return Edit(path, removed, added)
-
-
 def _edits(fields: dict[str, Any], payload: Payload) -> Iterator[Edit]:
     _, *parts = re.split(_FILE_IN_PATCH, text_at(payload, *fields["patch"]))
     for action, path, diff in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        edit = edit_in_diff(path.strip(), diff)
-        yield edit._replace(added=edit.added + "\n" * (action == "Add"), is_whole=action != "Update")
+        removed, added = ("\n".join(re.findall(rf"(?m)^\{sign}(.*)", diff)) for sign in "-+")
+        yield Edit(path.strip(), f"{added}\n" if action == "Add" else added, removed if action == "Update" else None)
     arguments = at(payload, fields["arguments"]) if fields["arguments"] else payload
     if not (path := text_at(arguments, fields["path"])):
         return
     if isinstance(whole := at(arguments, fields["whole"]), str):
-        yield Edit(path, added=whole, is_whole=True)
+        yield Edit(path, whole)
     for each in several if isinstance(several := at(arguments, "edits"), list) else [arguments]:
-        if (edit := Edit(path, text_at(each, fields["removed"]), text_at(each, fields["added"]))) != Edit(path):
-            yield edit
+        added, removed = text_at(each, fields["added"]), text_at(each, fields["removed"])
+        if added or removed:
+            yield Edit(path, added, removed)
 
 
 def _result(

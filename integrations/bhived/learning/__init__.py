@@ -6,7 +6,8 @@ lesson's fix. `Learner` sends what the journal finds to the hives that may have 
 framework.
 """
 
-from ._actions import Edit, Remark, Step
+from bhived._steps import Edit, Remark, Step
+
 from ._following import Followed
 from ._journal import Fixed, Journal
 from ._learner import Learner, wait_until_sent

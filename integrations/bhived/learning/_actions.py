@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename
-from typing import Any, NamedTuple
+from typing import Any
 
+from bhived._steps import Edit
 from bhived.failures import ToolResult, command_in
 
 from ._shell import Command, commands_in
@@ -31,24 +32,6 @@ _PATH_FIELDS = ("path", "file_path", "file", "filename")
 _OLD_FIELDS, _NEW_FIELDS = ("old_string", "old_str", "old_text"), ("new_string", "new_str", "new_text")
 _WHOLE_FIELDS = ("content", "contents", "file_text", "text")
 _MOST_ARGUMENTS = 100
-
-
-class Remark(NamedTuple):
-    """What the agent said between its calls."""
-
-    text: str
-
-
-class Edit(NamedTuple):
-    path: str
-    added: str
-    removed: str | None = None
-    """None if `added` is now the whole file."""
-    command: str = ""
-    """The shell command that made it, where that says it best."""
-
-
-Step = ToolResult | Edit | Remark
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,11 @@
 import re
 from functools import cached_property
 
+from bhived._steps import Edit
 from bhived.failures import Failure
 from bhived_results.hits import Lesson
 
-from ._actions import Edit, Run, is_setting, shell_actions
+from ._actions import Run, is_setting, shell_actions
 from ._files import Change, names_in
 from ._jobs import headline, is_named, new_words
 

@@ -4,7 +4,9 @@ import re
 from posixpath import basename
 from typing import NamedTuple
 
-from ._actions import Edit, Run
+from bhived._steps import Edit
+
+from ._actions import Run
 
 _MOST_FILES = 16
 _LONGEST_FILE = 20_000

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 
+from bhived._steps import Step
 from bhived.failures import Failure, ToolResult, find_failure, pasted_failure
 from bhived_spec.tools import TOOLS
 
-from ._actions import Step
 from ._journal import Finding, Journal
 
 Judge = Callable[[ToolResult], bool | str | None]

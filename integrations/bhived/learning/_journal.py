@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from bhived._steps import Edit, Step
 from bhived.failures import Failure, ToolResult, has_passed
 from bhived_results.hits import Lesson, Note, is_mistake
 
-from ._actions import Edit, Run, Step, actions_of
+from ._actions import Run, actions_of
 from ._advice import Advice
 from ._episodes import Episode, Passage
 from ._files import Files
