@@ -3,15 +3,16 @@
 import asyncio
 import json
 import os
-import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import httpx
 
+from .apart import run_each
 from .harness import QUESTION, TRACEBACK, row, server, side_by_side, table
 
 # Yields our tool, an empty tool, and a function that calls either as the framework does.
@@ -20,6 +21,15 @@ Setup = AsyncIterator[tuple[Any, Any, Callable[[Any, dict[str, str]], object]]]
 
 async def empty(query: str) -> str:
     """Does nothing."""
+    return ""
+
+
+def blocking_empty(query: str) -> str:
+    """Does nothing.
+
+    Args:
+        query: Anything.
+    """
     return ""
 
 
@@ -137,18 +147,58 @@ async def llama_index() -> Setup:
     yield bhived_tools()[0], FunctionTool.from_defaults(async_fn=empty), lambda each, given: each.acall(**given)
 
 
+async def claude_agent_sdk() -> Setup:
+    from claude_agent_sdk import create_sdk_mcp_server, tool
+    from mcp import Client
+
+    from claude_agent_sdk_bhived import bhived_tools
+
+    async def nothing(_: object) -> dict[str, Any]:
+        return {"content": []}
+
+    server: Any = create_sdk_mcp_server("empty", tools=[tool("query", "Does nothing.", {"query": str})(nothing)])
+    async with Client(bhived_tools()["instance"]) as ours, Client(server["instance"]) as theirs:
+        yield ours, theirs, lambda each, arguments: each.call_tool("query", arguments)
+
+
+async def agno() -> Setup:
+    from agno.tools.function import Function, FunctionCall
+
+    from agno_bhived import bhived_tools
+
+    nothing = Function.from_callable(blocking_empty)
+    yield bhived_tools()[0], nothing, lambda each, given: FunctionCall(function=each, arguments=given).execute()
+
+
+async def smolagents() -> Setup:
+    from smolagents import tool
+
+    from smolagents_bhived import bhived_tools
+
+    yield bhived_tools()[0], tool(blocking_empty), lambda each, arguments: each(**arguments)
+
+
+async def crewai() -> Setup:
+    tools = import_module("crewai_bhived").bhived_tools()[0], import_module("crewai.tools").tool(blocking_empty)
+    ours, nothing = (each.to_structured_tool() for each in tools)
+    yield ours, nothing, lambda each, arguments: each.invoke(arguments)
+
+
+async def litellm() -> Setup:
+    """It runs no tools, so the program calls ours."""
+    ours = partial(import_module("litellm_bhived").BhivedToolkit().run, "bhived_query")
+    yield ours, json.loads, lambda each, arguments: each(json.dumps(arguments))
+
+
+async def langflow() -> Setup:
+    form = {"api_key": os.environ["BHIVED_API_KEY"], "api_url": os.environ["BHIVED_API_URL"]}
+    ours, *_ = await import_module("langflow_bhived").BhivedSearchComponent().set(**form).to_toolkit()
+    yield ours, import_module("langchain_core.tools").tool(blocking_empty), lambda each, given: each.invoke(given)
+
+
 TARGETS = (
-    strands,
-    nemo,
-    ag2,
-    dify,
-    mcp,
-    langchain,
-    agent_framework,
-    pydantic_ai,
-    openai_agents,
-    google_adk,
-    llama_index,
+    *(strands, nemo, ag2, dify, mcp, langchain, agent_framework, pydantic_ai, openai_agents, google_adk, llama_index),
+    *(claude_agent_sdk, agno, smolagents, crewai, litellm, langflow),
 )
 
 
@@ -176,14 +226,8 @@ def _readable(outcome: Any) -> object:
 
 def main() -> None:
     table("Tool call, 5 lessons back", "100-character query", "2,000-character traceback")
-    quiet = {"OPENAI_AGENTS_DISABLE_TRACING": "1", "NAT_TELEMETRY_ENABLED": "false", "PYTHONWARNINGS": "ignore"}
-    quiet |= {"OTEL_SDK_DISABLED": "true", "LANGSMITH_TRACING": "false", "PYDANTIC_AI_NO_VERSION_CHECK": "1"}
     with server(5) as url:
-        environment = os.environ | quiet | {"BHIVED_API_URL": url, "BHIVED_API_KEY": "bhv_benchmark"}
-        for target in TARGETS:  # A process each, because Dify's SDK patches the one that imports it.
-            subprocess.run(
-                [sys.executable, "-m", "benchmarks.frameworks", target.__name__], env=environment, check=True
-            )
+        run_each(__spec__.name, TARGETS, BHIVED_API_URL=url, BHIVED_API_KEY="bhv_benchmark")
 
 
 if __name__ == "__main__":

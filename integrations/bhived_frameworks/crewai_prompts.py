@@ -1,7 +1,6 @@
 """Finds the user's words and the tools' results in the prompts that CrewAI builds around them."""
 
 import re
-from itertools import pairwise
 from typing import Any
 
 from bhived.recall import Conversation, Message, MessageFormat, ToolResult
@@ -20,14 +19,13 @@ _AFTER_WORDS = re.compile(
 )
 _TEXT_CALL = re.compile(r"^Action: *(.*?)\s*^Action Input:(.*?)^Observation: (.*)", re.S | re.M)
 _TOOL_ERROR = re.compile(r"\s*(?:Error executing tool|I encountered an error while .*? This was the error): ")
-_AFTER_RESULT = re.compile(r"\.\n Tool .* accepts these inputs: |\n+You ONLY have access to|\n+You have called '")
+_AFTER_RESULT = re.compile(r"\.\n Tool .* accepts these inputs: |\n\n*You (?:ONLY have access to|have called ')")
 DROPPED_REPLY = {"role": "assistant"}
 
 
 def conversation_of(messages: list[Any], call: dict[str, Any]) -> Conversation[Any]:
     """`call` has the keywords of the model call. `DROPPED_REPLY` must be taken out of the messages to send."""
-    messages = _with_replies(messages)
-    before = {id(message): earlier for earlier, message in pairwise(messages)}
+    messages, before = _with_replies(messages)
     agent = call.get("from_agent")
     task: Any = call.get("from_task")
     conversation = Conversation(
@@ -45,14 +43,19 @@ def conversation_of(messages: list[Any], call: dict[str, Any]) -> Conversation[A
     return conversation
 
 
-def _with_replies(messages: list[Any]) -> list[Any]:
-    """Before a person's feedback or a reminder of the format, CrewAI drops the model's reply. This marks its place."""
-    marked = messages[:1]
-    for earlier, message in pairwise(messages):
-        is_feedback = text_of(message.get("content")).startswith("User feedback: ")
-        is_dropped = message.get("role") == "user" and (is_feedback or earlier.get("role") == "user")
-        marked += [DROPPED_REPLY, message] if is_dropped else [message]
-    return marked
+def _with_replies(messages: list[Any]) -> tuple[list[Any], dict[int, Any]]:
+    """Before a person's feedback or a reminder of the format, CrewAI drops the model's reply. This marks its place.
+
+    It also gives the message before each other user message, by that one's id.
+    """
+    marked, before = list(messages), {}
+    for position in reversed([at for at, message in enumerate(messages) if at and message.get("role") == "user"]):
+        earlier, message = messages[position - 1 : position + 1]
+        if earlier.get("role") == "user" or text_of(message.get("content")).startswith("User feedback: "):
+            marked.insert(position, DROPPED_REPLY)
+        else:
+            before[id(message)] = earlier
+    return marked, before
 
 
 def _read(message: Any, earlier: Any) -> Message:

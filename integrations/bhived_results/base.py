@@ -27,21 +27,22 @@ class Result:
     @classmethod
     def from_api(cls, data: dict[str, Any]) -> Self:
         """Reads one from the JSON of an answer."""
-        return cls._read(data)
+        return cls._read(data, {})
 
     def to_dict(self) -> dict[str, Any]:
         """A copy of its JSON, with the names that the API uses."""
         return deepcopy(dict(self.raw))
 
     @classmethod
-    def _read(cls, data: dict[str, Any], **given: Any) -> Self:
+    def _read(cls, data: dict[str, Any], given: Mapping[str, Any]) -> Self:
         """`given` has the fields that the answer must not decide, and those that need more than their annotation."""
         readers, when_absent = _plan(cast(Hashable, cls))
         values = when_absent.copy()
-        for key in data.keys() & readers.keys():
-            name, read = readers[key]
-            if (value := read(data[key])) is not None:
-                values[name] = value
+        for key, sent in data.items():
+            if key in readers:
+                name, read = readers[key]
+                if (value := read(sent)) is not None:
+                    values[name] = value
         values.update(given, raw=data)
         return cls(**values)
 

@@ -54,11 +54,10 @@ class _Match(_Found):
         """Its own id, and those of its copies."""
         return (self.id, *self.collapsed_ids)
 
-    @classmethod
-    def _read_match(cls, data: dict[str, Any], tier: Tier, finder: Finder, **given: Any) -> Self:
-        is_from_here = finder.origin == "repository" or data.get("project") in finder.project_ids
-        found_id = id_in(data) or UNKNOWN_ID
-        return cls._read(data, id=found_id, tier=tier, origin=finder.origin, is_from_here=is_from_here, **given)
+
+def _found_by(finder: Finder, tier: Tier, data: dict[str, Any]) -> dict[str, Any]:
+    is_from_here = finder.origin == "repository" or data.get("project") in finder.project_ids
+    return {"id": id_in(data) or UNKNOWN_ID, "tier": tier, "origin": finder.origin, "is_from_here": is_from_here}
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,7 @@ class Lesson(_Match):
 
     @classmethod
     def from_api(cls, data: dict[str, Any], tier: Tier = "team", finder: Finder = MAIN_HIVE) -> Self:
-        return cls._read_match(data, tier, finder, **standing_in(data), **_capability(data))
+        return cls._read(data, _found_by(finder, tier, data) | standing_in(data) | _capability(data))
 
 
 def _capability(data: dict[str, Any]) -> dict[str, Any]:
@@ -126,7 +125,7 @@ class LessonWarning(_Match):
 
     @classmethod
     def from_api(cls, data: dict[str, Any], tier: Tier = "team", finder: Finder = MAIN_HIVE) -> Self:
-        return cls._read_match(data, tier, finder)
+        return cls._read(data, _found_by(finder, tier, data))
 
 
 @dataclass(frozen=True)
@@ -143,7 +142,7 @@ class DisputedPair(_Found):
 
     @classmethod
     def from_api(cls, data: dict[str, Any], tier: Tier = "team", finder: Finder = MAIN_HIVE) -> Self:
-        return cls._read(data, tier=tier, origin=finder.origin)
+        return cls._read(data, {"tier": tier, "origin": finder.origin})
 
 
 @dataclass(frozen=True)
@@ -159,7 +158,7 @@ class FailedApproach(_Found):
     @classmethod
     def from_api(cls, data: dict[str, Any], tier: Tier = "team", finder: Finder = MAIN_HIVE) -> Self:
         text = as_str(data.get("reason")) or as_str(data.get("text")) or ""
-        return cls._read(data, id=id_in(data), text=text, tier=tier, origin=finder.origin)
+        return cls._read(data, {"id": id_in(data), "text": text, "tier": tier, "origin": finder.origin})
 
 
 Note = Lesson | LessonWarning

@@ -81,13 +81,9 @@ class WriteResult(Result):
 
     @classmethod
     def from_api(cls, data: dict[str, Any], *, lesson_type: str = "", **of_request: Any) -> Self:
-        return cls._read(
-            data,
-            action_performed=as_str(data.get("action_performed")) or "created",
-            lesson_type=as_str(data.get("type")) or lesson_type,
-            requested_type=lesson_type,
-            **of_request,
-        )
+        action, saved_type = as_str(data.get("action_performed")) or "created", as_str(data.get("type")) or lesson_type
+        given = {"action_performed": action, "lesson_type": saved_type, "requested_type": lesson_type}
+        return cls._read(data, given | of_request)
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -209,15 +205,14 @@ class StoredLesson(Result):
     @classmethod
     def from_api(cls, data: dict[str, Any]) -> Self:
         failures = reader_for(tuple[dict[str, Any], ...])(data.get("failures")) or ()
-        return cls._read(
-            data,
-            id=id_in(data) or UNKNOWN_ID,
-            source=as_str(data.get("source")) or "unknown",
-            version_count=as_int(data.get("version_count")) or 1,
-            failures=tuple(map(_first_line, failures)),
-            origin="own",
-            **standing_in(data),
-        )
+        given = {
+            "id": id_in(data) or UNKNOWN_ID,
+            "source": as_str(data.get("source")) or "unknown",
+            "version_count": as_int(data.get("version_count")) or 1,
+            "failures": tuple(map(_first_line, failures)),
+            "origin": "own",
+        }
+        return cls._read(data, given | standing_in(data))
 
     @property
     def facts(self) -> dict[str, str | int | None]:

@@ -1,0 +1,40 @@
+"""Runs a benchmark once for each framework, in a process of its own: Dify's SDK patches the one that imports it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from .harness import row
+
+_ROOT = Path(__file__).parents[1]
+_QUIET = {
+    "AGNO_TELEMETRY": "false",
+    "CREWAI_DISABLE_TELEMETRY": "true",
+    "CREWAI_DISABLE_VERSION_CHECK": "true",
+    "CREWAI_TRACING_ENABLED": "false",
+    "DO_NOT_TRACK": "1",
+    "LANGSMITH_TRACING": "false",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "NAT_TELEMETRY_ENABLED": "false",
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "OTEL_SDK_DISABLED": "true",
+    "PYDANTIC_AI_NO_BANNER": "1",
+    "PYDANTIC_AI_NO_VERSION_CHECK": "1",
+    "PYTHONWARNINGS": "ignore",
+}
+
+
+def run_each(module: str, frameworks: Iterable[Callable[..., object]], **variables: str) -> None:
+    """The module gets the framework's name as its argument. A framework with its own environment runs in that."""
+    for name in (each.__name__ for each in frameworks):
+        is_apart = (_ROOT / "requirements" / f"{name}.in").exists()
+        python = _ROOT / ".envs" / name / "bin/python" if is_apart else Path(sys.executable)
+        if not python.exists():
+            row(name, f"needs `make test-{name}` first")
+            continue
+        with tempfile.TemporaryDirectory() as home:
+            environment = os.environ | _QUIET | {"HOME": home} | variables
+            subprocess.run([python, "-m", module, name], env=environment, check=True)
