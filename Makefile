@@ -14,7 +14,7 @@ export HF_HOME ?= $(CURDIR)/.envs/models
 export OTEL_SDK_DISABLED := true
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all test-browser test-hosts lint generate wheels bench dev pins
+.PHONY: demo test test-all test-browser test-hosts lint generate reference wheels bench dev pins
 .PRECIOUS: .envs/%/ready
 .NOTPARALLEL:
 
@@ -66,6 +66,11 @@ mypy = MYPYPATH=$(subst $(space),:,generated integrations server $(wildcard gene
 
 generate: .envs/build/ready
 	@.envs/build/bin/python -m generator
+
+# Rewrites docs/reference-*.md from the commands' help and the docstrings.
+reference: wheels .envs/newest/ready
+	@$(call install_wheels,newest)
+	@.envs/newest/bin/python -m generator.manual
 
 wheels: .envs/build/ready
 	@rm -rf dist

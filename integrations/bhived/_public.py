@@ -37,11 +37,16 @@ _PRIVATE_MODULE = re.compile(r"bhived(\.\w+)*\._|bhived_(methods|results)\.")
 
 __version__ = VERSION
 SCOPES: tuple[Scope, ...] = get_args(Scope)
+"""The values of `Scope`."""
 
 query = default_methods.query
+"""`BhivedClient.query`, on the default client."""
 write_instruction = default_methods.write_instruction
+"""`BhivedClient.write_instruction`, on the default client."""
 write_mistake = default_methods.write_mistake
+"""`BhivedClient.write_mistake`, on the default client."""
 write_update = default_methods.write_update
+"""`BhivedClient.write_update`, on the default client."""
 
 __all__ = [
     "DEFAULT_API_URL",

@@ -53,7 +53,7 @@ _FORMS: dict[Provider, Callable[[Tool], dict[str, Any]]] = {
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class FunctionTools(ToolOptions):
-    """The tools, for a tool loop of your own. It takes the keywords of `ToolOptions`."""
+    """The tools, for a tool loop of your own."""
 
     clients_class: ClassVar[type[BhivedClients]] = BhivedClients
     tool_definitions: ClassVar[Sequence[ToolDefinition]] = tuple(ToolDefinition(**each) for each in TOOLS)

@@ -30,6 +30,7 @@ class OutgoingLesson:
     """What an `approve` callback is shown: the lesson exactly as it would be sent."""
 
     type: str
+    """A draft has the type `draft`. Any other change that is no lesson has the name of its operation."""
     title: str
     text: str
     fields: Mapping[str, Any]
@@ -37,7 +38,6 @@ class OutgoingLesson:
 
     @classmethod
     def of(cls, operation: str, fields: Mapping[str, Any], prose: Sequence[str]) -> Self:
-        """A draft has the type `draft`. Any other change that is no lesson has its operation's name."""
         words, kind = fields.get("fix", fields), "draft" if "fix" in fields else fields.get("type", operation)
         text = words.get("text") or "\n".join(prose or fields["failure"]["lines"])
         return cls(kind, words.get("title", ""), text, MappingProxyType(fields))

@@ -26,6 +26,8 @@ from .rendering.report import search_report
 
 
 class LastQuery(enum.Enum):
+    """The type of `LAST_QUERY`."""
+
     LAST_QUERY = enum.auto()
 
     def __repr__(self) -> str:

@@ -117,7 +117,7 @@ class BhivedClient(_Client[httpx.Client], BlockingMethods):
 
 
 class AsyncBhivedClient(_Client[httpx.AsyncClient], AsyncMethods):
-    """`BhivedClient` for asyncio. It is safe to share between event loops too."""
+    """`BhivedClient` for asyncio, with the same arguments, and its methods as coroutines. Event loops may share one."""
 
     _http_class = httpx.AsyncClient
 

@@ -40,6 +40,7 @@ T = TypeVar("T")
 Fields = Mapping[str, Any]
 """The arguments of an operation, by their names in the spec. None means unset."""
 Approver = Callable[[OutgoingLesson], bool | Awaitable[bool]]
+"""Sees each outgoing lesson, and stops it by returning False."""
 
 _ONLY_FOR_ONES_OWN = frozenset({"project", "failure", "failures", "conversation"})
 _CHANGES_OF_A_FILE = ("edit_memory", "archive_memory", "restore_memory", "detach_failures")

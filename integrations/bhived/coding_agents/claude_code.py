@@ -1,4 +1,4 @@
-"""For a framework that runs Claude Code, and is handed the JSON of its hooks. This module is public."""
+"""For a framework that runs Claude Code, and is handed the JSON of its hooks."""
 
 import json
 from collections.abc import Mapping

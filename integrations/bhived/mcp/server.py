@@ -1,4 +1,4 @@
-"""Our tools and their replies in the protocol's terms. This module is public."""
+"""Our tools and their replies in the protocol's terms."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any

@@ -33,6 +33,7 @@ def without_blocks(text: str) -> str:
 
 
 def is_block(text: str) -> bool:
+    """Whether the text holds nothing but our blocks or search reports."""
     return "bhived" in text and not without_blocks(text)
 
 

@@ -1,0 +1,1 @@
+"""The two reference pages in `docs/`, which are written from the code."""
