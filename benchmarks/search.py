@@ -144,7 +144,7 @@ def print_young_hives(lessons: list[Record], queries: Sequence[Record]) -> None:
             right = [numbers[each] for each in query["relevant"]]
             others = dice.sample([number for number in numbers.values() if number not in right], size)
             index = index_of(passages, [*right[:1], *others][:size])
-            found = [{match.number for match in index.search(search, 5)[:5]} for search in searches]
+            found = [{match.number for match in index.search(search, 5)[0][:5]} for search in searches]
             (hits if right else empty).append([bool(each & set(right)) if right else not each for each in found])
         shares = ([mean(column) for column in zip(*each, strict=True)] for each in (hits, empty))
         row(str(size), *map("{:.2f} / {:.2f}".format, *shares))

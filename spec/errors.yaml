@@ -70,6 +70,34 @@ varying:
       examples: ["a.c:1:2", on line 7, after 0.3 s]
       but_not: [status 404]
 
+incidental:
+  means: What a lesson's quote of an error leaves out or has otherwise.
+  cases:
+    - pattern: \b(?:[a-z_]\w*+\.)++(?=[A-Z][a-z]+[A-Z]|Error|Exception)
+      examples: [sqlalchemy.exc.OperationalError]
+    - pattern: '(?<!\S)\S+\.[A-Za-z]+(?:[:(]\d+[,\d)]*)+:?|^\S*sh: (?:line )?(?:\d+: )?'
+      examples: ["a.c:1:2: error", "a.ts(3,7): error", "bash: line 1: jq"]
+    - pattern: \b(?:\d+(?:\.\d+)+|[\da-f]{12,}|0x[\da-f]+|\d\d?)\b
+      examples: [go 1.30.2, 127.0.0.1, Errno 28]
+      but_not: [status 404, E0432]
+
+noise:
+  means: What says where and not what, in a log that someone pastes into a question.
+  cases:
+    - pattern: ^( *)File ".*", line \d.*(?:\n\1 .*)*|^[ |+]*(?:Exception Group )?Traceback \(most recent call last\):?
+      examples: ["  File \"a.py\", line 1\n    run()", "Traceback (most recent call last):"]
+    - pattern: ^[ \t]+at .*[\d)](?:\ \{)?$
+      examples: ["    at total (cart.js:3:8)"]
+      but_not: [at least 3]
+    - pattern: ^ *(?:\d+ *\|.*|\d+ [-+~] .*|--> .*|\| +File ".*(?:\n *\|    .*)*|\|)|(?<!\w)[-^~=_*]{3,}
+      examples: ["2 | let n = 1;", " --> src/main.rs:2:18", ^^^^^]
+      but_not: [a | b]
+    - pattern: '\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.,]*Z?|(?<!\S)\S+\.[A-Za-z]+(?::\d+)+:?|^\S*sh: (?:line )?\d+: '
+      examples: ["2026-03-01T10:00:01Z", "app.py:12:5", "bash: line 1: jq"]
+    - pattern: (?<![^\s'"(<])(?:https?://|[A-Za-z]:\\|~?/)(?:[^\s/\\]+[/\\])+
+      examples: [/srv/shop/.env, "https://example.com/a"]
+      but_not: [and/or]
+
 # ---- Kinds of lines
 
 source:
@@ -214,7 +242,7 @@ subject:
     - pattern: |
         (?:module named|find (?:module|package|crate for)|locate package|load such file --|provides package|has no attribute
         |import name|unresolved import|unexpected keyword argument|distribution found for|satisfies the requirement|KeyError:
-        |undefined (?:symbol:|reference to)|ClassNotFoundException:|NoClassDefFoundError:|command not found:|no such [a-z]+:)
+        |undefined (?:symbol:|reference to)|ClassNotFoundException:|NoClassDefFoundError:|command not found:|no such column:)
         (?:(?<=[a-z:]) ['"`‘]|(?<=named) |(?<=for) |(?<=package) |(?<=requirement) |(?<=[:-]) )([\w@./+-]*\w)
       examples: ["No module named 'yaml'", Unable to locate package jq, "no such column: total"]
     - pattern: |
@@ -246,11 +274,25 @@ value:
     - pattern: '(?<=[a-z]: )([\w@.+-]*\w)(?=$|: {system_error})'
       examples: ["unknown directive: requir", "cd: srcc: No such file or directory"]
 
+quote:
+  means: Several words between quotation marks, as a lesson quotes an error. They are the group.
+  cases:
+    - pattern: (?<!\w)(?:"([^\n]{12,300}?)"|'([^\n]{12,300}?)')(?!\w)|[«“„「]([^\n]{6,300}?)[»”“」]
+      examples: ['It says "database is locked".', 出现“拒绝合并无关的历史”时]
+      but_not: [It can't open what isn't there]
+
+bare_quote:
+  means: A sentence of a lesson, or a piece of its code, that is an error although no quotation marks say so.
+  cases:
+    - pattern: '{error_line}|^[a-z./][\w./-]*: (?:\S+ \S+ |.*{trouble})'
+      examples: ["KeyError: 'DATABASE_URL' at start", "go: go.mod requires go >= 1.27"]
+      but_not: ["Solution: if it fails, try again"]
+
 placeholder:
   means: What a lesson has in a value's place when it is about any value.
   cases:
-    - pattern: (?i:^(?:x+|xyz|y|foo|bar|name|module|package|command|some\w*|(?:my|your)_\w+|\W.*\W)$)
-      examples: [X, my_module, <name>]
+    - pattern: (?i:^(?:x+|xyz|y|foo|bar|name|module|package|command|some\w*|(?:my|your)_\w+)$)
+      examples: [X, my_module]
       but_not: [yaml]
 
 own_bug:

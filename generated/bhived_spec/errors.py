@@ -37,6 +37,20 @@ VARYING = (
     "\\d+|(?<![\\d.])[\\d.]+ ?m?s\\b|\\d\\d:\\d\\d[\\d:.]*)"
 )
 """What differs between two runs that fail in the same way."""
+INCIDENTAL = (
+    "(?m:\\b(?:[a-z_]\\w*+\\.)++(?=[A-Z][a-z]+[A-Z]|Error|Exception)|(?<!\\S)\\S+\\.[A-Za-z]+(?:[:(]\\d+"
+    "[,\\d)]*)+:?|^\\S*sh: (?:line )?(?:\\d+: "
+    ")?|\\b(?:\\d+(?:\\.\\d+)+|[\\da-f]{12,}|0x[\\da-f]+|\\d\\d?)\\b)"
+)
+"""What a lesson's quote of an error leaves out or has otherwise."""
+NOISE = (
+    '(?m:^( *)File ".*", line \\d.*(?:\\n\\1 .*)*|^[ |+]*(?:Exception Group )?Traceback \\(most '
+    "recent call last\\):?|^[ \\t]+at .*[\\d)](?:\\ \\{)?$|^ *(?:\\d+ *\\|.*|\\d+ [-+~] .*|--> .*|\\| "
+    '+File ".*(?:\\n *\\|    .*)*|\\|)|(?<!\\w)[-^~=_*]{3,}|\\d{4}-\\d\\d-\\d\\d[ '
+    "T]\\d\\d:\\d\\d[\\d:.,]*Z?|(?<!\\S)\\S+\\.[A-Za-z]+(?::\\d+)+:?|^\\S*sh: (?:line )?\\d+: "
+    "|(?<![^\\s'\"(<])(?:https?://|[A-Za-z]:\\\\|~?/)(?:[^\\s/\\\\]+[/\\\\])+)"
+)
+"""What says where and not what, in a log that someone pastes into a question."""
 SOURCE = (
     '(?m:^(?:at \\S+ ?\\(|at .*:\\d+\\)?(?: \\{)?$|File "|\\S+\\.py:\\d+: (?:in )?\\w+$|from \\S+:\\d+:in '
     "|#\\d+ |\\d+: +0x)|^(?:Traceback |During handling|The above exception|Stack trace:|\\.\\.\\. \\d+ "
@@ -144,7 +158,7 @@ SUBJECT = (
     "--|provides package|has no attribute|import name|unresolved import|unexpected keyword "
     "argument|distribution found for|satisfies the requirement|KeyError:|undefined "
     "(?:symbol:|reference to)|ClassNotFoundException:|NoClassDefFoundError:|command not found:|no "
-    "such [a-z]+:)(?:(?<=[a-z:]) ['\"`‘]|(?<=named) |(?<=for) |(?<=package) |(?<=requirement) "
+    "such column:)(?:(?<=[a-z:]) ['\"`‘]|(?<=named) |(?<=for) |(?<=package) |(?<=requirement) "
     '|(?<=[:-]) )([\\w@./+-]*\\w)|(?<![\\w.+-])([\\w.+-]++)(?="?: (?:command not found(?!:)|not '
     "found|executable file not found|cannot open shared object)|' is not recognized as|:(?<=\\.h:) "
     "No such file))"
@@ -161,7 +175,7 @@ VALUE = (
     "--|provides package|has no attribute|import name|unresolved import|unexpected keyword "
     "argument|distribution found for|satisfies the requirement|KeyError:|undefined "
     "(?:symbol:|reference to)|ClassNotFoundException:|NoClassDefFoundError:|command not found:|no "
-    "such [a-z]+:)(?:(?<=[a-z:]) ['\"`‘]|(?<=named) |(?<=for) |(?<=package) |(?<=requirement) "
+    "such column:)(?:(?<=[a-z:]) ['\"`‘]|(?<=named) |(?<=for) |(?<=package) |(?<=requirement) "
     '|(?<=[:-]) )([\\w@./+-]*\\w)|(?<![\\w.+-])([\\w.+-]++)(?="?: (?:command not found(?!:)|not '
     "found|executable file not found|cannot open shared object)|' is not recognized as|:(?<=\\.h:) "
     "No such file))|(?<!\\w)(?<!thread )(?:['\"`‘“]|« ?)([^\\s'\"`‘’“”«»]{1,200})(?:['\"`’”]| "
@@ -173,7 +187,36 @@ VALUE = (
     "many open files|not recognized as (?:an internal|the name)))))"
 )
 """A word that names what an error is about, such as a package, a column or a file. It is the group."""
-PLACEHOLDER = "(?m:(?i:^(?:x+|xyz|y|foo|bar|name|module|package|command|some\\w*|(?:my|your)_\\w+|\\W.*\\W)$))"
+QUOTE = "(?m:(?<!\\w)(?:\"([^\\n]{12,300}?)\"|'([^\\n]{12,300}?)')(?!\\w)|[«“„「]([^\\n]{6,300}?)[»”“」])"
+"""Several words between quotation marks, as a lesson quotes an error. They are the group."""
+BARE_QUOTE = (
+    "(?m:(?m:(?:^|[\\s(\\[])(?m:(?:[\\w$]+(?:\\.|::))*(?:[A-Z]\\w*)?(?:Error|Exception))(?: \\[\\w+\\])?: "
+    "+\\S|^Caused by: |^what\\(\\): |panicked at "
+    "|\\((?m:(?:[\\w$]+(?:\\.|::))*(?:[A-Z]\\w*)?(?:Error|Exception))\\)$|(?i:(?:^|: |\\] |\\) "
+    ")\\[?(?:fatal error|error|fatal|panic)(?:\\[\\w+\\]| [A-Z]*\\d+(?: \\(\\w+\\))?(?: at line "
+    "\\d+)?)?[:\\]])|^E: |^code E[A-Z]|: (?m:(?i:(?:command )?not found|no such file or "
+    "directory|permission denied|operation not permitted|connection (?:refused|reset|timed "
+    "out)|no space left on device|address already in use|read-only file system|segmentation "
+    "fault|out of memory|too many open files|not recognized as (?:an internal|the "
+    "name)))|undefined (?:reference|symbol)|\\[Errno -?\\d+\\]|^\\S+\\.go:\\d+:\\d+: "
+    "|(?m:^\\W?(?i:HTTP(?:/[\\d.]+)?(?: error| status)?|status(?:[ _]code)?|error(?: code)?)[ "
+    ":=]+[45]\\d\\d\\b|^(?:[45]\\d\\d:? )?(?:Bad (?:Request|Gateway)|Unauthorized|Forbidden|Not "
+    "Found|Method Not Allowed|Too Many Requests|Unprocessable \\w+|Unsupported Media Type|Internal "
+    "Server Error|Service Unavailable|Gateway Time-?out)(?::|$)|^[45]\\d\\d (?:Conflict|Gone|Pre\\w+ "
+    "\\w+|\\w+(?: \\w+)? Too Large|\\w+ Error)\\b))|^[a-z./][\\w./-]*: (?:\\S+ \\S+ "
+    "|.*(?m:(?i:(?<![\\w/'-])(?:(?m:(?i:(?:command )?not found|no such file or "
+    "directory|permission denied|operation not permitted|connection (?:refused|reset|timed "
+    "out)|no space left on device|address already in use|read-only file system|segmentation "
+    "fault|out of memory|too many open files|not recognized as (?:an internal|the "
+    "name)))|errors?|exception|fail(?:ed|ure|s)?|fatal|cannot|can't|could ?n[o']t|unable "
+    "to|invalid|denied|refused|rejected|timed "
+    "out|unknown|unrecognized|unexpected|unsupported|missing|no such|conflict|not (?:be "
+    ")?(?:installed|supported|allowed|defined|available|registered)|does ?n[o']t exist|already "
+    "exists|no module named|is not a|not in \\w+ "
+    "format|unauthorized|forbidden|exceeded|killed|abort(?:ed|ing))\\b))))"
+)
+"""A sentence of a lesson, or a piece of its code, that is an error although no quotation marks say so."""
+PLACEHOLDER = "(?m:(?i:^(?:x+|xyz|y|foo|bar|name|module|package|command|some\\w*|(?:my|your)_\\w+)$))"
 """What a lesson has in a value's place when it is about any value."""
 OWN_BUG = (
     "(?m:(?i:assert|\\bexpect(?:ed)?[(:])|^FAIL(?:ED)?\\b(?! to)|DID NOT RAISE|\\b\\d+ "

@@ -11,10 +11,10 @@ from bhived_server.keys import Caller
 from bhived_server.lessons import query_ids
 from bhived_server.lessons.answers import tier_lists
 from bhived_server.lessons.retrievals import Retrievals
-from bhived_server.lessons.store import Lesson
+from bhived_server.lessons.store import Lesson, project_ids
 from bhived_server.lessons.usage import Usage
 from bhived_server.search.indexes import Indexes
-from bhived_server.search.query import Query
+from bhived_server.search.query import Place, Query
 from bhived_server.search.results import folded
 from bhived_server.search.stored_vectors import Model
 from bhived_server.storage.database import Database
@@ -76,7 +76,7 @@ class Hive:
         }
         response = {"query_id": query_ids.issue(self.database.secret, caller.team), "query": request["query"]}
         for tier, teams in tiers.items():
-            found = folded(self.indexes.search(teams, query, limit), query, limit)
+            found = folded(self.indexes.search(teams, query, limit), limit)
             lists = tier_lists(self.database, self.retrievals, found, request)
             response |= {f"{tier}_{name}": items for name, items in lists.items()}
         self.start_upkeep()
@@ -89,7 +89,7 @@ class Hive:
         return [by_number[n] for n in self.indexes.trial(caller.team, self._query(request), _TRIED, unindexed)]
 
     def ranked(self, teams: Sequence[str], text: str, limit: int) -> list[int]:
-        """The numbers of the lessons that match a text, best first and with their near copies."""
+        """The numbers of the lessons that match a text, best first and with their copies."""
         query = Query(text, self.model.load())
         return [found.lesson.number for found in self.indexes.search(teams, query, limit)][:limit]
 
@@ -106,8 +106,15 @@ class Hive:
     def _query(self, request: dict[str, Any]) -> Query:
         if self.is_warming:
             raise coded(503, "models_warming", "The search model is loading.")
-        context = request.get("context") or ""
-        return Query(request["query"], self.model.load(), context=context, trigger=request.get("trigger"))
+        project = request.get("project") or {}
+        return Query(
+            request["query"],
+            self.model.load(),
+            context=request.get("context") or "",
+            trigger=request.get("trigger"),
+            failure=request.get("failure"),
+            place=Place(tuple(project_ids(project)), project.get("folder") or ""),
+        )
 
     def _load(self) -> None:
         try:

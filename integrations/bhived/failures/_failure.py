@@ -48,6 +48,8 @@ class Failure(NamedTuple):
 def failure_of(output: Output, command: str = "", tool: str = "", endpoint: str | None = None) -> Failure:
     telling, lines = ranked_lines(output)
     del lines[_MOST_LINES:]
+    if command and not (output.flagged or re.search(r"\b[45]\d\d\b", "".join(lines[:1]))):
+        endpoint = None  # No server has answered.
     if endpoint and lines:
         lines[0] = f"{endpoint}: {lines[0]}"
     found = map("".join, re.findall(errors.VALUE, "\n".join(lines)))

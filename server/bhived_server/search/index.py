@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bhived_server.search import scoring
-from bhived_server.search.evidence import Evidence, Measures, bm25, measure
-from bhived_server.search.query import Query, Wording
+from bhived_server.search.evidence import Evidence, Measures, bm25, of_a_failure, of_a_question
+from bhived_server.search.query import Place, Query, Wording
 from bhived_server.search.rarity import rarity
 from bhived_server.search.scoring import Match
 from bhived_server.search.segment import Passages, Rows, Segment, TermIds, stretches
+from bhived_server.search.standing import nearness
 from bhived_server.search.vectors import Vector, agreeing_signs, cosines
 from bhived_server.search.words import term_ids
 
-SPARE_CANDIDATES = 15
+_SPARE_CANDIDATES = 15
 """Keywords and meaning each put forward so many more passages than were asked for."""
-_SHORTLIST = 400
-"""So many passages, chosen by their vectors' signs, get their exact cosine."""
+_SHORTLIST = 16
+"""For each of those, so many passages are chosen by their vectors' signs and get their exact cosine."""
+_STEP_OF_STANDING = 0.25
 _MOST_HOLDERS = 25_000
 """The rarest keywords choose the candidates, until their holders add up to this."""
 
@@ -68,57 +70,88 @@ class SearchIndex:
         numbers = (part.column("number")[part.column("needs_embedding")].tolist() for part in self._parts)
         return sorted(set().union(*numbers))
 
-    def search(self, query: Query, limit: int) -> list[Match]:
-        """The lessons worth showing, best first, each with its best passage. There may be more than `limit`."""
+    def search(self, query: Query, limit: int) -> tuple[list[Match], list[Match]]:
+        """As `scoring.worth_showing`, each lesson with its best passage. There may be more than `limit`."""
         matches: list[Match] = []
         for wording in query.wordings if self.size else []:
-            rows, evidence = _best_evidence(self.candidates(wording, limit), query)
+            rows, evidence = _best_evidence(self.candidates(wording, limit, query.place), query)
             matches += scoring.judged(rows, evidence, query.trigger, self.size)
         return scoring.worth_showing(matches, query.trigger)
 
-    def candidates(self, wording: Wording, limit: int) -> Candidates:
-        return Candidates(self._parts, wording, limit + SPARE_CANDIDATES)
+    def candidates(self, wording: Wording, limit: int, place: Place | None = None) -> Candidates:
+        return Candidates(self._parts, wording, limit, place)
 
 
 class Candidates:
     """The passages that one wording puts forward."""
 
-    def __init__(self, parts: Sequence[_Part], wording: Wording, count: int) -> None:
-        self._parts, self.wording, self._count = parts, wording, count
-        words = list(dict.fromkeys([*wording.keywords, *wording.program]))
-        ids = np.array(term_ids(words), np.uint32)
+    def __init__(self, parts: Sequence[_Part], wording: Wording, limit: int, place: Place | None) -> None:
+        self._parts, self.wording, self._limit = parts, wording, limit
+        self._views, self.hive_size = [part.seen_from(place) for part in parts], sum(part.size for part in parts)
+        shares = wording.keywords
+        ids = np.array(term_ids(shares), np.uint32)
         postings = [part.postings(ids) for part in parts]
         holders = np.add.reduce([each.holders for each in postings]).tolist()
-        size = sum(part.size for part in parts)
-        self._rarities = {word: rarity(word, held, size) for word, held in zip(words, holders, strict=True)}
-        weights = np.array(list(self._rarities.values())) * (np.arange(len(words)) < len(wording.keywords))
+        rare = partial(rarity, passages=self.hive_size, in_a_failure=wording.is_failure)
+        self._rarities = dict(zip(shares, map(rare, shares, holders), strict=True))
+        weights = np.array(list(self._rarities.values())) * list(shares.values())
         totals = [part.bm25(each, weights) for part, each in zip(parts, postings, strict=True)]
-        self._leads = [part.leads(each, count) for part, each in zip(parts, totals, strict=True)]
-        self.is_promising = max(each.max() for each in totals) >= scoring.PROMISING * weights.sum() ** 0.5
+        self._leads = [view.leads(each, limit) for view, each in zip(self._views, totals, strict=True)]
+        self.keywords = max(each.max() for each in totals) / (weights.sum() + 1e-9) ** 0.5
+        """About the most that any passage has of that measure."""
 
     def evidence(self, vector: Vector | None) -> tuple[NDArray[Any], Evidence]:
         """The candidates' rows, and their measures. A vector adds the passages that are nearest to it."""
-        batches = []
-        for part, leads in zip(self._parts, self._leads, strict=True):
-            rows = leads if vector is None else np.array([*{*leads.tolist(), *part.nearest(vector, self._count)}])
+        batches, standings = [], []
+        for part, view, leads in zip(self._parts, self._views, self._leads, strict=True):
+            nearest = [] if vector is None else view.nearest(part.segment, vector, self._limit)
+            rows = np.array([*{*leads, *nearest}], np.intp)
             batches.append(part.segment.taken(rows))
+            standings.append(view.standing[rows])
         passages = Passages.joined(batches) if len(batches) > 1 else batches[0]
-        evidence = measure(self.wording, self._rarities, passages)
+        if self.wording.is_failure:
+            evidence = of_a_failure(self.wording.lines, self._rarities, passages)
+        else:
+            evidence = of_a_question(self.wording.lines[0], self._rarities, passages)
         if vector is not None:
             evidence["meaning"] = np.where(passages.rows["has_vector"], cosines(passages.vectors, vector), np.nan)
-        return passages.rows, evidence
+        return passages.rows, evidence | {"standing": np.concatenate(standings), "young": scoring.youth(self.hive_size)}
 
 
 def _best_evidence(candidates: Candidates, query: Query) -> tuple[NDArray[Any], Evidence]:
     """The model takes most of a search's time, so it runs only if keywords leave doubt or a context must be weighed."""
-    if candidates.wording.is_error_line:
-        return candidates.evidence(None)
-    if query.can_embed and candidates.is_promising and not query.context:
+    if candidates.wording.is_failure and query.trigger != "failure":
+        return candidates.evidence(None)  # The vector is that of the whole paste.
+    is_plain = query.trigger or (candidates.keywords >= scoring.PROMISING and not query.context)
+    if query.can_embed and is_plain:
         rows, evidence = candidates.evidence(None)
-        if scoring.is_decisive(evidence):
+        if not scoring.needs_the_model(evidence, query.trigger, candidates.hive_size):
             return rows, evidence
     query.embed()
     return candidates.evidence(query.vector)
+
+
+class _View(NamedTuple):
+    """The passages that the searches from one place may find, in pools so that none crowds another out."""
+
+    standing: NDArray[np.float32]
+    """For each row of the segment."""
+    pools: list[tuple[Rows, int]]
+    """Each with the number of its spare candidates."""
+
+    def leads(self, totals: Measures, limit: int) -> list[int]:
+        """Those of each pool with the highest keyword totals."""
+        is_lead = totals > 0
+        leads = [(rows[is_lead.take(rows)], spare) for rows, spare in self.pools]
+        return [row for rows, spare in leads for row in _best(rows, totals[rows], limit + spare).tolist()]
+
+    def nearest(self, segment: Segment, vector: Vector, limit: int) -> list[int]:
+        agreeing = agreeing_signs(segment.signs, vector)
+        found: list[int] = []
+        for rows, spare in self.pools:
+            shortlist = _best(rows, agreeing[rows], _SHORTLIST * (limit + spare))
+            found += _best(shortlist, cosines(segment.vectors.take(shortlist, axis=0), vector), limit + spare).tolist()
+        return found
 
 
 class _Postings(NamedTuple):
@@ -137,6 +170,7 @@ class _Part:
         self.segment = segment
         self._is_live = np.ones(len(segment.rows), np.bool_) if is_live is None else is_live
         self.size = int(self._is_live.sum())
+        self.seen_from = lru_cache(16)(partial(_view, segment.rows, self._is_live))
 
     def without(self, numbers: Collection[int]) -> _Part:
         is_gone = np.isin(self.segment.rows["number"], list(numbers))
@@ -166,30 +200,21 @@ class _Part:
         shares = weights[postings.terms] * bm25(postings.times, self._lengths[postings.rows])
         return np.bincount(postings.rows, shares, minlength=len(self._is_live)).astype(np.float64, copy=False)
 
-    def leads(self, totals: Measures, count: int) -> Rows:
-        """The passages with the highest keyword totals, `count` of each kind."""
-        is_lead = totals > 0
-        by_kind = [rows[is_lead.take(rows)] for rows in self._rows_by_kind]
-        return np.concatenate([_best(rows, totals[rows], count) for rows in by_kind])
-
-    def nearest(self, vector: Vector, count: int) -> list[int]:
-        agreeing = agreeing_signs(self.segment.signs, vector)
-        found: list[int] = []
-        for rows in self._rows_by_kind:
-            shortlist = _best(rows, agreeing[rows], _SHORTLIST)
-            found += _best(shortlist, cosines(self.segment.vectors.take(shortlist, axis=0), vector), count).tolist()
-        return found
-
     @cached_property
     def _lengths(self) -> NDArray[np.float32]:
         """In an array of their own, which is quicker to pick from than the table of rows."""
         return self.segment.rows["length"].astype(np.float32)
 
-    @cached_property
-    def _rows_by_kind(self) -> tuple[Rows, Rows]:
-        """Advice and mistakes each get their own candidates, so that neither crowds the other out."""
-        is_mistake = self.segment.rows["is_mistake"]
-        return np.flatnonzero(self._is_live & ~is_mistake), np.flatnonzero(self._is_live & is_mistake)
+
+def _view(rows: NDArray[Any], is_live: NDArray[np.bool_], place: Place | None) -> _View:
+    """Advice and mistakes each have a pool. Updates also have one, and so does each step of a good standing."""
+    near = nearness(rows, place or Place())
+    is_visible = is_live & (~rows["only_here"] | (near > 0)) if place else is_live
+    standing = rows["track_record"] + near
+    steps = np.ceil(standing / _STEP_OF_STANDING) * is_visible
+    pools = [(is_visible & (rows["is_mistake"] == kind), _SPARE_CANDIDATES) for kind in (False, True)]
+    pools += [(is_visible & rows["is_update"], 0), *((steps == step, 0) for step in np.unique(steps[steps > 0]))]
+    return _View(standing, [(np.flatnonzero(is_in), spare) for is_in, spare in pools if is_in.any()])
 
 
 def _best(rows: Rows, values: NDArray[Any], count: int) -> Rows:

@@ -23,7 +23,7 @@ from bhived_server.search.segment import Segment
 
 log = logging.getLogger(__name__)
 
-LAYOUT = 2
+LAYOUT = 3
 """Raise it with any change to a segment's arrays, or to how text becomes passages and terms."""
 _ABANDONED_SECONDS = 600
 

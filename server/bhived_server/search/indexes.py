@@ -31,7 +31,7 @@ class Indexes:
         self._lock = threading.Lock()
 
     def search(self, teams: Sequence[str], query: Query, limit: int) -> list[Found]:
-        """Best first, with near copies, and with spare lessons beyond `limit` to make up for those."""
+        """Best first, with copies, and with spare lessons beyond `limit` to make up for those."""
         return best_first(found for team in teams for found in self._of(team).search(query, limit))
 
     def trial(self, team: str, query: Query, limit: int, unindexed: Sequence[Lesson]) -> list[int]:

@@ -1,31 +1,21 @@
-"""What a search found: in order, with the part of each lesson to show, and with near copies folded into one."""
+"""What a search found: in order, with the part of each lesson to show, and with copies folded into one."""
 
-import re
-import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
 from typing import Any, TypeAlias
 
 from sqlalchemy import Row
 
 from bhived_server.search.passages import passages
-from bhived_server.search.query import Query
-from bhived_server.search.words import terms
+from bhived_server.search.words import FILLER, terms
+from bhived_server.storage.wording import comparable
 
 Lesson: TypeAlias = Row[Any]
 
-_SHARE_OF_A_COPY = 0.8
-"""Near copies have this share of their words in common."""
-_SCORE_OF_A_COPY = 0.05
-"""And their scores are this close, which spares most comparisons."""
-_NO_PUNCTUATION = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
-# Where the least difference can be the whole point: indented lines, code, numbers, names and denials.
-_EXACT = re.compile(
-    r"""^[ \t]+\S.*|`[^`\n]+`|(?<!\S)\S*?(?:[\d_=/$(\[{"]|[a-z][A-Z]|--|n't)\S*|\b(?i:not?|never|without)\b""",
-    re.MULTILINE,
-)
+_SAME_SUBJECT = 0.6
+"""An update is on a lesson's subject if it has this share of the words in that lesson's title."""
+_STEP = 1e-9
 
 
 @dataclass
@@ -47,55 +37,47 @@ class Found:
 
     @property
     def shown_score(self) -> float:
-        """Finer differences mean nothing, and so are left to the votes."""
+        """Finer differences mean nothing."""
         return round(self.score, 2)
 
     @property
-    def votes(self) -> int:
-        return int(self.lesson.corroboration_count - self.lesson.contradiction_count)
+    def is_confirmed(self) -> bool:
+        votes = self.lesson.corroboration_count - self.lesson.contradiction_count
+        return bool(self.lesson.status == "active" and (votes > 0 or self.lesson.merit > 0))
 
-    @cached_property
-    def _words(self) -> set[bytes]:
-        return set(f"{self.lesson.title}\n{self.excerpt}".encode().lower().translate(_NO_PUNCTUATION).split())
 
-    @cached_property
-    def _exact(self) -> set[str]:
-        return {each.rstrip(".,:; \r") for each in _EXACT.findall(f"{self.lesson.title}\n{self.excerpt}")}
-
-    def is_copy_of(self, other: "Found", keywords: set[str]) -> bool:
-        """They differ in a few words of prose at most, and in none that the query has."""
-        if not _SHARE_OF_A_COPY * len(self.excerpt) <= len(other.excerpt) <= len(self.excerpt) / _SHARE_OF_A_COPY:
-            return False
-        in_common = len(self._words & other._words)
-        return (
-            in_common >= _SHARE_OF_A_COPY * (len(self._words) + len(other._words) - in_common)
-            and keywords.isdisjoint(terms(b" ".join(self._words ^ other._words).decode()))
-            and self._exact == other._exact
-        )
+def with_updates(found: list[Found], other_updates: Iterable[Found]) -> list[Found]:
+    """A newer update on a lesson's subject is shown just before it, or just after it if it is from another place."""
+    shown, best = list(found), [(each.lesson, each.score, _subject(each.lesson.title)) for each in found[:3]]
+    for update in (each for each in [*found, *other_updates] if each.lesson.type == "update"):
+        new, words = update.lesson, set(terms(f"{update.lesson.title}\n{update.excerpt}"))
+        for old, score, subject in best:
+            if new.updated_at > old.updated_at and len(subject & words) >= max(_SAME_SUBJECT * len(subject), 1):
+                is_elsewhere = old.project and new.project and (old.project, old.folder) != (new.project, new.folder)
+                step = -_STEP if is_elsewhere or new.status != "active" else _STEP
+                update.score = max(update.score, score + step)
+                shown += [update] * (update not in shown)
+    return shown
 
 
 def best_first(found: Iterable[Found]) -> list[Found]:
-    def rank(each: Found) -> tuple[float, int, float, str]:
-        return each.shown_score, each.votes, each.score, each.lesson.updated_at
-
-    return sorted(found, key=rank, reverse=True)
+    return sorted(found, key=lambda each: (each.score, each.lesson.updated_at), reverse=True)
 
 
-def folded(found: Iterable[Found], query: Query, limit: int) -> list[Found]:
-    """Up to `limit` lessons and as many mistakes. Of near copies, the one with the best votes, or else the newest."""
-    keywords = {keyword for wording in query.wordings for keyword in wording.keywords}
-    by_kind: dict[bool, list[list[Found]]] = {False: [], True: []}
+def folded(found: Sequence[Found], limit: int) -> list[Found]:
+    """Up to `limit` lessons and as many mistakes. Of those that have the very same words, the first stands for all."""
+    by_kind: dict[bool, dict[tuple[str, str], Found]] = {False: {}, True: {}}
     for each in found:
-        groups = by_kind[each.is_mistake]
-        near = takewhile(lambda group: group[0].score - each.score < _SCORE_OF_A_COPY, reversed(groups))  # noqa: B023
-        if group := next((group for group in near if each.is_copy_of(group[0], keywords)), None):
-            group.append(each)
-        elif len(groups) < limit:
-            groups.append([each])
-    return best_first(_one_of(group) for groups in by_kind.values() for group in groups)
+        first = by_kind[each.is_mistake].setdefault((comparable(each.lesson.title), comparable(each.excerpt)), each)
+        first.copies += [each.lesson.id] * (first is not each)
+    return best_first(each for distinct in by_kind.values() for each in _cut(list(distinct.values()), limit))
 
 
-def _one_of(copies: list[Found]) -> Found:
-    chosen = max(copies, key=lambda each: (each.votes, each.lesson.updated_at))
-    chosen.score, chosen.copies = copies[0].score, [each.lesson.id for each in copies if each is not chosen]
-    return chosen
+def _cut(found: list[Found], limit: int) -> list[Found]:
+    """The last place goes to a confirmed lesson, if others would crowd all of those out."""
+    confirmed = next((index for index, each in enumerate(found) if each.is_confirmed), 0)
+    return [*found[: limit - 1], found[confirmed]] if confirmed >= limit > 1 else found[:limit]
+
+
+def _subject(title: str) -> set[str]:
+    return {term for term in terms(title) if term not in FILLER and not term.isdigit()}

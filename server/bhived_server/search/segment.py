@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bhived_server.search.error_parts import missing_terms
+from bhived_server.search import quotes
 from bhived_server.search.passages import passages
+from bhived_server.search.standing import DEPTH, folder_ids, name_id
 from bhived_server.search.vectors import DIMENSIONS, Packed, packed_rows, signs
 from bhived_server.search.words import compounds, humps, term_ids, terms
 
@@ -17,16 +19,17 @@ Rows = NDArray[np.intp]
 TermIds = NDArray[np.uint32]
 
 _BREAK = "|"  # No query has this term, so no run of words goes across it.
+_MOST_QUOTES = _KEPT_LINES = 3
 _ROW = np.dtype(
     [
-        ("number", np.int64),
-        ("mark", np.int64),
-        ("part", np.int32),  # Which of the lesson's passages it is.
+        *((name, np.int64) for name in ("number", "mark", "project")),
+        ("folder", np.int32, DEPTH),
+        ("track_record", np.float32),
+        ("part", np.int32),  # Which of the lesson's passages it is, or shows.
         ("length", np.int32),  # In terms.
-        ("title_length", np.int32),
-        ("is_mistake", np.bool_),
-        ("has_vector", np.bool_),
-        ("needs_embedding", np.bool_),
+        ("fields", np.int32, 2 + _MOST_QUOTES),  # The lengths of its title, its text and the errors that it quotes.
+        *((name, np.bool_) for name in ("only_kept", "is_mistake", "is_update", "only_here")),
+        *((name, np.bool_) for name in ("has_vector", "needs_embedding")),
     ],
     align=True,
 )
@@ -38,18 +41,23 @@ class Entry(NamedTuple):
     number: int
     title: str
     text: str
-    is_mistake: bool = False
+    type: str = "instruction"
     vector: bytes | None = None
     needs_embedding: bool = False
     """The database lacks a current vector for it."""
     mark: int = 0
     """What it adds to the checksum that compares an index with the database."""
+    failures: Sequence[dict[str, Any]] = ()
+    project: str | None = None
+    folder: str | None = None
+    only_here: bool = False
+    track_record: float = 0
 
 
 class Passages(NamedTuple):
     rows: NDArray[Any]
     terms: TermIds
-    """Those of all rows, end to end. Each row's title comes first."""
+    """Those of all rows, end to end. Each has its fields in turn."""
     vectors: Packed
     """Without columns in a hive that has no model."""
 
@@ -58,11 +66,13 @@ class Passages(NamedTuple):
         rows, ids, vectors = [], [], []
         for entry in entries:
             stored = packed_rows(entry.vector or bytes(DIMENSIONS))
-            flags = entry.is_mistake, bool(entry.vector), entry.needs_embedding
-            for part, passage in enumerate(passages(entry.title, entry.text)):
-                title, text = _indexed(passage.title), _indexed(passage.text)
-                rows.append((entry.number, 0 if part else entry.mark, part, len(title + text), len(title), *flags))
-                ids += term_ids(title + text)
+            place = name_id(entry.project), folder_ids(entry.folder), entry.track_record
+            kind = entry.type == "mistake", entry.type == "update", entry.only_here
+            for index, (part, only_kept, fields) in enumerate(_rows_of(entry)):
+                lengths = [*map(len, fields), *[0] * _MOST_QUOTES][: 2 + _MOST_QUOTES]
+                flags = only_kept, *kind, bool(entry.vector), entry.needs_embedding
+                rows.append((entry.number, 0 if index else entry.mark, *place, part, sum(lengths), lengths, *flags))
+                ids += term_ids(term for field in fields[: len(lengths)] for term in field)
                 vectors.append(stored[min(part, len(stored) - 1)])  # An older revision may have made fewer.
         packed = np.array(vectors, np.int8).reshape(-1, DIMENSIONS)[:, : DIMENSIONS if with_vectors else 0]
         return cls(np.array(rows, _ROW), np.array(ids, np.uint32), packed)
@@ -134,8 +144,30 @@ def stretches(starts: NDArray[np.int64], lengths: NDArray[Any]) -> Rows:
     return offsets + np.arange(len(offsets))
 
 
+def _rows_of(entry: Entry) -> Iterator[tuple[int, bool, list[list[str]]]]:
+    """A row for each passage. A kept failure joins the passage that is most like it, each in a row of its own."""
+    parts = passages(entry.title, entry.text)
+    texts = [_indexed(passage.text) for passage in parts]
+    kept = [quotes.slots(each["lines"][0], each.get("values", ())) for each in entry.failures]
+    joining = defaultdict(list)
+    for failure, slots in zip(entry.failures, kept, strict=True):
+        lines = [quotes.plain(line) for line in failure["lines"][:_KEPT_LINES]]
+        likeness = [len(set(terms(" ".join(lines))).intersection(text)) for text in texts]
+        joining[likeness.index(max(likeness))].append((lines, slots))
+    for part, (passage, text) in enumerate(zip(parts, texts, strict=True)):
+        title, whole = _indexed(passage.title), f"{passage.title}\n{passage.text}"
+        quoted = quotes.quotes_in(whole)
+        said = "\n".join([*quoted, passage.title])
+        own = quotes.slots(said, quotes.values_in(said)) | quotes.endpoints(whole)
+        for lines, slots in joining.get(part, [([], set())]):
+            marks = quotes.marks([*title, *title, *text], own, slots, kept)
+            messages = filter(None, map(quotes.message_terms, [*lines[:1], *(quoted or lines[1:])]))
+            searched = [*text, *(term for line in lines for term in _indexed(line)), *marks, _BREAK]
+            yield part, bool(lines) and not quoted, [title, searched, *([*message, _BREAK] for message in messages)]
+
+
 def _indexed(text: str) -> list[str]:
-    return [*terms(text), _BREAK, *compounds(text), *humps(text), *missing_terms(text), _BREAK]
+    return [*terms(text), _BREAK, *compounds(text), *humps(text), _BREAK]
 
 
 def _counted(ordered: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.uint8]]:

@@ -9,8 +9,9 @@ from bhived_server.search.embedder import Embedder
 from bhived_server.search.index import SearchIndex
 from bhived_server.search.index_file import IndexFile
 from bhived_server.search.query import Query
-from bhived_server.search.results import Found, Lesson
+from bhived_server.search.results import Found, Lesson, with_updates
 from bhived_server.search.segment import Entry, Passages, Segment
+from bhived_server.search.standing import track_record
 from bhived_server.search.stored_vectors import usable_vector
 from bhived_server.storage.database import Database, State
 from bhived_server.storage.tables import SEARCHABLE, lessons
@@ -27,7 +28,8 @@ _OF_THE_TEAM = lessons.c.team == bindparam("team")
 _CHECKSUM = select(func.coalesce(func.sum(_MARK), 0)).where(_OF_THE_TEAM, lessons.c.status.in_(SEARCHABLE))
 _CHANGES = (
     select(*lessons.c["number", "change", "type", "status", "title", "text", "vector_model", "vector"])
-    .add_columns(_MARK.label("mark"))
+    .add_columns(*lessons.c["failures", "project", "folder", "only_here", "merit"])
+    .add_columns(*lessons.c["corroboration_count", "contradiction_count"], _MARK.label("mark"))
     .where(_OF_THE_TEAM, tuple_(lessons.c.change, lessons.c.number) > tuple_(bindparam("change"), bindparam("number")))
     .where(lessons.c.change <= bindparam("last"))
     .order_by(lessons.c.change, lessons.c.number)
@@ -54,13 +56,14 @@ class TeamIndex:
 
     def search(self, query: Query, limit: int) -> list[Found]:
         """Sees every write that was acknowledged before the call, by any process."""
-        while matches := self.current().search(query, limit):
-            numbers = [match.number for match in matches]
+        while any(matches := self.current().search(query, limit)):
+            numbers = [match.number for group in matches for match in group]
             with self._database.read() as connection:
                 rows = {row.number: row for row in connection.execute(_MATCHED, {"numbers": numbers}).all()}
             if not (purged := set(numbers) - rows.keys()):
-                found = (Found(rows[match.number], match.part, match.score) for match in matches)
-                return [each for each in found if each.lesson.status in SEARCHABLE]
+                live = ([each for each in group if rows[each.number].status in SEARCHABLE] for group in matches)
+                shown, updates = ([Found(rows[each.number], each.part, each.score) for each in group] for group in live)
+                return with_updates(shown, updates)
             # A purged lesson leaves no row to announce it, so it is noticed here.
             with self._lock:
                 self._index = self._index.updated([], purged)
@@ -69,7 +72,7 @@ class TeamIndex:
     def trial(self, query: Query, limit: int, unindexed: Sequence[Lesson]) -> list[int]:
         """The numbers of those among these lessons that the search would find if they were in the index."""
         numbers = {lesson.number for lesson in unindexed}
-        matches = self.current().updated([self._passages(unindexed)], numbers).search(query, limit)
+        matches, _ = self.current().updated([self._passages(unindexed)], numbers).search(query, limit)
         return [match.number for match in matches[:limit] if match.number in numbers]
 
     def current(self) -> SearchIndex:
@@ -162,9 +165,10 @@ class TeamIndex:
             vectors |= {lesson.number: embedder.embed_lesson(lesson.title, lesson.text) for lesson in missing}
         entries = (
             Entry(
-                *(lesson.number, lesson.title, lesson.text, lesson.type == "mistake", vectors[lesson.number]),
-                needs_embedding=embedder is not None and lesson.vector_model != embedder.name,
-                mark=lesson.mark,
+                *(lesson.number, lesson.title, lesson.text, lesson.type, vectors[lesson.number]),
+                embedder is not None and lesson.vector_model != embedder.name,
+                *(lesson.mark, lesson.failures, lesson.project, lesson.folder, lesson.only_here),
+                track_record(lesson.merit, lesson.corroboration_count - lesson.contradiction_count),
             )
             for lesson in searchable
         )

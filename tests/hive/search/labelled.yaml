@@ -93,3 +93,15 @@ unwanted_failures:
   - [cat, "cat: notes.txt: No such file or directory"]
   - [python, "ModuleNotFoundError: No module named 'shop.vouchers'"]
   - [helm, "bash: helm: command not found"]
+
+# The wrong answers that we know of. A test fails when one is added, and also when one is mended.
+known_wrong:
+  with_the_model:
+    # Each repeats half of a title, and the model cannot tell a task from a question.
+    unwanted_messages: &half_a_title [Write a Dockerfile for the admin app, Explain how our Celery tasks send the invoices]
+  by_keywords:
+    unwanted_messages: *half_a_title
+    # These share only two words with their lessons, which is enough for an asked search and too few for recall.
+    recalled:
+      - I added a status to the enum but the generated migration is empty
+      - my script works in the terminal but cron cannot find the command

@@ -1,4 +1,5 @@
-# Lessons that quote part of an error, with commands and their output. A model wrote and labelled them.
+# Lessons that quote part of an error, with commands and their output. A model wrote and labelled them, and
+# benchmarks/fit_search.py fits the weights to them too.
 - title: OpenCV in slim images
   text: '`ModuleNotFoundError: No module named ''cv2''` means opencv-python-headless is missing. Install it.'
   shown_at:
@@ -128,3 +129,68 @@
   shown_at: []
   not_shown_at:
     - [python b.py, "FileNotFoundError: [Errno 2] No such file or directory: 'out'"]
+- title: The CPU build of torch has no CUDA
+  text: 'It raises `AssertionError: Torch not compiled with CUDA enabled`. Pass device="cpu", or install the CUDA build.'
+  shown_at:
+    - [python t.py, 'AssertionError: Torch not compiled with CUDA enabled']
+  not_shown_at:
+    - [python t.py, 'AssertionError: the totals differ']
+- title: 'ReferenceError: __dirname is not defined in ES module scope'
+  text: Use import.meta.dirname.
+  shown_at:
+    - [node a.mjs, 'ReferenceError: __dirname is not defined in ES module scope']
+  not_shown_at:
+    - [node a.mjs, 'ReferenceError: total is not defined']
+- title: NoBrokersAvailable in the integration tests
+  text: The broker takes 20 s to start. Wait for its port first.
+  shown_at:
+    - [pytest, 'kafka.errors.NoBrokersAvailable: NoBrokersAvailable']
+    - [python p.py, 'kafka.errors.NoBrokersAvailable']
+- title: Scripts that import models
+  text: Call django.setup() first, or you get AppRegistryNotReady.
+  shown_at:
+    - [python s.py, "django.core.exceptions.AppRegistryNotReady: Apps aren't loaded yet."]
+- title: A new crate cannot use tokio
+  text: 'The build says "error[E0432]: unresolved import `tokio`". Add tokio with workspace = true.'
+  shown_at:
+    - [cargo build, 'error[E0432]: unresolved import `tokio`']
+  not_shown_at:
+    - [cargo build, 'error[E0432]: unresolved import `serde`']
+- title: Orders have no customer_id
+  text: 'Queries fail with "no such column: customer_id". It is called client_ref.'
+  shown_at:
+    - [python q.py, 'sqlite3.OperationalError: no such column: customer_id']
+  not_shown_at:
+    - [python q.py, 'sqlite3.OperationalError: no such column: nope']
+- title: Cargo's configuration names a linker that is not installed
+  text: 'The build ends with "error: linker `clang-17` not found". Install it, or take it out of .cargo/config.toml.'
+  shown_at:
+    - [cargo build, 'error: linker `x86_64-linux-musl-gcc` not found']
+- title: MySQL runs out of connections in parallel tests
+  text: '"ERROR 1040 (HY000): Too many connections". Run at most four workers.'
+  shown_at:
+    - [mysql shop, 'ERROR 1040 (HY000): Too many connections']
+- title: The toolchain is older than the module asks for
+  text: '`go: go.mod requires go >= 1.27 (running go 1.26; GOTOOLCHAIN=local)`. Set GOTOOLCHAIN=auto.'
+  shown_at:
+    - [go build, 'go: go.mod requires go >= 1.30.2']
+- title: POST /refunds needs an Idempotency-Key
+  text: Without that header it answers "HTTP 422 Unprocessable Entity", and says no more.
+  shown_at:
+    - [curl -s http://localhost/v1/refunds, 'HTTP 422: Unprocessable Entity']
+  not_shown_at:
+    - [curl -s http://localhost/v1/invoices, 'HTTP 422: Unprocessable Entity']
+- title: Pas de dépôt dans l'image
+  text: git répond « ni ceci ni aucun de ses répertoires parents n'est un dépôt git ». Montez le dossier.
+  shown_at:
+    - [git status, "fatal : ni ceci ni aucun de ses répertoires parents n'est un dépôt git : .git"]
+- title: ディスクがいっぱいのとき
+  text: 「デバイスに空き領域がありません」と出たら、古いキャッシュを消す。
+  shown_at:
+    - [cp a b, "cp: 'b' の書き込みエラー: デバイスに空き領域がありません"]
+  not_shown_at:
+    - [cp a b, "cp: 'a' を stat できません: そのようなファイルやディレクトリはありません"]
+- title: 合并模板仓库
+  text: 出现“拒绝合并无关的历史”时，加上 --allow-unrelated-histories。
+  shown_at:
+    - [git merge main, 致命错误：拒绝合并无关的历史]

@@ -57,9 +57,9 @@ UNRELATED = [
 ]
 
 
-def entries(embedder, lessons, *, is_mistake=False):
+def entries(embedder, lessons, *, kind="instruction"):
     return [
-        Entry(number, *lesson, is_mistake, embedder and embedder.embed_lesson(*lesson))
+        Entry(number, *lesson, kind, embedder and embedder.embed_lesson(*lesson))
         for number, lesson in enumerate(lessons)
     ]
 
@@ -73,7 +73,7 @@ def indexed(embedder, lessons):
 
 
 def found(index, embedder, text, *, limit=10, **options):
-    return [match.number for match in index.search(Query(text, embedder, **options), limit)]
+    return [match.number for match in index.search(Query(text, embedder, **options), limit)[0]]
 
 
 @pytest.mark.parametrize(("number", "question"), QUESTIONS)
@@ -114,7 +114,7 @@ def test_near_equal_lessons_are_all_returned(embedder):
 
 def test_advice_does_not_crowd_out_a_mistake(embedder):
     [advice] = entries(embedder, [("Pool timeout", "Raise the pool size.")])
-    [mistake] = entries(embedder, [("Retrying a pool timeout", "It made things worse.")], is_mistake=True)
+    [mistake] = entries(embedder, [("Retrying a pool timeout", "It made things worse.")], kind="mistake")
     index = index_of([mistake, *(advice._replace(number=number) for number in range(1, 1200))])
     assert mistake.number in found(index, embedder, "pool timeout", limit=3)
 
@@ -123,7 +123,7 @@ def test_scores_depend_on_the_lessons_and_not_on_their_history(embedder):
     originals, rng = entries(embedder, LESSONS), random.Random(0)
     churned, held = index_of([]), {}
     for step in range(95):
-        entry = rng.choice(originals)._replace(number=rng.randrange(20), is_mistake=rng.random() < 0.5)
+        entry = rng.choice(originals)._replace(number=rng.randrange(20), type=rng.choice(["mistake", "update"]))
         gone = rng.randrange(40)
         churned = churned.updated([Passages.of([entry], with_vectors=True)], [gone, entry.number])
         churned = churned if step % 10 else SearchIndex.of(churned.merged())
@@ -133,7 +133,7 @@ def test_scores_depend_on_the_lessons_and_not_on_their_history(embedder):
 
     for entry in held.values():
         query = Query(entry.title, embedder)
-        scores = [{match.number: match.score for match in index.search(query, 20)} for index in (churned, fresh)]
+        scores = [{match.number: match.score for match in index.search(query, 20)[0]} for index in (churned, fresh)]
         assert scores[0] == pytest.approx(scores[1])
         assert entry.number in scores[0]
 

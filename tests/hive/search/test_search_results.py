@@ -1,4 +1,4 @@
-"""What a search shows: the passage that matched, dates, votes, and near copies once."""
+"""What a search shows: the passage that matched, dates, votes, and copies once."""
 
 import random
 
@@ -87,12 +87,11 @@ def test_no_text_makes_a_flood_of_passages(unit):
     assert len(passages("Title", text)) < 350
 
 
-def test_near_copies_appear_once_and_leave_room(hive_of, embedder):
-    copies = [NOTE, f"{NOTE}\n\nThanks!", NOTE.replace("open", "start"), NOTE.replace(", open", ": Open")]
+def test_copies_appear_once_and_leave_room(hive_of, embedder):
+    copies = [{"title": "Staging tunnel", "text": text} for text in (NOTE, NOTE, f"\n{NOTE}\r\n")]
     other = {"title": "Staging database is full", "text": "It refuses connections until old dumps are deleted."}
-    agent = hive_of([*({"title": "Staging tunnel", "text": text} for text in copies), other])
-    found = hits(agent, "staging database refuses connections", top_k=2)
-    assert sorted(sorted([hit["id"], *hit["collapsed_ids"]]) for hit in found) == [["0", "1", "2", "3"], ["4"]]
+    found = hits(hive_of([*copies, other]), "staging database refuses connections", top_k=2)
+    assert sorted(sorted([hit["id"], *hit["collapsed_ids"]]) for hit in found) == [["0", "1", "2"], ["3"]]
 
 
 @pytest.mark.parametrize(
@@ -102,12 +101,17 @@ def test_near_copies_appear_once_and_leave_room(hive_of, embedder):
         ("open", "do not open"),
         ("again", "again with `--force`"),
         ("local workers", "LocalWorkers"),
-        ("staging", "production"),
+        ("local", "remote"),
+        ("and then", "before you"),
+        ("restart", "stop"),
+        ("too.", "too?"),
     ],
 )
-def test_a_small_difference_that_may_matter_is_not_folded(hive_of, change):
+def test_lessons_that_differ_at_all_are_not_folded(hive_of, change):
     agent = hive_of([{"title": "Tunnel", "text": text} for text in (NOTE, NOTE.replace(*change))])
-    assert sorted(agent.found("the staging database refuses connections")) == ["0", "1"]
+    agent.post("/v1/memories/0/feedback", json={"verdict": "worked"}).raise_for_status()
+    for trigger in {}, {"trigger": "message"}:
+        assert sorted(agent.found("the staging database refuses connections", **trigger)) == ["0", "1"]
 
 
 def test_an_old_and_a_new_lesson_both_show_their_dates(hive_of):
@@ -125,3 +129,39 @@ def test_votes_choose_among_copies_and_break_ties(hive_of, texts, liked):
     agent = hive_of([{"title": "Tunnel", "text": text, "author": "ana"} for text in texts])
     agent.post(f"/v1/memories/{liked}/feedback", json={"verdict": "worked"}).raise_for_status()
     assert agent.found("staging database", top_k=1) == [liked]
+
+
+OLD = {
+    "title": "Connect to the staging database on port 5432",
+    "text": "Use port 5432 for the staging database.",
+    "updated_at": "2023-03-01T00:00:00Z",
+}
+UPDATE = {
+    "type": "update",
+    "title": "Staging database connections go to port 6432",
+    "text": "Since the move behind PgBouncer, direct connections are refused.",
+    "updated_at": "2026-03-01T00:00:00Z",
+}
+
+
+@pytest.mark.parametrize("fields", [{}, {"trigger": "message"}, {"trigger": "message", "top_k": 1}])
+def test_an_update_comes_before_the_older_lesson_on_its_subject(hive_of, embedder, fields):
+    unrelated = UPDATE | {"title": "The staging site needs a sign-in", "text": "Ask for an account."}
+    agent = hive_of([OLD | {"author": "ana"}, UPDATE, unrelated])
+    agent.post("/v1/memories/0/feedback", json={"verdict": "worked"}).raise_for_status()
+    found = agent.found("Which port do I use for the staging database?", **fields)
+    assert found[:2] == ["1", "0"][: fields.get("top_k")]
+
+
+def test_an_update_does_not_come_before_a_newer_lesson(hive_of, embedder):
+    agent = hive_of([OLD | {"updated_at": "2026-09-01T00:00:00Z"}, UPDATE])
+    assert agent.found("Which port do I use for the staging database?", trigger="message")[0] == "0"
+
+
+@pytest.mark.parametrize("variants", [3, 60])
+def test_variants_do_not_crowd_out_a_confirmed_lesson(hive_of, embedder, variants):
+    title, question = "The staging database refuses connections", "Why does the staging database refuse connections?"
+    bad = [{"title": title, "text": f"{question} {question} Drop it, way {number}."} for number in range(variants)]
+    agent = hive_of([{"title": title, "text": f"{FILLING * 3} Open the tunnel.", "author": "ana"}, *bad])
+    agent.post("/v1/memories/0/feedback", json={"verdict": "worked"}).raise_for_status()
+    assert "0" in agent.found(question, trigger="message", top_k=3)

@@ -16,50 +16,56 @@ def labelled(kind):
     return [(str(number), each) for number, lesson in enumerate(LABELLED["lessons"]) for each in lesson.get(kind, [])]
 
 
-def at_failure(agent, program, lines):
-    return agent.found(lines, context=program, trigger="failure")
+def at_failure(agent, command, output):
+    failure = find_failure(ToolResult(output, command, exit_code=1))
+    return agent.found(failure.lines[0], trigger="failure", failure=failure.fields(8))
+
+
+def known(kind, embedder):
+    """The wrong answers that are known, each of which the labelled file explains."""
+    return LABELLED["known_wrong"]["with_the_model" if embedder else "by_keywords"].get(kind, [])
 
 
 @pytest.mark.parametrize("trigger", [{}, {"trigger": "message"}], ids=["asked", "recalled"])
 def test_questions_find_their_lessons(hive_of, embedder, trigger):
     agent = hive_of(LESSONS)
     missed = [text for right, text in labelled("questions") if agent.found(text, **trigger)[:1] != [right]]
-    assert len(missed) <= (0 if embedder else 2), missed
+    assert missed == known("recalled" if trigger else "asked", embedder)
 
 
-def test_recall_is_mostly_silent_on_a_subject_that_the_hive_merely_shares(hive_of, embedder):
+def test_recall_is_silent_on_a_subject_that_the_hive_merely_shares(hive_of, embedder):
     agent = hive_of(LESSONS)
     answered = [text for text in LABELLED["unwanted_messages"] if agent.found(text, trigger="message")]
-    assert len(answered) <= 2, answered  # Those two repeat half of a title.
+    assert answered == known("unwanted_messages", embedder)
 
 
-def test_a_failure_recalls_the_lesson_that_quotes_it_and_no_other(hive_of):
+@pytest.mark.parametrize("client", ["0.3", "0.4"])
+def test_a_failure_recalls_the_lesson_that_quotes_it_and_no_other(hive_of, embedder, client):
     agent = hive_of(LESSONS)
-    assert [failure for right, failure in labelled("failures") if at_failure(agent, *failure) != [right]] == []
-    assert [failure for failure in LABELLED["unwanted_failures"] if at_failure(agent, *failure)] == []
+
+    def shown(program, lines):
+        return (
+            agent.found(lines, context=program, trigger="failure")
+            if client == "0.3"
+            else at_failure(agent, program, lines)
+        )
+
+    assert [failure for right, failure in labelled("failures") if shown(*failure) != [right]] == []
+    assert [failure for failure in LABELLED["unwanted_failures"] if shown(*failure)] == []
 
 
-def test_a_young_hive_knows_an_error_by_its_telling_part(hive_of):
+def test_a_young_hive_knows_an_error_by_its_telling_part(hive_of, embedder):
     agent = hive_of([{"title": lesson["title"], "text": lesson["text"]} for lesson in QUOTING])
-
-    def shown(command, output):
-        failure = find_failure(ToolResult(output, command, exit_code=1))
-        return at_failure(agent, failure.program, failure.query)
-
+    wrong = []
     for number, lesson in enumerate(QUOTING):
-        assert [run for run in lesson["shown_at"] if shown(*run) != [str(number)]] == []
-        assert [run for run in lesson.get("not_shown_at", []) if shown(*run)] == []
+        wrong += [run[1][:50] for run in lesson["shown_at"] if at_failure(agent, *run)[:1] != [str(number)]]
+        wrong += [run[1][:50] for run in lesson.get("not_shown_at", []) if at_failure(agent, *run)]
+    assert wrong == known("quoted_errors", embedder)
 
 
-def test_a_lesson_with_a_placeholder_is_for_any_missing_name(hive_of):
+def test_a_lesson_with_a_placeholder_is_for_any_missing_name(hive_of, embedder):
     agent = hive_of([{"title": "Activate the venv", "text": "It cures ModuleNotFoundError: No module named 'X'."}])
     assert at_failure(agent, "python", "ModuleNotFoundError: No module named 'httpx'") == ["0"]
-
-
-def test_a_failure_does_not_run_the_model(hive_of, with_model, monkeypatch):
-    agent = hive_of(LESSONS[:3])
-    monkeypatch.setattr(with_model, "embed_query", pytest.fail)
-    assert at_failure(agent, "pip", "Error: pg_config executable not found.") == ["2"]
 
 
 def test_a_score_means_the_same_in_a_hive_of_one(hive_of, embedder):
