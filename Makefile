@@ -80,10 +80,15 @@ wheels: .envs/build/ready
 	@.envs/build/bin/python -m generator.dify_package dist/bhived.difypkg
 	@echo "dist/: $$(ls dist | wc -l) packages built"
 
-# RETRIEVAL and REPLAY name folders of real lessons and traffic (see docs/benchmarks.md). LARGE=1 adds 100,000 lessons.
+# These name folders of real lessons and traffic (see docs/benchmarks.md). LARGE=1 adds 100,000 lessons.
 RETRIEVAL ?= $(firstword $(wildcard ../*/retrieval))
 REPLAY ?= $(firstword $(wildcard ../*/replay))
+FAILURES ?= $(firstword $(wildcard ../*/failures))
+RUNS ?= $(firstword $(wildcard ../*/runs))
 on_retrieval = $(if $(RETRIEVAL),--retrieval $(RETRIEVAL))
+on_failures = $(if $(FAILURES),--failures $(FAILURES))
+# Runs benchmark $(2) with the options $(3), if the folder $(1) is set.
+with_data = $(if $($(1)),.envs/bench/bin/python -m benchmarks.$(2) $(3),echo "Set $(1) for benchmarks/$(2).py.")
 bench: wheels .envs/newest/ready .envs/bench/ready .envs/client/ready
 	@$(foreach env,newest bench client,$(call install_wheels,$(env)) &&) true
 	@.envs/client/bin/python -m benchmarks.client --hive-python .envs/newest/bin/python
@@ -92,11 +97,12 @@ bench: wheels .envs/newest/ready .envs/bench/ready .envs/client/ready
 	@.envs/newest/bin/python -m benchmarks.guard $(RETRIEVAL) $(REPLAY)
 	@.envs/newest/bin/python -m benchmarks.hook
 	@.envs/newest/bin/python -m benchmarks.commands $(on_retrieval)
-	@.envs/newest/bin/python -m benchmarks.load $(on_retrieval)
 	@.envs/newest/bin/python -m benchmarks.console
-	@$(if $(REPLAY),.envs/bench/bin/python -m benchmarks.replay --replay $(REPLAY),echo "Set REPLAY for the replay table.")
-	@$(if $(RETRIEVAL),.envs/bench/bin/python -m benchmarks.search $(on_retrieval) $(if $(LARGE),--large),\
-		echo "Set RETRIEVAL for the search tables.")
+	@$(call with_data,REPLAY,replay,--replay $(REPLAY))
+	@$(call with_data,REPLAY,failures,--replay $(REPLAY) $(on_failures))
+	@$(call with_data,RUNS,learning,--runs $(RUNS) $(on_failures))
+	@$(call with_data,$(if $(REPLAY),RUNS,REPLAY),load,--runs $(RUNS) --lessons $(REPLAY)/lessons.jsonl)
+	@$(call with_data,RETRIEVAL,search,$(on_retrieval) $(if $(LARGE),--large))
 
 # An editable install of everything in .venv, for an editor and for single tests.
 dev: $(UV)

@@ -58,7 +58,7 @@ class Corpus:
 
 
 def fit(searches: Sequence[Search], measures: Sequence[str], given: Weights | None = None) -> Weights:
-    """By Newton's method, with the `given` weights as they are. A search whose lesson is no candidate teaches nothing."""
+    """By Newton's method, with the `given` weights fixed. A search whose lesson is no candidate teaches nothing."""
     usable = [each for each in searches if len(each.numbers) and (each.is_right.any() or not each.relevant)]
     evidence = {
         name: np.concatenate([each.evidence[name] for each in usable])

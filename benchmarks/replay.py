@@ -17,7 +17,9 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any, NamedTuple
 
-from strands import Agent, tool
+from strands import Agent
+from strands.tools.tools import PythonAgentTool
+from strands.types.tools import ToolResult, ToolUse
 
 from benchmarks.harness import row, table
 from benchmarks.search_peers import Bhived, Lesson, Mem0, System, UnpaddedChroma, peer_vectors
@@ -27,6 +29,8 @@ from examples.scripted_strands import Answer, ScriptedModel
 from strands_bhived import BhivedPlugin
 
 Case = dict[str, Any]
+Tolerated = dict[int, Collection[str]]
+"""By its number, each case that counts for noise, with the lessons that are no noise there."""
 
 PEERS: dict[str, type[System]] = {"mem0": Mem0, "Chroma, queries not padded": UnpaddedChroma}
 PEERS_NOISE = 0.10
@@ -40,22 +44,24 @@ class Outcome(NamedTuple):
 
 def through_agent(case: Case, plugin: BhivedPlugin) -> Outcome:
     """The time is from the tool's return to the next model call."""
-    script: list[Answer] = ["done"] if case["kind"] == "task" else [[("shell", {"command": case["command"]})], "done"]
+    name, arguments = case.get("tool", "shell"), case.get("arguments") or {"command": case.get("command")}
+    script: list[Answer] = ["done"] if case["kind"] == "task" else [[(name, arguments)], "done"]
     seen: list[str] = []
     times: list[float] = []
 
-    @tool
-    def shell(command: str) -> str:
-        """Runs a command."""
+    def run(use: ToolUse, **_: Any) -> ToolResult:
         times.append(time.perf_counter())
-        return f"{case['output']}\nExit code: {case.get('exit', 0)}"
+        text = case["output"] if "tool" in case else f"{case['output']}\nExit code: {case.get('exit') or 0}"
+        status: Any = "error" if case.get("raised") else "success"
+        return {"toolUseId": use["toolUseId"], "status": status, "content": [{"text": text}]}
 
     def answer(messages: Any, _: Any) -> Answer:
         times.append(time.perf_counter())
         seen[:] = [block["text"] for message in messages for block in message["content"] if "text" in block]
         return script.pop(0)
 
-    Agent(ScriptedModel(answer), tools=[shell], plugins=[plugin], callback_handler=None)(case.get("text", "Go on."))
+    tool = PythonAgentTool(name, {"name": name, "description": name, "inputSchema": {"json": {}}}, run)
+    Agent(ScriptedModel(answer), tools=[tool], plugins=[plugin], callback_handler=None)(case.get("text", "Go on."))
     return Outcome(ids_in("\n".join(seen)), times[-1] - times[max(len(times) - 2, 0)])
 
 
@@ -68,15 +74,19 @@ def ours(lessons: Sequence[Lesson], cases: Sequence[Case], folder: Path) -> list
         return [through_agent(case, plugin) for case in cases]
 
 
-def theirs(peer: System, cases: Sequence[Case]) -> list[Outcome]:
+def theirs(peer: System, lessons: Sequence[Lesson], cases: Sequence[Case], tolerated: Tolerated) -> list[Outcome]:
+    peer.add(lessons, peer_vectors(lessons))
     answers = []
     for case in cases:
         start = time.perf_counter()
         text = case["output"][-1000:] if case["kind"] == "failure" else case.get("text", "")[:2000]
         answers.append((peer.search(text)[:SHOWN] if text.strip() else [], time.perf_counter() - start))
-    unwanted = [found for case, (found, _) in zip(cases, answers, strict=True) if wants_nothing(case)]
-    best = sorted((found[0][1] if found else 0 for found in unwanted), reverse=True)
-    cut_off = best[int(PEERS_NOISE * len(best))]
+    best = [
+        max((score for each, score in found if each not in tolerated[number]), default=0)
+        for number, (found, _) in enumerate(answers)
+        if number in tolerated
+    ]
+    cut_off = sorted(best, reverse=True)[int(PEERS_NOISE * len(best))]
     return [Outcome([each for each, score in found if score > cut_off], seconds) for found, seconds in answers]
 
 
@@ -97,19 +107,18 @@ def report(name: str, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--replay", type=Path, required=True, help="a folder with lessons.jsonl and cases.jsonl")
+    parser.add_argument("--replay", type=Path, required=True, help="a folder with lessons.jsonl and *cases.jsonl")
     parser.add_argument("--without-peers", action="store_true")
     arguments = parser.parse_args()
-    lessons, cases = (read_lines(arguments.replay / name) for name in ("lessons.jsonl", "cases.jsonl"))
-    table("Replay", "Helped", "Noise on failures", "on successes", "on tasks", "p50 of a failure")
-    with tempfile.TemporaryDirectory() as scratch:
-        report("bhived, through a Strands agent", cases, ours(lessons, cases, Path(scratch)))
-        if not arguments.without_peers:
-            vectors = peer_vectors(lessons)
-            for name, kind in PEERS.items():
-                peer = kind(Path(scratch))
-                peer.add(lessons, vectors)
-                report(name, cases, theirs(peer, cases))
+    lessons = read_lines(arguments.replay / "lessons.jsonl")
+    for path in sorted(arguments.replay.glob("*cases.jsonl")):
+        cases = read_lines(path)
+        tolerated: Tolerated = {number: () for number, case in enumerate(cases) if wants_nothing(case)}
+        table(f"Replay of {path.name}", "Helped", "Noise on failures", "on successes", "on tasks", "p50 of a failure")
+        with tempfile.TemporaryDirectory() as scratch:
+            report("bhived, through a Strands agent", cases, ours(lessons, cases, Path(scratch)))
+            for name in () if arguments.without_peers else PEERS:
+                report(name, cases, theirs(PEERS[name](Path(scratch)), lessons, cases, tolerated))
 
 
 if __name__ == "__main__":

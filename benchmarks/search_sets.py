@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import sqlite3
 import sys
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +25,7 @@ Record = dict[str, Any]
 TUNING = Path(__file__).with_name("search_queries") / "tuning.jsonl"
 HELD_OUT = TUNING.with_name("held_out.jsonl")
 MADE_FAILURES = Path(__file__).with_name("made_failures")
-_CACHE = Path(__file__).parents[1] / ".envs" / "vectors"
+_CACHE = Path(__file__).parents[1] / ".envs" / "vectors.db"
 
 
 def read_lines(path: Path) -> list[Record]:
@@ -38,17 +40,18 @@ def search_model() -> Embedder:
 
 
 def cached_vectors(model: str, lessons: Sequence[Record], embed: Callable[[Record], bytes]) -> list[bytes]:
-    """Embedding takes longer than all else, so it is done once for each model and set of lessons."""
-    texts = [(each["title"], each["text"]) for each in lessons]
-    path = _CACHE / f"{hashlib.sha256(json.dumps([model, texts]).encode()).hexdigest()[:16]}.npz"
-    if not path.exists():
-        print(f"Embedding {len(lessons):,} lessons with {model}", file=sys.stderr)
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            made = list(threads.map(embed, lessons))
-        _CACHE.mkdir(parents=True, exist_ok=True)
-        np.savez(path, joined=np.frombuffer(b"".join(made), np.uint8), ends=np.cumsum(list(map(len, made))))
-    with np.load(path) as saved:
-        return [each.tobytes() for each in np.split(saved["joined"], saved["ends"][:-1])]
+    """Embedding takes longer than all else, so it is done once for each model and lesson."""
+    keys = [hashlib.sha256(json.dumps([model, each["title"], each["text"]]).encode()).digest() for each in lessons]
+    _CACHE.parent.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(_CACHE)) as saved, saved:
+        saved.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+        known = dict(saved.execute("SELECT * FROM vectors"))
+        if missing := {key: lesson for key, lesson in zip(keys, lessons, strict=True) if key not in known}:
+            print(f"Embedding {len(missing):,} lessons with {model}", file=sys.stderr)
+            with ThreadPoolExecutor(os.cpu_count()) as threads:
+                known |= zip(missing, threads.map(embed, missing.values()), strict=True)
+            saved.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", ((key, known[key]) for key in missing))
+    return [known[key] for key in keys]
 
 
 def our_vectors(lessons: Sequence[Record]) -> list[bytes]:

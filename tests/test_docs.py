@@ -17,7 +17,7 @@ from bhived.learning import wait_until_sent
 from bhived.recall import Recall
 from examples.scripted_strands import ScriptedModel
 from hive_support import Server, follow
-from support import BIN, ROOT, TEXT, TITLE, code_blocks, run_example
+from support import BIN, ROOT, code_blocks, run_example
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -65,16 +65,10 @@ def test_the_demo(tmp_path):
     assert [line for line in excerpt.splitlines() if line not in output] == []
 
 
-def test_the_client_page(configured, capsys):
-    configured.add(TITLE, TEXT)
-    run_example(code_blocks("docs/client.md")[0], {}, asyncio.run)
-    assert re.search(f"{TITLE}\n.* private", capsys.readouterr().out)
-
-
-def follow_python(page, names, capsys):
+def follow_python(page, names, capsys, only_with_output=False):
     """Runs a page's Python blocks in order. A `text` block after one is what it prints, and `...` is any text."""
     blocks = re.findall(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", (ROOT / page).read_text(), re.M | re.S)
-    for code, shown in blocks:
+    for code, shown in (block for block in blocks if block[1] or not only_with_output):
         run_example(code, names, asyncio.run)
         wait_until_sent(20)
         pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("..."))
@@ -93,6 +87,13 @@ def test_the_python_examples_of_a_page(page, configured, fresh_default_client, c
     follow_python(f"docs/{page}", {"users_key": configured.create_key()}, capsys)
 
 
+@pytest.mark.parametrize("page", ["client.md", "search.md"])
+def test_the_python_examples_on_an_embedded_hive(page, tmp_path, capsys, monkeypatch):
+    """The client's tests run the examples that need a server."""
+    monkeypatch.chdir(tmp_path)
+    follow_python(f"docs/{page}", {}, capsys, only_with_output=True)
+
+
 @pytest.mark.xdist_group("strands")
 def test_the_tutorial_for_a_developer(tmp_path, fresh_default_client, capsys, monkeypatch):
     def answer(messages, _):
@@ -107,7 +108,7 @@ def test_the_tutorial_for_a_developer(tmp_path, fresh_default_client, capsys, mo
     follow_python("docs/tutorial-developer.md", {"model": ScriptedModel(answer)}, capsys)
 
 
-@pytest.mark.parametrize("page", ["commands.md", "projects.md", "nothing-shown.md"])
+@pytest.mark.parametrize("page", ["commands.md", "projects.md", "nothing-shown.md", "search.md"])
 def test_the_commands_of_a_page(page, tmp_path, home):
     try:
         follow(page, tmp_path)
