@@ -92,9 +92,8 @@ class Query:
             words = terms(self._text)
             self._tokens = min(_FEWEST_TOKENS + _TOKENS_PER_FILLER * sum(map(FILLER.__contains__, words)), _MOST_TOKENS)
             wordings = [Wording([Line(self._text, words, _keywords(words + compounds(self._text)))])]
-            if (
-                len(self._text) > _LONG_PASTE
-            ):  # There an error is lost among the rest, so it is also searched by itself.
+            # In a long paste an error is lost among the rest, so it is also searched by itself.
+            if len(self._text) > _LONG_PASTE:
                 wordings.append(Wording.of_a_failure(error_lines(text)))
         self.wordings = [wording for wording in wordings if wording.keywords]
 

@@ -17,7 +17,7 @@ from bhived_server.search.query import Trigger
 
 Weights = dict[str, float]
 
-BY_MEANING: Weights = {"meaning": 20.2, "keywords": 3.7, "chattiness": 2.8, "constant": -12.4}
+BY_MEANING: Weights = {"meaning": 20.0, "keywords": 3.7, "chattiness": 2.8, "constant": -12.3}
 BY_KEYWORDS: Weights = {"keywords": 6.3, "title": 3.7, "longest_quote": 1.3, "chattiness": 2.0, "constant": -9.8}
 CAUTION: Weights = {"length": 10.2, "own_bug": 4.7, "constant": -2.3}
 """What recall asks of a message beyond the bar. A long task has many words to match by chance, and its own bugs."""
@@ -53,7 +53,7 @@ LEAST_CAUTION, CAUTION_BY_KEYWORDS = 0.7, 0.6
 """So that recall is stricter than an asked search on a short message too, and the share that holds without a model."""
 UNCONFIRMED = 2
 """What keywords lose when the model does not agree. It reads only a passage's start, and knows no rare names."""
-DECISIVE, DECISIVE_AT_A_FAILURE = 6, 3
+DECISIVE, DECISIVE_AT_A_FAILURE = 6, 2
 """With so many points from keywords alone, the model would hardly change the answer."""
 PROMISING = 1.3
 """If no passage has this much of the measure "keywords", none is likely to be decisive."""

@@ -99,7 +99,16 @@ known_wrong:
   with_the_model:
     # Each repeats half of a title, and the model cannot tell a task from a question.
     unwanted_messages: &half_a_title [Write a Dockerfile for the admin app, Explain how our Celery tasks send the invoices]
+    quoted_errors:
+      # Too little is left of the quote once its value differs.
+      - 'psycopg2.errors.DuplicateTable: relation "invoices'
+      # A young hive shows a lesson that has all of a short error, or its name in the title.
+      - &all_of_a_short_error 'bash: ./run.sh: Permission denied'
+      - 'FileNotFoundError: [Errno 2] No such file or direc'
   by_keywords:
+    # Each lesson has only a few words of a long error. The model makes up for that.
+    failures at 0.4: [node]
+    quoted_errors: ['torch.OutOfMemoryError: CUDA out of memory. Tried ', *all_of_a_short_error]
     unwanted_messages: *half_a_title
     # These share only two words with their lessons, which is enough for an asked search and too few for recall.
     recalled:

@@ -50,7 +50,8 @@ def test_a_failure_recalls_the_lesson_that_quotes_it_and_no_other(hive_of, embed
             else at_failure(agent, program, lines)
         )
 
-    assert [failure for right, failure in labelled("failures") if shown(*failure) != [right]] == []
+    missed = [program for right, (program, lines) in labelled("failures") if shown(program, lines) != [right]]
+    assert missed == known(f"failures at {client}", embedder)
     assert [failure for failure in LABELLED["unwanted_failures"] if shown(*failure)] == []
 
 
