@@ -21,7 +21,8 @@ def quotes_in(text: str) -> list[str]:
     quoted = [quote for quote in map("".join, re.findall(errors.QUOTE, text)) if len(terms(quote)) >= 3]
     sentences = [each for each in re.split(r"\n|\. ", text) if ": " in each]
     starts = [each.partition(": ")[0] for each in sentences if not text.startswith(each)]  # Titles have that form.
-    spans = [span for span in (*re.findall(r"`([^`\n]+)`", text), *starts) if span.count(" ") >= 2]
+    code = map("".join, re.findall(r"``(?!`)([^\n]+?)``(?!`)|`([^`\n]+)`", text))
+    spans = [span for span in (*code, *starts) if span.count(" ") >= 2]
     for pattern, candidates in (_TROUBLE, spans), (_BARE_QUOTE, sentences):
         quoted += [each for each in candidates if not any(old in each for old in quoted) and pattern.search(each)]
     return quoted
@@ -51,6 +52,13 @@ def slots(text: str, values: Sequence[str]) -> set[Slot]:
         return set()
     found = {(f"after:{before}", word) for before, word in pairwise(terms(text)) if word in heads}
     return found | {(MISSING, _head(subject)) for subject in subjects} | endpoints(text.partition(": ")[0])
+
+
+def slots_of_a_lesson(title: str, text: str, quoted: Sequence[str]) -> set[Slot]:
+    """Values count only in what it quotes and in its title, but subjects also in the middle of a sentence."""
+    said = "\n".join([*quoted, title])
+    in_prose = set() if re.search(errors.SUBJECT, said) else slots(text, ())
+    return slots(said, values_in(said)) | in_prose | endpoints(f"{title}\n{text}")
 
 
 def endpoints(text: str) -> set[Slot]:

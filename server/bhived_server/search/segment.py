@@ -155,10 +155,8 @@ def _rows_of(entry: Entry) -> Iterator[tuple[int, bool, list[list[str]]]]:
         likeness = [len(set(terms(" ".join(lines))).intersection(text)) for text in texts]
         joining[likeness.index(max(likeness))].append((lines, slots))
     for part, (passage, text) in enumerate(zip(parts, texts, strict=True)):
-        title, whole = _indexed(passage.title), f"{passage.title}\n{passage.text}"
-        quoted = quotes.quotes_in(whole)
-        said = "\n".join([*quoted, passage.title])
-        own = quotes.slots(said, quotes.values_in(said)) | quotes.endpoints(whole)
+        title, quoted = _indexed(passage.title), quotes.quotes_in(f"{passage.title}\n{passage.text}")
+        own = quotes.slots_of_a_lesson(passage.title, passage.text, quoted)
         for lines, slots in joining.get(part, [([], set())]):
             marks = quotes.marks([*title, *title, *text], own, slots, kept)
             messages = filter(None, map(quotes.message_terms, [*lines[:1], *(quoted or lines[1:])]))

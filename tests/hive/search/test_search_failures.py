@@ -74,6 +74,13 @@ def test_several_kept_failures_show_that_the_value_does_not_matter(hive_of, embe
     assert shown(agent, missing("celery")) == ["0"]
 
 
+@pytest.mark.parametrize("form", ["At ``{} ``, add it.", "At {}, add it.", "It says `{}`. Add it.", "```\n{}\n```"])
+def test_a_lesson_is_about_its_own_value_however_it_quotes_the_error(hive_of, embedder, form):
+    error = "error[E0432]: unresolved import `{}`".format
+    agent = hive_of([{"title": "A new crate", "text": form.format(error("tokio"))}])
+    assert (shown(agent, error("tokio")), shown(agent, error("serde"))) == (["0"], [])
+
+
 def test_a_kept_failure_shows_the_passage_that_is_about_it(hive_of, embedder):
     filling = "Each team looks after its own dashboards and documents. " * 15
     page = f"## Releases\n\n{filling}\n\n## The ledger\n\nRebuild the ledger when it is old. {filling}"
