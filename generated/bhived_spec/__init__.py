@@ -3,7 +3,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-VERSION = "0.3.0+oss"
+VERSION = "0.4.0+oss"
 DEFAULT_API_URL = "https://mcp.bhived.ai"
 HIVE_KEY_PREFIX = "bhive_"
 TEAM_KEY_PREFIX = "bhive_team_"

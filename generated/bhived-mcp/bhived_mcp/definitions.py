@@ -8,7 +8,7 @@ from bhived.tools import ToolDefinition
 class BhivedClients(bhived.BhivedClients):
     """Pass one as `clients=` to give the tools and recall the same settings."""
 
-    integration = "bhived-mcp/0.3.0+oss"
+    integration = "bhived-mcp/0.4.0+oss"
 
 
 QUERY = ToolDefinition(

@@ -11,6 +11,7 @@ _CODE_FIELDS = ("exit_code", "exitCode", "returncode", "return_code", "exit_stat
 _STATUS_FIELDS = ("status_code", "statusCode", "http_status", "status")
 _TEXT_FIELDS = ("content", "text", "json", "result", "output", "stdout", "stderr")
 _ERROR_FIELDS = ("error", "errors", "title", "message", "detail", "error_message", "error_description", "reason")
+_LIKE_AN_ERROR_FIELD = r"(?i)^err|message|msg|description|details?$"  # Read only where it is known to have failed.
 # An API's error repeats the request in these, which may hold an end user's data.
 _ECHOES = {"input", "value", "received", "request", "data", "params", "ctx", "url", "headers", "locations"}
 _DEEPEST = 6
@@ -99,7 +100,10 @@ def _from_fields(fields: Mapping[Any, Any], depth: int) -> Output:
         or (list(fields) in (["detail"], ["errors"]) and all(fields.values()))
     )
     parts = [unwrapped(fields[name], depth + 1) for name in _TEXT_FIELDS if fields.get(name)]
-    said = {name: fields[name] for name in (*_ERROR_FIELDS, *(["body", "data"] if status else [])) if name in fields}
+    names = [*_ERROR_FIELDS, *(["body", "data"] if status else [])]
+    if flagged and not has_streams:
+        names += [name for name in fields if re.search(_LIKE_AN_ERROR_FIELD, str(name)) and name not in _TEXT_FIELDS]
+    said = {name: fields[name] for name in names if name in fields}
     parts += [Output(message) for message in _messages([said.pop("data", ""), said], depth)]
     inner = _joined(parts)
     exit_code = next((fields[name] for name in _CODE_FIELDS if type(fields.get(name)) is int), inner.exit_code)
