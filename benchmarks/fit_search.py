@@ -75,7 +75,7 @@ def write_common_words(lessons: Sequence[Record], failures: Sequence[Record]) ->
     in_lessons = _shares([set(terms(text)) - set(names(text)) for text in texts], COMMON_IN_LESSONS)
     _write_shares("common_words.txt", "lessons", in_lessons)
 
-    by_problem = defaultdict(set)
+    by_problem: dict[str, set[str]] = defaultdict(set)
     for case in failures:
         if failure := find_failure(result_of(case)):
             by_problem[fit_failures.problem_of(case)] |= set(terms(" ".join(failure.lines[:2])))

@@ -88,10 +88,10 @@ class Match(NamedTuple):
 
 
 def points(weights: Weights, evidence: Evidence) -> Measures:
-    products = (
-        math.prod(map(evidence.__getitem__, name.split("*")), start=weights[name]) for name in weights if weights[name]
-    )
-    total: Measures = sum(products, np.zeros(1))
+    total = np.zeros(1)
+    for name, weight in weights.items():
+        if weight:
+            total = total + math.prod((evidence[measure] for measure in name.split("*")), start=weight)
     return total
 
 
