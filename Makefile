@@ -89,8 +89,9 @@ on_retrieval = $(if $(RETRIEVAL),--retrieval $(RETRIEVAL))
 on_failures = $(if $(FAILURES),--failures $(FAILURES))
 # Runs benchmark $(2) with the options $(3), if the folder $(1) is set.
 with_data = $(if $($(1)),.envs/bench/bin/python -m benchmarks.$(2) $(3),echo "Set $(1) for benchmarks/$(2).py.")
+set_up_apart = $(foreach name,$(APART),$(if $(wildcard .envs/$(name)/ready),$(name)))
 bench: wheels .envs/newest/ready .envs/bench/ready .envs/client/ready
-	@$(foreach env,newest bench client,$(call install_wheels,$(env)) &&) true
+	@$(foreach env,newest bench client $(set_up_apart),$(call install_wheels,$(env)) &&) true
 	@.envs/client/bin/python -m benchmarks.client --hive-python .envs/newest/bin/python
 	@.envs/newest/bin/python -m benchmarks.frameworks
 	@.envs/newest/bin/python -m benchmarks.recall
