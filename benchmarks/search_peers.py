@@ -106,7 +106,7 @@ class Mem0:
         never_called = {"config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9"}}
         store = {"config": {"path": str(folder / "qdrant"), "embedding_model_dims": 384, "on_disk": True}}
         self.memory = import_module("mem0").Memory.from_config(
-            {"llm": never_called, "embedder": never_called, "vector_store": store}
+            {"llm": never_called, "embedder": never_called, "vector_store": store, "history_db_path": ":memory:"}
         )
         model = PeerModel(padded=False)
         self.memory.embedding_model = SimpleNamespace(embed=lambda text, _: model.embed(text).tolist())

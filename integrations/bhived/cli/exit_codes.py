@@ -18,6 +18,8 @@ def exit_code_of(command: Callable[[], int | None]) -> int:
     try:
         code = command() or 0
         sys.stdout.flush()
+    except SystemExit:  # As after `--help`. Naming one of our errors below would load the whole client.
+        raise
     except KeyboardInterrupt:
         return 130
     except OSError as error:

@@ -38,4 +38,5 @@ class Retrievals:
         with database.write() as transaction:
             with self._lock:
                 counts, self._unsaved = self._unsaved, Counter()
-            transaction.connection.execute(_ADD, [{"lesson": n, "times": times} for n, times in counts.items()])
+            if counts:  # Another thread may have saved them while this one waited.
+                transaction.connection.execute(_ADD, [{"lesson": n, "times": times} for n, times in counts.items()])

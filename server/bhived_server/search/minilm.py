@@ -40,10 +40,12 @@ class MiniLM:
         self._start, self._end = self._tokenizer.encode("").ids
         # An agent sends the same context with every query.
         self._context_direction = lru_cache(64)(self._direction_of_context)
+        # A learned lesson is embedded for the index at once, and again when its vector is stored.
+        self._vector_of = lru_cache(64)(self._embed_passage)
 
     def embed_lesson(self, title: str, text: str) -> bytes:
         # One at a time: quantisation is per batch, so a batch would make a vector depend on its neighbours.
-        return b"".join(map(self._embed_passage, passages(title, text)))
+        return b"".join(map(self._vector_of, passages(title, text)))
 
     def embed_query(self, text: str, context: str, most_tokens: int) -> Vector | None:
         if len(_UNREADABLE.sub("", text)) < len(text) / 2 or not (tokens := self._tokens(text)):

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from bhived_server import hive as hive_module
@@ -70,6 +72,21 @@ def test_searches_are_counted_and_store_nothing_else(db_url):
         assert rows(hive) == before
     with Agent.embedded(db_url) as local:
         assert local.read(lesson_id)["times_retrieved"] == 20
+
+
+def test_retrievals_that_another_thread_has_just_saved_are_no_error(db_url):
+    with hive_module.Hive(db_url) as hive:
+        import_lessons(hive, [{"type": "note", "title": "Enum", "text": ENUM}])
+        with hive.database.read() as connection:
+            hive.retrievals.count(connection.execute(tables.lessons.select()).all())
+
+        def write_after_another_save():
+            hive.retrievals.save(hive.database)
+            return hive.database.write()
+
+        hive.retrievals.save(SimpleNamespace(is_read_only=False, write=write_after_another_save))
+        with hive.database.read() as connection:
+            assert connection.execute(tables.lessons.select()).one().times_retrieved == 1
 
 
 def test_an_index_catches_up_across_pages(db_url, ana, monkeypatch):

@@ -150,5 +150,5 @@ def test_help_and_a_blocking_search_load_only_what_they_need(configured):
             [sys.executable, "-c", f"{program}; import sys; print(*sys.modules)"], text=True
         ).split()
 
-    assert "httpx" not in loaded("import bhived.cli; bhived.cli.build_parser()")
+    assert "httpx" not in loaded("import bhived.cli\ntry: bhived.cli.main(['--help'])\nexcept SystemExit: pass")
     assert "bhived_server" not in loaded("import bhived; bhived.query('anything')")
