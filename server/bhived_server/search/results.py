@@ -13,8 +13,8 @@ from bhived_server.storage.wording import comparable
 
 Lesson: TypeAlias = Row[Any]
 
-_SAME_SUBJECT = 0.6
-"""An update is on a lesson's subject if it has this share of the words in that lesson's title."""
+_SAME_SUBJECT, _OPENING = 0.6, 120
+"""An update is on a lesson's subject if its title and first characters have this share of that lesson's title."""
 _STEP = 1e-9
 
 
@@ -35,6 +35,13 @@ class Found:
         parts = passages(self.lesson.title, self.lesson.text)
         return parts[min(self.part, len(parts) - 1)].excerpt  # It may have been edited since it matched.
 
+    def is_about(self, subject: set[str]) -> bool:
+        return len(subject & self._opening) >= max(_SAME_SUBJECT * len(subject), 1)
+
+    @cached_property
+    def _opening(self) -> set[str]:
+        return set(terms(f"{self.lesson.title}\n{self.excerpt[:_OPENING]}"))
+
     @property
     def shown_score(self) -> float:
         """Finer differences mean nothing."""
@@ -47,16 +54,17 @@ class Found:
 
 
 def with_updates(found: list[Found], other_updates: Iterable[Found]) -> list[Found]:
-    """A newer update on a lesson's subject is shown just before it, or just after it if it is from another place."""
-    shown, best = list(found), [(each.lesson, each.score, _subject(each.lesson.title)) for each in found[:3]]
-    for update in (each for each in [*found, *other_updates] if each.lesson.type == "update"):
-        new, words = update.lesson, set(terms(f"{update.lesson.title}\n{update.excerpt}"))
-        for old, score, subject in best:
-            if new.updated_at > old.updated_at and len(subject & words) >= max(_SAME_SUBJECT * len(subject), 1):
-                is_elsewhere = old.project and new.project and (old.project, old.folder) != (new.project, new.folder)
-                step = -_STEP if is_elsewhere or new.status != "active" else _STEP
-                update.score = max(update.score, score + step)
-                shown += [update] * (update not in shown)
+    """The newest update on a lesson's subject is shown just before it, or just after it if it is from another place."""
+    updates = [each for each in (*found, *other_updates) if each.lesson.type == "update"]
+    shown = list(found)
+    for old, score in [(each.lesson, each.score) for each in found[:3]]:
+        subject = {term for term in terms(old.title) if term not in FILLER and not term.isdigit()}
+        newer = [each for each in updates if each.lesson.updated_at > old.updated_at and each.is_about(subject)]
+        if update := max(newer, key=lambda each: each.lesson.updated_at, default=None):
+            new = update.lesson
+            is_elsewhere = old.project and new.project and (old.project, old.folder) != (new.project, new.folder)
+            update.score = max(update.score, score + (-_STEP if is_elsewhere or new.status != "active" else _STEP))
+            shown += [update] * (update not in shown)
     return shown
 
 
@@ -77,7 +85,3 @@ def _cut(found: list[Found], limit: int) -> list[Found]:
     """The last place goes to a confirmed lesson, if others would crowd all of those out."""
     confirmed = next((index for index, each in enumerate(found) if each.is_confirmed), 0)
     return [*found[: limit - 1], found[confirmed]] if confirmed >= limit > 1 else found[:limit]
-
-
-def _subject(title: str) -> set[str]:
-    return {term for term in terms(title) if term not in FILLER and not term.isdigit()}

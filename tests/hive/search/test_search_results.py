@@ -153,6 +153,12 @@ def test_an_update_comes_before_the_older_lesson_on_its_subject(hive_of, embedde
     assert found[:2] == ["1", "0"][: fields.get("top_k")]
 
 
+def test_updates_that_mention_a_subject_in_passing_do_not_crowd_out_its_lesson(hive_of, embedder):
+    aside = f"{FILLING} It can connect to the staging database."
+    updates = [UPDATE | {"title": f"The {tool} has a new release", "text": aside} for tool in ("shell", "editor")]
+    assert hive_of([OLD, *updates]).found("Which port do I use for the staging database?")[0] == "0"
+
+
 def test_an_update_does_not_come_before_a_newer_lesson(hive_of, embedder):
     agent = hive_of([OLD | {"updated_at": "2026-09-01T00:00:00Z"}, UPDATE])
     assert agent.found("Which port do I use for the staging database?", trigger="message")[0] == "0"
