@@ -54,16 +54,14 @@ class Found:
 
 
 def with_updates(found: list[Found], other_updates: Iterable[Found]) -> list[Found]:
-    """The newest update on a lesson's subject is shown just before it, or just after it if it is from another place."""
+    """The newest update on a lesson's subject that overrules it is shown just before it, or else the newest after."""
     updates = [each for each in (*found, *other_updates) if each.lesson.type == "update"]
     shown = list(found)
     for old, score in [(each.lesson, each.score) for each in found[:3]]:
         subject = {term for term in terms(old.title) if term not in FILLER and not term.isdigit()}
         newer = [each for each in updates if each.lesson.updated_at > old.updated_at and each.is_about(subject)]
-        if update := max(newer, key=lambda each: each.lesson.updated_at, default=None):
-            new = update.lesson
-            is_elsewhere = old.project and new.project and (old.project, old.folder) != (new.project, new.folder)
-            update.score = max(update.score, score + (-_STEP if is_elsewhere or new.status != "active" else _STEP))
+        if update := max(newer, key=lambda each: (_overrules(each.lesson, old), each.lesson.updated_at), default=None):
+            update.score = max(update.score, score + (_STEP if _overrules(update.lesson, old) else -_STEP))
             shown += [update] * (update not in shown)
     return shown
 
@@ -79,6 +77,11 @@ def folded(found: Sequence[Found], limit: int) -> list[Found]:
         first = by_kind[each.is_mistake].setdefault((comparable(each.lesson.title), comparable(each.excerpt)), each)
         first.copies += [each.lesson.id] * (first is not each)
     return best_first(each for distinct in by_kind.values() for each in _cut(list(distinct.values()), limit))
+
+
+def _overrules(update: Lesson, old: Lesson) -> bool:
+    is_elsewhere = old.project and update.project and (old.project, old.folder) != (update.project, update.folder)
+    return bool(update.status == "active" and not is_elsewhere)
 
 
 def _cut(found: list[Found], limit: int) -> list[Found]:

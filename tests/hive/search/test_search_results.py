@@ -159,6 +159,14 @@ def test_updates_that_mention_a_subject_in_passing_do_not_crowd_out_its_lesson(h
     assert hive_of([OLD, *updates]).found("Which port do I use for the staging database?")[0] == "0"
 
 
+def test_a_newer_update_from_another_folder_does_not_hide_this_folders_own(hive_of, embedder):
+    api, web = ({"project": "shop", "folder": folder} for folder in ("api", "web"))
+    theirs = UPDATE | web | {"text": "The web's pooler has moved too.", "updated_at": "2026-12-01T00:00:00Z"}
+    agent = hive_of([OLD | api, UPDATE | api, theirs])
+    here = {"id": "shop", "name": "shop", "folder": "api"}
+    assert agent.found("Which port do I use for the staging database?", trigger="message", project=here)[0] == "1"
+
+
 def test_an_update_does_not_come_before_a_newer_lesson(hive_of, embedder):
     agent = hive_of([OLD | {"updated_at": "2026-09-01T00:00:00Z"}, UPDATE])
     assert agent.found("Which port do I use for the staging database?", trigger="message")[0] == "0"
