@@ -149,7 +149,8 @@ def sighting(fix, line="make: no rule to make target", conversation="one", **fie
 def follow(page, folder):
     """Types the commands of a page's `console` blocks into one shell, and checks that each prints what the page shows.
 
-    `...` stands for any text. A server goes into the background, on a free port.
+    `...` stands for any text. A server goes into the background, on a free port. Both streams are compared as
+    one, so a page must not pipe one of them through a program that prints while the command still runs, such as `tee`.
     """
     port, blocks = str(free_port()), "".join(code_blocks(f"docs/{page}", "console"))
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", blocks.replace("8710", port), re.MULTILINE)
@@ -157,7 +158,7 @@ def follow(page, folder):
     serving = '{} --no-access-log 2>log & trap "kill $!" EXIT; until grep Serving log; do kill -0 $!; sleep 0.1; done'
     commands = [serving.format(each) if each.startswith("bhived serve") else each for each, _ in steps]
     script = "".join(f"{command}\necho '<done>'\n" for command in commands)
-    variables = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "BHIVED_SERVE_PORT": port, "PYTHONUNBUFFERED": "1"}
+    variables = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "BHIVED_SERVE_PORT": port}
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "cwd": folder}
     done = subprocess.run(["sh", "-ec", script], env=os.environ | variables, check=False, **options)
     assert done.returncode == 0, done.stdout

@@ -54,11 +54,13 @@ def print_done(sentence: str, result: object, as_json: bool) -> None:
 
 def say(message: str) -> None:
     """A remark for the person, kept out of what a script reads."""
+    sys.stdout.flush()  # A log of both streams keeps their order, and a full disk fails before success is announced.
     with suppress(OSError):
         print(message, file=sys.stderr, flush=True)
 
 
 def print_error(error: Exception) -> None:
+    drop_unwritten_output()
     for line in (f"bhived: {error}", *getattr(error, "__notes__", ())):
         say(one_line(line))
 

@@ -220,7 +220,6 @@ def _print_lessons(team: str, lessons: Iterable[dict[str, Any]]) -> None:
     for lesson in lessons:
         print(json.dumps(lesson))
         count += 1
-    sys.stdout.flush()  # A full disk must fail before the count is announced.
     say(f"Exported from team {team}: {count:,}.")
 
 
