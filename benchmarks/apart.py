@@ -8,23 +8,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from .harness import row
+from .no_telemetry import NO_TELEMETRY
 
 _ROOT = Path(__file__).parents[1]
-_QUIET = {
-    "AGNO_TELEMETRY": "false",
-    "CREWAI_DISABLE_TELEMETRY": "true",
-    "CREWAI_DISABLE_VERSION_CHECK": "true",
-    "CREWAI_TRACING_ENABLED": "false",
-    "DO_NOT_TRACK": "1",
-    "LANGSMITH_TRACING": "false",
-    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
-    "NAT_TELEMETRY_ENABLED": "false",
-    "OPENAI_AGENTS_DISABLE_TRACING": "1",
-    "OTEL_SDK_DISABLED": "true",
-    "PYDANTIC_AI_NO_BANNER": "1",
-    "PYDANTIC_AI_NO_VERSION_CHECK": "1",
-    "PYTHONWARNINGS": "ignore",
-}
 
 
 def run_each(module: str, frameworks: Iterable[Callable[..., object]], **variables: str) -> None:
@@ -36,5 +22,5 @@ def run_each(module: str, frameworks: Iterable[Callable[..., object]], **variabl
             row(name, f"needs `make test-{name}` first")
             continue
         with tempfile.TemporaryDirectory() as home:
-            environment = os.environ | _QUIET | {"HOME": home} | variables
+            environment = os.environ | NO_TELEMETRY | {"HOME": home, "PYTHONWARNINGS": "ignore"} | variables
             subprocess.run([python, "-m", module, name], env=environment, check=True)

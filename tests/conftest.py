@@ -3,26 +3,15 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.no_telemetry import NO_TELEMETRY
 from bhived._core import process
 from bhived._transport import flow
 
 pytest_plugins = ["bhived_server.pytest_plugin"]
 
 # Set before any framework is imported, and inherited by every process that a test starts.
-os.environ |= {
-    "AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true",
-    "AWS_EC2_METADATA_DISABLED": "true",
-    "DO_NOT_TRACK": "1",
-    "ENABLE_INSTRUMENTATION": "false",
-    "HF_HUB_DISABLE_TELEMETRY": "1",
-    "LANGSMITH_TRACING": "false",
-    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
-    "NAT_TELEMETRY_ENABLED": "false",
-    "OPENAI_AGENTS_DISABLE_TRACING": "1",
-    "OTEL_SDK_DISABLED": "true",
-    "PYDANTIC_AI_NO_BANNER": "1",
-    "PYDANTIC_AI_NO_VERSION_CHECK": "1",
-}
+os.environ |= NO_TELEMETRY
+os.environ.pop("PYTHONUNBUFFERED", None)  # Users' output is buffered, which can delay or reorder it.
 os.environ.setdefault("HF_HOME", str(Path(__file__).parents[1] / ".envs/models"))  # Each test has its own HOME.
 
 

@@ -1,5 +1,4 @@
 import json
-import os
 from dataclasses import dataclass
 
 from agno.agent import Agent
@@ -12,8 +11,6 @@ from agno.session import AgentSession
 from agno_bhived import BhivedRecall, bhived_tools
 
 from .base import IMAGE, PNG, BaseDriver, Seen
-
-os.environ["AGNO_TELEMETRY"] = "false"
 
 
 def scripted_model(script):

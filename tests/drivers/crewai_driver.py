@@ -3,13 +3,7 @@ import re
 import tempfile
 
 _storage = tempfile.TemporaryDirectory(prefix="crewai-")
-os.environ |= {  # CrewAI reads these when it is imported.
-    "CREWAI_DISABLE_TELEMETRY": "true",
-    "CREWAI_DISABLE_VERSION_CHECK": "true",
-    "CREWAI_STORAGE_DIR": _storage.name,
-    "CREWAI_TRACING_ENABLED": "false",
-    "HOME": _storage.name,
-}
+os.environ |= {"CREWAI_STORAGE_DIR": _storage.name, "HOME": _storage.name}  # CrewAI reads these when it is imported.
 
 from crewai import LLM, Agent  # noqa: E402
 from crewai.tools import tool  # noqa: E402
