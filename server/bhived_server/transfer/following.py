@@ -28,6 +28,7 @@ from bhived_server.storage.tables import lessons, now, origins
 from bhived_server.transfer.plan import DESCRIBING, batches, stored_lessons
 from bhived_server.transfer.reading.reader import Reader, decoded
 from bhived_server.transfer.records import Content, stable_id
+from bhived_server.transfer.shelf import exchange_with_shelf
 from bhived_server.transfer.source import MARKDOWN
 from bhived_server.transfer.storing import NO_VECTOR, new_row, rewrite, save_origins
 from bhived_spec import VERSION
@@ -176,6 +177,7 @@ class Follower:
 
 def _store(store: Store, stored: dict[str, Lesson], wanted: dict[str, dict[str, Any]]) -> None:
     """A lesson that has not changed keeps its row, and so its outcomes. Vectors are left to the hive's upkeep."""
+    stored = exchange_with_shelf(store, stored, {key: origin["said"] for key, origin in wanted.items()})
     for gone in batches([lesson.number for key, lesson in stored.items() if key not in wanted]):
         store.connection.execute(lessons.delete().where(lessons.c.number.in_(gone)))
     new_origins: dict[int, dict[str, Any]] = {}

@@ -43,7 +43,7 @@ def put(write):
 
 def mirrored(follower):
     follower.catch_up()
-    return {lesson["title"]: lesson for lesson in export_lessons(follower._database)}
+    return {lesson["title"]: lesson for lesson in export_lessons(follower._database) if "archived_at" not in lesson}
 
 
 def test_edits_and_deletions_show_at_once_and_other_lessons_keep_their_outcomes(follower, put, local):
@@ -61,6 +61,23 @@ def test_edits_and_deletions_show_at_once_and_other_lessons_keep_their_outcomes(
     assert local.found("run make") == []
     shutil.rmtree(other.parents[1])
     assert (mirrored(first), first.problems) == ({}, [])
+
+
+@pytest.mark.parametrize("on_the_other_branch", [None, "", "# Port\nUse 6432."], ids=["absent", "empty", "other words"])
+def test_a_lesson_comes_back_from_another_branch_with_its_outcomes(follower, put, local, on_the_other_branch):
+    note, following = put("db.md", "# Port\nUse 5432."), follower()
+    port = mirrored(following)["Port"]["id"]
+    for visits in (1, 2):
+        outcome = {"outcome": "worked", "conversation": str(visits)}
+        local.post(f"/v1/memories/{port}/outcomes", json=outcome).raise_for_status()
+        note.unlink() if on_the_other_branch is None else note.write_text(on_the_other_branch)
+        following.catch_up()
+        elsewhere = local.post("/v2/query", json={"query": "port"}).json()["team_recommendations"]
+        assert [(x["text"], x["worked_count"]) for x in elsewhere] == [("Use 6432.", 0)] * bool(on_the_other_branch)
+        note.write_text("# Port\nUse 5432.")
+        following.catch_up()
+        (back,) = local.post("/v2/query", json={"query": "port"}).json()["team_recommendations"]
+        assert (back["id"], back["text"], back["status"], back["worked_count"]) == (port, "Use 5432.", "active", visits)
 
 
 def test_a_file_that_only_another_process_saw_goes_again(follower, put):
