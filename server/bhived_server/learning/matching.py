@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from bhived_server.lessons.failures import Failure
@@ -14,22 +15,19 @@ _RELATED_NAMES = 1 / 3
 _FEWEST_WORDS = 3
 _LINES_COMPARED = _WORDS_OF_A_LINE = 3
 MOST_WORDS = _LINES_COMPARED * _WORDS_OF_A_LINE
+_LINES_REMEMBERED = 2048  # Each sighting is compared with the same known failures again.
 # What says who printed a message: `bash: line 1: `, `npm error `, and an exception's module.
 _SENDER = re.compile(r"^(?:[\w/.-]+: (?:line \d+: |\d+: )?(?=\S+ \S+ \S)|npm error )|\b(?:[a-z_]\w*\.)+(?=[A-Z])")
 
 
 def wording(failure: Failure) -> str:
     """Its most telling line, without the numbers and addresses that differ from run to run."""
-    return " ".join(re.sub(r"0x[0-9a-f]+|\b[0-9a-f]{8,}\b|(?<![A-Z])\d+", "", failure["lines"][0]).split())
+    return _without_numbers(failure["lines"][0])
 
 
-def message_words(failure: Failure, index: int = 0) -> set[str]:
+def message_words(failure: Failure, index: int = 0) -> frozenset[str]:
     """The words of a line without its values, which are equal for "no such table: a" and "no such table: b"."""
-    line = failure["lines"][index]
-    for value in sorted(_values(failure, index), key=len, reverse=True):
-        line = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "_", line)
-    words = re.findall(r"[A-Z]+\d+\b|\b[45]\d\d\b|[^\W\d_]{2,}", _SENDER.sub(_without_a_program, line))
-    return {word.lower().removesuffix("s") for word in words}
+    return _words_without(failure["lines"][index], _values(failure, index))
 
 
 def longest_words(failure: Failure) -> list[str]:
@@ -77,8 +75,21 @@ def best_fix(fixes: Sequence[Fix]) -> Fix:
     return min(common, key=lambda fix: len(fix["text"]))
 
 
-def _values(failure: Failure, index: int = 0) -> set[str]:
-    return {value for value in failure.get("values", ()) if value and value in failure["lines"][index]}
+@lru_cache(_LINES_REMEMBERED)
+def _without_numbers(line: str) -> str:
+    return " ".join(re.sub(r"0x[0-9a-f]+|\b[0-9a-f]{8,}\b|(?<![A-Z])\d+", "", line).split())
+
+
+@lru_cache(_LINES_REMEMBERED)
+def _words_without(line: str, values: frozenset[str]) -> frozenset[str]:
+    for value in sorted(values, key=len, reverse=True):
+        line = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "_", line)
+    words = re.findall(r"[A-Z]+\d+\b|\b[45]\d\d\b|[^\W\d_]{2,}", _SENDER.sub(_without_a_program, line))
+    return frozenset(word.lower().removesuffix("s") for word in words)
+
+
+def _values(failure: Failure, index: int = 0) -> frozenset[str]:
+    return frozenset(value for value in failure.get("values", ()) if value and value in failure["lines"][index])
 
 
 def _name_parts(failure: Failure, index: int = 0) -> set[str]:

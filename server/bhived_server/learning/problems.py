@@ -37,6 +37,7 @@ _SHARING = (
     .where(problems.c.project.in_(bindparam("projects")))
     .where(or_(*(problems.c.words.contains(bindparam(name)) for name in _WORDS)))
 )
+_ACTIVE_LESSON = select(lessons).filter_by(number=bindparam("number"), status="active")
 _CHANGE = problems.update().filter_by(number=bindparam("changed")).returning(problems)
 _EXPIRE = (
     problems.delete()
@@ -85,7 +86,7 @@ def record(store: Store, caller: Caller, sighting: dict[str, Any]) -> Lesson | N
 
     lesson = store.get(problem.lesson) if problem.lesson else None
     if lesson and not lesson.archived_at and lesson.source == LEARNED:
-        store.update(lesson.number, times_seen=problem.times_seen)
+        store.update_quietly(lesson.number, times_seen=problem.times_seen)
     # A lesson gives way to what agents have done since if it keeps failing, or if somebody wrote it for another cause.
     fixes = [fix for fix in problem.fixes if not (lesson and _teaches(lesson, fix))]
     if lesson and lesson.merit >= 0 and (lesson.source == LEARNED or len(fixes) < 2):
@@ -225,4 +226,4 @@ def lesson_for(connection: Connection, caller: Caller, project: dict[str, Any], 
     problem = find(connection, caller, project, failure)
     if problem is None or problem.lesson is None:
         return None
-    return connection.execute(select(lessons).filter_by(number=problem.lesson, status="active")).first()
+    return connection.execute(_ACTIVE_LESSON, {"number": problem.lesson}).first()

@@ -26,9 +26,15 @@ VOTE_COUNTS = ~votes.c.set_aside & or_(
 )
 """Holds for the votes that count."""
 
+# Building a statement takes longer than running it, so those of every write are built once.
 _VERDICTS = select(votes.c.verdict).where(votes.c.lesson == bindparam("number"), VOTE_COUNTS)
 _INSERT = lessons.insert().returning(lessons.c.id, lessons.c.number)
 _SAME_DIGEST = select(lessons).filter_by(team=bindparam("team"), wording=bindparam("wording"))
+_NUMBERED = select(lessons).filter_by(number=bindparam("number"))
+_NAMED = select(lessons).filter_by(team=bindparam("team"), id=bindparam("id"))
+_SUCCESSORS = select(lessons).filter_by(team=bindparam("team"), supersedes_id=bindparam("id"))
+_VOTED_AGAINST = select(votes.c.lesson).where(votes.c.mistake.in_(bindparam("mistakes")))
+_UPDATE = lessons.update().filter_by(number=bindparam("updated"))
 
 
 def blank_lesson() -> dict[str, Any]:
@@ -97,10 +103,10 @@ class Store:
         return self.connection.execute(select(lessons).where(lessons.c.team == self.team, *conditions)).all()
 
     def get(self, number: int) -> Lesson:
-        return self.connection.execute(select(lessons).filter_by(number=number)).one()
+        return self.connection.execute(_NUMBERED, {"number": number}).one()
 
     def find(self, lesson_id: str | None) -> Lesson | None:
-        return next(iter(self.where(lessons.c.id == lesson_id)), None) if lesson_id else None
+        return self.connection.execute(_NAMED, {"team": self.team, "id": lesson_id}).first() if lesson_id else None
 
     def twins(self, title: str, text: str) -> list[Lesson]:
         """The lessons with this very title and text, of any type and status, oldest first."""
@@ -115,8 +121,11 @@ class Store:
         return {row.id: row.number for row in self.connection.execute(_INSERT, rows)}
 
     def update(self, number: int, **values: object) -> None:
-        change = lessons.update().where(lessons.c.number == number)
-        self.connection.execute(change, {**values, "change": self._change})
+        self.update_quietly(number, **values, change=self._change)
+
+    def update_quietly(self, number: int, **values: object) -> None:
+        """For columns that no search index holds, so that the lesson is not indexed again."""
+        self.connection.execute(_UPDATE, {"updated": number, **values})
 
     def edit(
         self,
@@ -202,7 +211,7 @@ class Store:
 
     def _standing(self, lesson: Lesson) -> dict[str, Any]:
         verdicts = Counter(self.connection.scalars(_VERDICTS, {"number": lesson.number}))
-        successors = self.where(lessons.c.supersedes_id == lesson.id)
+        successors = self.connection.execute(_SUCCESSORS, {"team": self.team, "id": lesson.id}).all()
         if lesson.archived_at:
             status = "archived"
         elif lesson.unapproved:
@@ -239,7 +248,7 @@ class Store:
         return numbers
 
     def _voted_against_by(self, mistakes: Sequence[int]) -> Sequence[int]:
-        return self.connection.scalars(select(votes.c.lesson).where(votes.c.mistake.in_(mistakes))).all()
+        return self.connection.scalars(_VOTED_AGAINST, {"mistakes": mistakes}).all()
 
 
 def _stands(lesson: Lesson) -> bool:

@@ -5,26 +5,27 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 
 from bhived_server.keys import LOCAL
 from bhived_server.storage.tables import outcomes
 
-_LATEST = 200
 _FAILURES_IN_A_ROW = 3
 _MOST_FOR_ONE_AUTHOR = 10
+
+_COUNTING = select(outcomes).filter_by(lesson=bindparam("number"), set_aside=False)
+_LATEST = _COUNTING.order_by(outcomes.c.created_at.desc()).limit(200)
+_TOTALS = _COUNTING.with_only_columns(
+    func.count().filter(outcomes.c.has_worked).label("worked_count"),
+    func.count().filter(~outcomes.c.has_worked).label("failed_count"),
+    func.max(outcomes.c.created_at).filter(outcomes.c.has_worked).label("last_worked_at"),
+)
 
 
 def track_record(connection: Connection, number: int) -> dict[str, Any]:
     """The lesson's columns that follow from its outcomes."""
-    counting = select(outcomes).filter_by(lesson=number, set_aside=False)
-    totals = counting.with_only_columns(
-        func.count().filter(outcomes.c.has_worked).label("worked_count"),
-        func.count().filter(~outcomes.c.has_worked).label("failed_count"),
-        func.max(outcomes.c.created_at).filter(outcomes.c.has_worked).label("last_worked_at"),
-    )
-    latest = connection.execute(counting.order_by(outcomes.c.created_at.desc()).limit(_LATEST)).all()
-    return {**connection.execute(totals).mappings().one(), "merit": _merit(latest)}
+    latest = connection.execute(_LATEST, {"number": number}).all()
+    return {**connection.execute(_TOTALS, {"number": number}).mappings().one(), "merit": _merit(latest)}
 
 
 def _merit(newest_first: Sequence[Row[Any]]) -> int:
