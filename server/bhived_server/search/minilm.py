@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 from bhived_server.search.model_files import REPOSITORY, TOKENIZER, WEIGHTS
 from bhived_server.search.passages import Passage, passages
 from bhived_server.search.vectors import DIMENSIONS, Vector, pack
+from bhived_server.turns import out_of_turn
 
 PASSAGE_TOKENS = 126  # With its two markers, the 128 that the model was trained on. More finds no more.
 CONTEXT_TOKENS = 30
@@ -50,8 +51,9 @@ class MiniLM:
     def embed_query(self, text: str, context: str, most_tokens: int) -> Vector | None:
         if len(_UNREADABLE.sub("", text)) < len(text) / 2 or not (tokens := self._tokens(text)):
             return None
-        vector = _direction(self._read(_both_ends(tokens, most_tokens)))
-        return _unit(vector + CONTEXT_WEIGHT * self._context_direction(context))
+        with out_of_turn():
+            states = self._read(_both_ends(tokens, most_tokens))
+        return _unit(_direction(states) + CONTEXT_WEIGHT * self._context_direction(context))
 
     def _embed_passage(self, passage: Passage) -> bytes:
         title = self._tokens(passage.title)[: PASSAGE_TOKENS // 2]

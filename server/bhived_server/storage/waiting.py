@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from bhived_server.errors import StorageBusyError
+from bhived_server.turns import out_of_turn
 
 LOCK_WAIT_SECONDS = 60.0
 _PAUSE_SECONDS = 0.002
@@ -39,8 +40,10 @@ def wait_until(succeeds: Callable[[], object], name: str) -> None:
 
 @contextmanager
 def holding(lock: "threading.Lock | threading.Semaphore", name: str) -> Iterator[None]:
-    if not lock.acquire(timeout=seconds_left()):
-        raise busy(name)
+    if not lock.acquire(blocking=False):
+        with out_of_turn():
+            if not lock.acquire(timeout=seconds_left()):
+                raise busy(name)
     try:
         yield
     finally:

@@ -18,6 +18,7 @@ from bhived_server.http.messages import Reply
 from bhived_server.http.serving.rate_limit import BYTES_PER_CALL, CALLS_PER_SECOND, RateLimit
 from bhived_server.keys import NOBODY, Caller, authenticate
 from bhived_server.storage.waiting import LOCK_WAIT_SECONDS, waiting_at_most
+from bhived_server.turns import Turns
 from bhived_spec import LIMITS
 
 T = TypeVar("T")
@@ -38,6 +39,7 @@ class Gate:
         self._readers = _Workers(4, "hive-read")
         self._writers = _Workers(2, "hive-write")
         self._entrance = _Workers(8, "hive-entrance")  # A sign-in may wait for a provider that hangs.
+        self._turns = Turns()
 
     async def admit(self, request: Request) -> Caller:
         """The holder of the key in the headers."""
@@ -71,8 +73,9 @@ class Gate:
 
     async def run(self, caller: Caller, work: Callable[[], T], *, writes: bool = False) -> T:
         """Do blocking work for a caller, on a worker thread."""
-        workers = self._entrance if caller == NOBODY else self._writers if writes else self._readers
-        return await workers.run(caller, work)
+        if caller == NOBODY:
+            return await self._entrance.run(caller, work)
+        return await (self._writers if writes else self._readers).run(caller, partial(self._turns.run, work))
 
     async def health(self) -> Reply:
         """Answers soon, even if all workers are busy or the database hangs."""
@@ -102,11 +105,11 @@ class _Workers:
 
     def __init__(self, count: int, name: str) -> None:
         self.threads = ThreadPoolExecutor(count, name)
-        self._turns: dict[str | None, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(count))
+        self._places: dict[str | None, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(count))
 
     async def run(self, caller: Caller, work: Callable[[], T]) -> T:
         with waiting_at_most(LOCK_WAIT_SECONDS):  # From now, so that waits in a queue do not add up.
-            async with self._turns[caller.key_id]:
+            async with self._places[caller.key_id]:
                 return await asyncio.get_running_loop().run_in_executor(self.threads, copy_context().run, work)
 
 

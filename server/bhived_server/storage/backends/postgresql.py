@@ -19,6 +19,7 @@ from bhived_server.storage.backends.base import Backend
 from bhived_server.storage.backends.sqlite import SQLite
 from bhived_server.storage.copying import copy_rows, portable_tables
 from bhived_server.storage.waiting import LOCK_WAIT_SECONDS, seconds_left
+from bhived_server.turns import end_turn
 
 _ERROR_CLASSES = {"53100": StorageFullError, "55P03": StorageBusyError, "25006": StorageReadOnlyError}
 _COLUMNS_OF_TEXT = ("title", "text", "reason", "query", "failures", "fixes", "words")
@@ -119,6 +120,7 @@ class PostgreSQL(Backend):
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
+        end_turn()  # Work on this database is mostly waiting for the network.
         with super()._connected() as connection:
             if not connection.info["is_pooled"] and connection.info.get("lock_timeout") != (wait := _lock_timeout()):
                 connection.exec_driver_sql(f"SET lock_timeout = {wait}")

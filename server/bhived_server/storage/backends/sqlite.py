@@ -20,6 +20,7 @@ from bhived_server.errors import (
 from bhived_server.storage.backends.base import Backend
 from bhived_server.storage.tables import state
 from bhived_server.storage.waiting import wait_until
+from bhived_server.turns import out_of_turn
 
 # SQLite hears neither deadlines nor Ctrl-C while it waits, so it waits briefly and is then asked again.
 _BUSY_SECONDS = 0.05
@@ -83,7 +84,8 @@ class SQLite(Backend):
         wait_until(lambda: self._begin(connection), self.name)
         try:
             yield
-            connection.exec_driver_sql("COMMIT")
+            with out_of_turn():
+                connection.exec_driver_sql("COMMIT")
         finally:
             connection.rollback()
 
