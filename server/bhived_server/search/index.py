@@ -142,7 +142,7 @@ class _View(NamedTuple):
     def leads(self, totals: Measures, limit: int) -> list[int]:
         """Those of each pool with the highest keyword totals."""
         is_lead = totals > 0
-        leads = [(rows[is_lead.take(rows)], spare) for rows, spare in self.pools]
+        leads = [(rows.compress(is_lead.take(rows)), spare) for rows, spare in self.pools]
         return [row for rows, spare in leads for row in _best(rows, totals[rows], limit + spare).tolist()]
 
     def nearest(self, segment: Segment, vector: Vector, limit: int) -> list[int]:

@@ -57,7 +57,7 @@ def with_updates(found: list[Found], other_updates: Iterable[Found]) -> list[Fou
     """The newest update on a lesson's subject that overrules it is shown just before it, or else the newest after."""
     updates = [each for each in (*found, *other_updates) if each.lesson.type == "update"]
     shown = list(found)
-    for old, score in [(each.lesson, each.score) for each in found[:3]]:
+    for old, score in [(each.lesson, each.score) for each in found[:3] if updates]:
         subject = {term for term in terms(old.title) if term not in FILLER and not term.isdigit()}
         newer = [each for each in updates if each.lesson.updated_at > old.updated_at and each.is_about(subject)]
         if update := max(newer, key=lambda each: (_overrules(each.lesson, old), each.lesson.updated_at), default=None):
