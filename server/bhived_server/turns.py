@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -16,7 +15,14 @@ T = TypeVar("T")
 _EXPIRY_SECONDS = 0.05
 """A turn holds nobody up once so long has passed since it was asked for. So turns guard nothing, and stall nothing."""
 
-_own: ContextVar["tuple[Turns, threading.Lock] | None"] = ContextVar("turn", default=None)
+
+class _OfThisThread(threading.local):
+    """Not a context variable: a thread that is handed a copy of the context would end the same turn again."""
+
+    turn: "tuple[Turns, threading.Lock] | None" = None
+
+
+_own = _OfThisThread()
 
 
 class Turns:
@@ -38,13 +44,13 @@ class Turns:
         with self._queueing:
             (earlier, expiry), self._last = self._last, (own, time.monotonic() + _EXPIRY_SECONDS)
         earlier.acquire(timeout=max(expiry - time.monotonic(), 0))
-        _own.set((self, own))
+        _own.turn = self, own
 
 
 def end_turn() -> Turns | None:
     """The thread goes on without one. Returns where it had one, if it did."""
-    if turn := _own.get():
-        _own.set(None)
+    if turn := _own.turn:
+        _own.turn = None
         turn[1].release()
     return turn[0] if turn else None
 

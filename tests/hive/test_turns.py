@@ -3,11 +3,12 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 import pytest
 
 from bhived_server import turns as module
-from bhived_server.turns import Turns, out_of_turn
+from bhived_server.turns import Turns, end_turn, out_of_turn
 
 
 @pytest.fixture
@@ -49,3 +50,9 @@ def test_a_thread_that_is_stuck_in_its_turn_stalls_no_other():
     meeting = threading.Barrier(3, timeout=30)
     with ThreadPoolExecutor(3) as threads:
         assert sorted(threads.map(Turns().run, [meeting.wait] * 3)) == [0, 1, 2]
+
+
+def test_a_thread_that_gets_a_copy_of_the_context_does_not_get_the_turn(turns):
+    with ThreadPoolExecutor(1) as helper:
+        ended = turns.run(lambda: [helper.submit(copy_context().run, end_turn).result(), end_turn()])
+    assert ended == [None, turns]

@@ -7,6 +7,7 @@ from starlette.responses import Response
 from bhived_server.console.visit import Visit
 from bhived_server.http.answered import FOUND
 from bhived_server.lessons.reading import Reader
+from bhived_server.turns import out_of_turn
 
 
 def form(visit: Visit) -> Response:
@@ -24,9 +25,10 @@ def run(visit: Visit) -> Response:
         return response
 
     project, is_output = _project(visit), visit.field("kind") != "message"
-    preview = visit.client_side.preview(
-        search, visit.field("text"), is_output=is_output, command=visit.field("command"), project=project
-    )
+    with out_of_turn():  # Recall searches on a thread of its own, and this one waits.
+        preview = visit.client_side.preview(
+            search, visit.field("text"), is_output=is_output, command=visit.field("command"), project=project
+        )
     shown = [hit for hit in hits if hit["id"] in preview.lesson_ids]
     reason, nearest = _why_not(visit, request, hits) if request and not shown else ("", None)
     searched = "\n".join(request["failure"]["lines"]) if "failure" in request else request.get("query", "")
